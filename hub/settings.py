@@ -1,0 +1,187 @@
+"""Settings come from the environment alone; docs/running.md lists them."""
+
+import os
+import warnings
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import dj_database_url
+from django.core.exceptions import ImproperlyConfigured
+
+
+def _megabytes(name: str, default: int) -> int:
+    value = os.environ.get(name) or str(default)
+    if not value.isdecimal() or int(value) == 0:
+        raise ImproperlyConfigured(f"{name} must be a whole number of megabytes, not {value!r}.")
+    return int(value) * 1024 * 1024
+
+
+def _bundled(folder: str) -> Path:
+    """A wheel holds templates and static files in the package, a checkout beside it."""
+    package = Path(__file__).resolve().parent
+    return package / folder if (package / folder).is_dir() else package.parent / folder
+
+
+SECRET_KEY = os.environ.get("HUB_SECRET_KEY", "")
+DEBUG = False
+
+HUB_PUBLIC_URL = os.environ.get("HUB_PUBLIC_URL", "").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
+ALLOWED_HOSTS += os.environ.get("HUB_ALLOWED_HOSTS", "").replace(",", " ").split()
+if HUB_PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(HUB_PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [HUB_PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = HUB_PUBLIC_URL.startswith("https://")
+# Cookies are shared between ports, and developers run other Django sites on localhost.
+SESSION_COOKIE_NAME = "hub_session"
+CSRF_COOKIE_NAME = "hub_csrf"
+
+DATABASES: dict[str, Any] = {}
+if os.environ.get("DATABASE_URL"):
+    DATABASES["default"] = dj_database_url.config(conn_health_checks=True)
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 20}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django.contrib.postgres",
+    "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
+    "guardian",
+    "lucide",
+    "hub.accounts",
+    "hub.audit",
+    "hub.jobs",
+    "hub.replays",
+    "assets",
+    "reviews",
+    "hub.recall",
+    "hub.importers",
+    "hub.web",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "hub.middleware.clean_input",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+
+ROOT_URLCONF = "hub.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [_bundled("templates")],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "builtins": [
+                "django.templatetags.i18n",
+                "django.templatetags.static",
+                "hub.web.tags",
+            ],
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.messages.context_processors.messages",
+                "hub.web.navigation.navigation",
+            ],
+        },
+    }
+]
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [_bundled("static")]
+WHITENOISE_USE_FINDERS = True
+# WhiteNoise reads files synchronously, which is fine for a few small ones.
+warnings.filterwarnings("ignore", message="StreamingHttpResponse must consume synchronous")
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
+
+AUTH_USER_MODEL = "accounts.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+LOGIN_URL = "sign-in"
+CSRF_FAILURE_VIEW = "hub.web.views.errors.csrf_failure"
+# Guardian only stores grants. Its backend and shortcuts let superusers through, so
+# assets.access reads the grant tables itself.
+ANONYMOUS_USER_NAME = None
+SILENCED_SYSTEM_CHECKS = ["guardian.W001"]
+
+LANGUAGE_CODE = "en"
+TIME_ZONE = "UTC"
+
+HUB_MAX_BODY = _megabytes("HUB_MAX_BODY_MB", 16)
+HUB_MAX_UPLOAD = _megabytes("HUB_MAX_UPLOAD_MB", 512)
+DATA_UPLOAD_MAX_MEMORY_SIZE = HUB_MAX_BODY
+DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
+DATA_UPLOAD_MAX_NUMBER_FIELDS = DATA_UPLOAD_MAX_NUMBER_FILES + 100
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["hub.api.authentication.KeyAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["hub.api.parsers.CleanJSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "hub.api.errors.render_error",
+    "URL_FORMAT_OVERRIDE": None,
+}
+
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Memory Hub",
+    "VERSION": "1",
+    "DESCRIPTION": "Recall and write back team memory. Send `Authorization: Bearer KEY`.",
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": [],
+    "SORT_OPERATIONS": False,
+}
+
+HUB_BROKER_URL = os.environ.get("HUB_BROKER_URL", "")
+HUB_JOBS = {
+    "index": "assets.search.jobs.index_passages",
+    "embed": "assets.search.jobs.embed_passages",
+    "extract": "hub.pipeline.extraction.extract_session",
+}
+HUB_CHORES = [
+    "hub.jobs.sweeper.sweep",
+    "assets.search.jobs.queue_missing_vectors",
+    "hub.replays.actions.expire_replays",
+]
+
+HUB_EMBEDDING_MODEL = os.environ.get("HUB_EMBEDDING_MODEL") or "Xenova/all-MiniLM-L6-v2"
+HUB_EMBEDDING_URL = os.environ.get("HUB_EMBEDDING_URL", "")
+HUB_EMBEDDING_KEY = os.environ.get("HUB_EMBEDDING_KEY", "")
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    # A 4xx is the caller's to read, and its path may hold a one-time token.
+    "loggers": {"django.request": {"level": "ERROR"}, "django.security.csrf": {"level": "ERROR"}},
+}
