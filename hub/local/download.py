@@ -26,7 +26,8 @@ async def _fetch(prefix: Path, downloads: Path) -> None:
         gateway=Gateway(cache_dir=downloads / "index", client=client),
         virtual_packages=VirtualPackage.detect(),
     )
-    progress = DownloadProgress(sum(record.size or 0 for record in records))
+    size = sum(record.size or 0 for record in records)
+    progress = DownloadProgress(size)  # type: ignore[abstract]  # the other hooks are no-ops
     try:
         await install(
             records, prefix, cache_dir=downloads / "packages", client=client, reporter=progress

@@ -1,0 +1,71 @@
+"""Loads Django, and turns what can be wrong with its settings or database into one line."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import cast
+
+import dj_database_url
+import django
+import psycopg
+from django.core.exceptions import ImproperlyConfigured
+from django.db import Error, connection
+from django.db.backends.postgresql.base import DatabaseWrapper
+
+from hub.errors import HubError
+from hub.local.home import START_LOCK
+from hub.local.locks import locked
+
+
+def _check_url() -> None:
+    try:
+        engine = dj_database_url.parse(os.environ["DATABASE_URL"]).get("ENGINE")
+    except ValueError:  # its text may quote the password
+        engine = None
+    if engine != "django.db.backends.postgresql":
+        raise HubError(
+            "DATABASE_URL must look like postgres://USER:PASSWORD@HOST:PORT/NAME, "
+            "with special characters percent-encoded."
+        )
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(str(error).partition("\n")[0].split())
+
+
+def _check_connection(database: DatabaseWrapper) -> None:
+    # Django's pool would retry for half a minute and then report only a timeout.
+    parameters = database.get_connection_params()
+    parameters.setdefault("connect_timeout", 10)
+    try:
+        psycopg.connect(**parameters).close()
+    except psycopg.Error as error:
+        raise HubError(f"Cannot connect to the database: {_cause(error)}") from error
+
+
+@contextmanager
+def django_loaded() -> Iterator[None]:
+    _check_url()
+    database = cast(DatabaseWrapper, connection)
+    try:
+        django.setup()
+        _check_connection(database)
+    except ImproperlyConfigured as error:
+        raise HubError(_cause(error)) from error
+    try:
+        yield
+    finally:
+        # A pool that outlives Postgres complains as it tries to reconnect.
+        database.close()
+        database.close_pool()
+
+
+def migrate(home: Path) -> None:
+    from hub.operator.database import prepare_database  # models cannot load before Django has
+
+    try:
+        with locked(home / START_LOCK):
+            prepare_database()
+    except (Error, psycopg.Error) as error:
+        raise HubError(f"Cannot prepare the database: {_cause(error)}") from error

@@ -1,0 +1,46 @@
+"""Commands that work on the database, whether or not the hub is running.
+
+Modules with models are imported late, because they cannot load before Django has."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from django.core.management import execute_from_command_line
+
+from hub.local.addresses import public_url
+from hub.local.bootstrap import django_loaded, migrate
+from hub.local.environment import hub_environment
+from hub.local.home import chosen_home, claim_home
+
+
+@contextmanager
+def _connected() -> Iterator[Path]:
+    home = chosen_home()
+    claim_home(home)
+    with hub_environment(home) as environment:
+        os.environ.update(environment)
+        with django_loaded():
+            yield home
+
+
+def add_user(name: str, team: str, role: str) -> tuple[str, str]:
+    with _connected() as home:
+        from hub.operator import people
+
+        migrate(home)
+        return people.add_user(name, team, role, public_url(home))
+
+
+def add_agent(name: str, team: str, user: str) -> tuple[str, str]:
+    with _connected() as home:
+        from hub.operator import people
+
+        migrate(home)
+        return people.add_agent(name, team, user, public_url(home))
+
+
+def manage(arguments: list[str]) -> None:
+    with _connected():
+        execute_from_command_line(["memory-hub manage", *arguments])

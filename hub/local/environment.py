@@ -1,0 +1,28 @@
+"""Completes the environment, from which Django's settings are read."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from hub.local.binaries import programs_folder
+from hub.local.database import running_database
+from hub.local.home import secret_key
+
+
+def is_embedded() -> bool:
+    return not os.environ.get("DATABASE_URL")
+
+
+@contextmanager
+def hub_environment(home: Path) -> Iterator[dict[str, str]]:
+    """The embedded database, if it is the one in use, runs until the block ends."""
+    environment = dict(os.environ, DJANGO_SETTINGS_MODULE="hub.settings")
+    if not environment.get("HUB_SECRET_KEY"):
+        environment["HUB_SECRET_KEY"] = secret_key(home)
+    with ExitStack() as stack:
+        if is_embedded():
+            environment["DATABASE_URL"] = stack.enter_context(running_database(home))
+            # `manage dbshell` looks for psql.
+            environment["PATH"] = os.pathsep.join([str(programs_folder()), *os.get_exec_path()])
+        yield environment

@@ -1,0 +1,50 @@
+"""The processes that `up` keeps running: `services web SOCKET_FD`, `worker` and `scheduler`.
+
+Each imports only what it runs, and not before it has tied its life to its parent's."""
+
+import os
+import socket
+import sys
+import warnings
+
+from hub.local.processes import end_with_parent
+
+
+def _web(descriptor: int) -> None:
+    import uvicorn
+
+    config = uvicorn.Config(
+        "hub.asgi:application",
+        lifespan="on",
+        log_level="warning",
+        access_log=False,  # paths hold one-time tokens
+        timeout_graceful_shutdown=4,
+    )
+    uvicorn.Server(config).run(sockets=[socket.socket(fileno=descriptor)])
+
+
+def _celery(command: str) -> None:
+    from celery.exceptions import SecurityWarning
+
+    from hub.celery import app
+
+    warnings.simplefilter("ignore", SecurityWarning)  # about root; messages are JSON, not pickle
+    os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every view
+    app.start(["--quiet", *command.split(), "--loglevel", "WARNING"])
+
+
+def main(name: str, *arguments: str) -> None:
+    end_with_parent()
+    if name == "web":
+        _web(int(arguments[0]))
+    elif name == "worker":
+        _celery(
+            "worker --pool threads --concurrency 2 "
+            "--without-gossip --without-mingle --without-heartbeat"
+        )
+    else:
+        _celery("beat")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
