@@ -1,0 +1,45 @@
+# Each target sets up .venv for itself. PYTHON=... chooses the interpreter that makes it.
+CANDIDATES := $(or $(PYTHON),python3 python3.13 python3.12 python3.11 python3.14 python)
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --quiet -c constraints.txt
+
+.PHONY: run test lint
+
+run: .venv/.run
+	@exec $(BIN)/memory-hub up $(ARGS)
+
+test: .venv/.dev
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	DATABASE_URL= $(BIN)/python -m django makemigrations --check --dry-run --settings hub.settings
+
+# pip is the last thing that venv makes, so a failed attempt is made again.
+$(BIN)/pip:
+	@for python in $(CANDIDATES); do \
+		"$$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || continue; \
+		found=$$python; \
+		"$$python" -c 'import ensurepip' 2>/dev/null || continue; \
+		echo "Making .venv with $$("$$python" --version)"; \
+		exec "$$python" -m venv .venv; \
+	done; \
+	if [ -n "$$found" ]; then \
+		echo "$$found cannot make virtual environments. On Debian or Ubuntu, install python3-venv."; \
+	else \
+		echo "Memory Hub needs Python 3.11 or newer. Install it, or name it: make PYTHON=/path/to/python"; \
+	fi >&2; \
+	exit 1
+
+.venv/.run: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Python packages into .venv; the first time takes a minute or two"
+	@$(INSTALL) -e .
+	@touch $@
+
+.venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
+	@echo "Installing Python packages and development tools into .venv"
+	@$(INSTALL) -e '.[dev]'
+	@touch .venv/.run $@
