@@ -43,29 +43,25 @@ def strip_boilerplate(text: str) -> str:
 def _injected_spans(text: str) -> list[tuple[int, int]]:
     """Pair the tags in one pass. A tag that someone merely mentions pairs with nothing."""
     spans = []
-    opened: defaultdict[str, list[re.Match[str]]] = defaultdict(list)
-    last_closed: dict[str, int] = {}
+    # Where the open tags start, by name: those alone on their line, and the others.
+    blocks: defaultdict[str, list[int]] = defaultdict(list)
+    inline: defaultdict[str, list[int]] = defaultdict(list)
     for tag in _TAG.finditer(text):
-        name = tag["name"]
+        name, (start, end) = tag["name"], tag.span()
+        starts_line = start == 0 or text[start - 1] == "\n"
         if tag["closing"]:
-            last_closed[name] = tag.end()
-            if opened[name]:
-                spans.append((opened[name].pop().start(), tag.end()))
+            # A block may quote a whole pair of its own tags within a line.
+            quoted = not starts_line and inline[name] and blocks[name][-1:] < inline[name][-1:]
+            if blocks[name] and not quoted:
+                spans.append((blocks[name].pop(), end))
+                inline[name].clear()
+            elif inline[name]:
+                spans.append((inline[name].pop(), end))
         elif tag[0].endswith("/>"):
-            spans.append(tag.span())
-        elif not text.endswith("`", 0, tag.start()):
-            opened[name].append(tag)
-    # A tag alone on its line opens a block even so: one that mentions its own tag, or was cut off.
-    for name, tags in opened.items():
-        end = last_closed.get(name, 0)
-        spans += [
-            (tag.start(), end if end > tag.start() else len(text))
-            for tag in tags
-            if _is_alone_on_line(tag)
-        ]
-    return spans
-
-
-def _is_alone_on_line(tag: re.Match[str]) -> bool:
-    starts_line = tag.start() == 0 or tag.string[tag.start() - 1] == "\n"
-    return starts_line and tag.string.startswith(("\n", "\r\n"), tag.end())
+            spans.append((start, end))
+        elif starts_line and text.startswith(("\n", "\r\n"), end):
+            blocks[name].append(start)
+        elif not text.endswith("`", 0, start):
+            inline[name].append(start)
+    # A block that is still open was cut off.
+    return spans + [(starts[0], len(text)) for starts in blocks.values() if starts]

@@ -113,21 +113,24 @@ def _evident_encoding(head: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if head.startswith(mark):
             return encoding
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if even == odd:
+    if 0 not in head:
         return None
-    encoding = "utf-16-le" if odd > even else "utf-16-be"
+    orders = ["utf-16-le", "utf-16-be"]
+    if head[::2].count(0) > head[1::2].count(0):
+        orders.reverse()
+    return next((encoding for encoding in orders if _is_utf16(head, encoding)), None)
+
+
+def _is_utf16(head: bytes, encoding: str) -> bool:
     try:
         text = codecs.getincrementaldecoder(encoding)().decode(head)
     except UnicodeDecodeError:
-        return None
+        return False
     plain = len(re.findall("[\t\n\r -~]", text))
     if plain >= 2 and plain * 2 >= len(text):
-        return encoding
+        return True
     # Chinese has few zero bytes. Unlike 8-bit text with a stray NUL, it is not valid UTF-8.
-    if "\n" in text and "".join(text.split()).isprintable() and not _is_utf8(head):
-        return encoding
-    return None
+    return "\n" in text and "".join(text.split()).isprintable() and not _is_utf8(head)
 
 
 def _is_utf8(head: bytes) -> bool:
@@ -171,11 +174,11 @@ def _try(data: bytes, encoding: str) -> str | None:
 def _reads_as_chinese(text: str) -> bool:
     runs = _NON_ASCII_RUN.findall(text)
     sample = "".join(runs)[:4000]
-    # Bytes 0x30 to 0x39 inside a character: emoji and accents, which nothing else encodes so.
-    if all(len(char.encode("gb18030")) == 4 for char in sample):
+    codes = [char.encode("gb18030") for char in sample]
+    if sum(map(_is_gb_symbol, codes)) * 3 >= len(sample) * 2:
         return True
     # The accented letters of "Größe" also form a Chinese character, but a rare and lone one.
-    everyday = sum(b"\xa1\xa1" <= char.encode("gb2312", "ignore") < b"\xd8" for char in sample)
+    everyday = sum(len(code) == 4 or (0xA0 < code[0] < 0xD8 and code[1] > 0xA0) for code in codes)
     if max(map(len, runs)) == 1:
         return everyday == len(sample) and not re.search("[A-Za-z][\u4e00-\u9fff]", text)
     if len(sample) < 30:  # too little for statistics
@@ -183,6 +186,11 @@ def _reads_as_chinese(text: str) -> bool:
     # Japanese, Korean and Big5 text is often valid GB18030 too.
     best = from_bytes(sample.encode("gb18030"), cp_isolation=_EAST_ASIAN).best()
     return everyday * 2 >= len(sample) and (best is None or best.encoding == "gb18030")
+
+
+def _is_gb_symbol(code: bytes) -> bool:
+    """Dashes, arrows, box lines and emoji have codes that other encodings hardly produce."""
+    return len(code) == 4 or code[0] == 0xA8 or (code[0] in b"\xa1\xa9" and code[1] > 0xA0)
 
 
 def _reads_as_western(text: str) -> bool:

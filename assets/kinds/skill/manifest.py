@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from hub.errors import Invalid
 from hub.text.cleaning import clean
 
 MAX_NAME = 200
@@ -42,9 +43,12 @@ class Manifest:
 
 def read_manifest(text: str, folder: str) -> Manifest:
     """`folder` is the name or path of the folder that holds the file, or "" if there is none."""
+    text = clean(text).removeprefix("\ufeff")
+    if not text.strip():  # or a failed export would replace the skill of the folder's name
+        raise Invalid("SKILL.md is empty.")
     warnings: list[str] = []
     folder = folder.rstrip("/").rpartition("/")[2]
-    front, body = _split(clean(text).removeprefix("\ufeff"), warnings)
+    front, body = _split(text, warnings)
     fields = _read_fields(front, warnings)
     name = _name(_pop_text(fields, "name", front), folder, body, warnings)
     description = _description(_pop_text(fields, "description", front), body, warnings)
@@ -77,7 +81,7 @@ def _split(text: str, warnings: list[str]) -> tuple[list[str], str]:
     if fence:
         warnings.append("The front matter is inside a code fence, where clients do not find it.")
         body = _without_closing_fence(body, fence[0])
-    return [line.rstrip("\r\n") for line in rest[:end]], "".join(body[_skip_blank(body, 0) :])
+    return [line.rstrip() for line in rest[:end]], "".join(body[_skip_blank(body, 0) :])
 
 
 def _is_prose(lines: list[str]) -> bool:

@@ -1,0 +1,150 @@
+import io
+import stat
+import zipfile
+
+import pytest
+
+from hub.errors import Invalid
+from hub.importers.uploads import Upload, group_skills, unpack
+
+LIMIT = 1024 * 1024
+
+
+def upload(path: str, data: bytes = b"text") -> Upload:
+    return Upload(path, len(data), lambda: io.BytesIO(data))
+
+
+def zipped(entries: dict, method: int = zipfile.ZIP_STORED) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", method) as archive:
+        for name, data in entries.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def content(file: Upload) -> bytes:
+    with file.open() as stream:
+        return stream.read()
+
+
+def unpacked(*uploads: Upload) -> tuple[dict[str, bytes], dict[str, str]]:
+    files, refusals = unpack(uploads, LIMIT)
+    return {f.path: content(f) for f in files}, {r.path: r.reason for r in refusals}
+
+
+def test_paths_are_normalised_and_litter_is_dropped():
+    paths = [".\\lib\\cafe\u0301.md", "lib//a\0b\ud800\n.md", "lib/.gitignore"]
+    litter = ["lib/.DS_Store", "__MACOSX/a", "lib/.git/HEAD", "lib/._a.md"]
+    files, refusals = unpacked(*map(upload, paths + litter))
+    assert list(files) == ["lib/café.md", "lib/ab\ufffd_.md", "lib/.gitignore"]
+    assert refusals == {}
+
+
+@pytest.mark.parametrize("path", ["../a", "a/../../b", "/a", "C:\\a", "..\\a"])
+def test_a_path_that_escapes_is_refused_loose_or_zipped(path):
+    files, refusals = unpacked(upload(path), upload("z.zip", zipped({path: "x", "ok": "y"})))
+    assert files == {"z/ok": b"y"}
+    assert list(refusals.values()) == ["The path leads out of its folder."] * 2
+
+
+def test_the_second_file_with_a_path_is_refused():
+    files, refusals = unpacked(upload("a", b"1"), upload("./a", b"2"))
+    assert files == {"a": b"1"}
+    assert "same path" in refusals["a"]
+
+
+def test_a_zip_is_known_by_content_and_becomes_a_folder():
+    data = zipped({"SKILL.md": "s", "scripts/": "", "scripts/a.sh": "a", "__MACOSX/._a": ""})
+    files, _ = unpacked(upload("lib/deploy.skill", data), upload("lib/notes.zip"))
+    assert files == {
+        "lib/deploy/SKILL.md": b"s",
+        "lib/deploy/scripts/a.sh": b"a",
+        "lib/notes.zip": b"text",
+    }
+
+
+def test_a_zip_does_not_mix_with_the_folder_beside_it():
+    files, _ = unpacked(upload("a.zip", zipped({"SKILL.md": "old"})), upload("a/SKILL.md", b"new"))
+    assert files == {"a.zip/SKILL.md": b"old", "a/SKILL.md": b"new"}
+
+
+def test_resources_documents_and_inner_zips_stay_closed():
+    inner, word = zipped({"a": "a"}), zipped({"[Content_Types].xml": ""})
+    files, _ = unpacked(
+        upload("s/SKILL.md"),
+        upload("s/assets/t.zip", inner),
+        upload("d.docx", word),
+        upload("outer.zip", zipped({"inner.zip": inner})),
+    )
+    assert files == {
+        "s/SKILL.md": b"text",
+        "s/assets/t.zip": inner,
+        "d.docx": word,
+        "outer/inner.zip": inner,
+    }
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("部署.md", "utf-8"), ("部署说明.md", "gbk"), ("Café.md", "cp437")]
+)
+def test_entry_names_without_the_utf8_flag(name, encoding):
+    raw = name.encode(encoding)
+    data = zipped({"x" * len(raw): "a"}).replace(b"x" * len(raw), raw)
+    assert unpacked(upload("z.zip", data))[0] == {f"z/{name}": b"a"}
+
+
+def test_bad_entries_are_refused_alone():
+    link = zipfile.ZipInfo("link")
+    link.external_attr = (stat.S_IFLNK | 0o777) << 16
+    packed = zipfile.ZipInfo("packed")
+    packed.compress_type = zipfile.ZIP_BZIP2
+    data = bytearray(zipped({"locked": "x", link: "ok", packed: "x", "ok": "y", "broken": "x"}))
+    data[data.index(b"PK\x01\x02") + 8] |= 1
+    data[data.rindex(b"PK\x03\x04")] = 0
+    files, refusals = unpacked(upload("z.zip", bytes(data)))
+    assert files == {"z/ok": b"y"}
+    assert "encrypted" in refusals["z/locked"]
+    assert "symbolic link" in refusals["z/link"]
+    assert "compression" in refusals["z/packed"]
+    assert "damaged" in refusals["z/broken"]
+
+
+def test_a_truncated_or_empty_zip_is_refused():
+    _, refusals = unpacked(upload("a.zip", zipped({"a": "a"})[:-30]), upload("b.zip", zipped({})))
+    assert refusals == {"a.zip": "The ZIP is damaged or incomplete.", "b.zip": "The ZIP is empty."}
+
+
+def test_the_limit_covers_all_archives_together():
+    data = zipped({"big": "x" * 600_000, "small": "y"}, zipfile.ZIP_DEFLATED)
+    files, refusals = unpacked(upload("a.zip", data), upload("b.zip", data))
+    assert list(files) == ["a/big", "a/small", "b/small"]
+    assert "limit of 1 MB" in refusals["b/big"]
+
+
+def test_an_entry_that_understates_its_size_cannot_be_read():
+    data = bytearray(zipped({"a": "x" * 5_000_000}, zipfile.ZIP_DEFLATED))
+    size = data.index(b"PK\x01\x02") + 24
+    data[size : size + 4] = (10).to_bytes(4, "little")
+    (file,), _ = unpack([upload("z.zip", bytes(data))], LIMIT)
+    with pytest.raises(Invalid, match="damaged"):
+        content(file)
+
+
+def test_a_file_that_cannot_be_opened_is_refused_without_the_servers_path(tmp_path):
+    _, refusals = unpacked(Upload("a", 1, lambda: (tmp_path / "gone").open("rb")))
+    assert refusals == {"a": "The file cannot be read: No such file or directory."}
+
+
+def test_a_file_belongs_to_the_nearest_skill_above_it():
+    paths = ["a/x/1", "a/skill.md", "a/SKILL.md", "a/b/Skill.MD", "a/b/c/2", "ab/3"]
+    skills, loose = group_skills(map(upload, paths))
+    assert [(s.path, s.manifest.path, list(s.resources)) for s in skills] == [
+        ("a", "a/SKILL.md", ["x/1", "skill.md"]),
+        ("a/b", "a/b/Skill.MD", ["c/2"]),
+    ]
+    assert [file.path for file in loose] == ["ab/3"]
+
+
+def test_a_skill_at_the_root():
+    (skill,), loose = group_skills([upload("SKILL.md"), upload("x/1")])
+    assert (skill.path, list(skill.resources), loose) == ("", ["x/1"], [])
