@@ -8,6 +8,7 @@ person, so any other difference is taken to mean another subject.
 import re
 import threading
 from collections import Counter
+from itertools import pairwise, takewhile
 from typing import Literal, NamedTuple
 
 import Stemmer
@@ -16,6 +17,7 @@ _MAX_LENGTH = 2_000
 _local = threading.local()  # a stemmer must not be shared between threads
 
 _Kind = Literal["word", "filler", "link", "not", "number", "amount", "time", "day", "path", "code"]
+_GRAMMAR = ("filler", "link", "not")
 
 
 class _Term(NamedTuple):
@@ -55,7 +57,8 @@ _LINKS = _words(
 )
 _NEGATIONS = _words(
     """not never no cannot avoid
-    不 不要 不能 不得 不许 不准 不可 不再 不用 不应该 不应 禁止 严禁 请勿 切勿 绝不 从不 没有 无需 别"""
+    不 不要 不能 不得 不许 不准 不可 不再 不用 不应该 不应 禁止 严禁
+    请勿 切勿 绝不 从不 没有 无需 别"""
 )
 _OPPOSITES = {
     "disabled": "enabled", "disable": "enable", "forbidden": "allowed", "prohibited": "allowed",
@@ -91,16 +94,26 @@ _QUALITIES = _stems(
     """fast slow new old good bad great free stable ready down up out open closed empty full large
     small big safe secure public private green red broken wrong fine clean busy away late tight"""
 )
+_ADJECTIVE = re.compile(r"(?:ed|ing|ble|ive|ful|less|ly|ous)$")
+# What comes before one of these is part of the subject.
+_VERBS = _words("must should uses has needs")
+_USES = _words("use uses 使用 用") | _stems("run require target")
+_COUNTING = _stems("than least most run require keep get every")
+_OWNING = _stems("owned maintained")
+_PLACING = _stems("put keep store save write place")
+_SOURCING = _stems("deploy serve build load")
+_PLACES = _words("in at to into under inside 在")
 # Choices of which one job takes just one.
-_RIVALS = [
+_INDENTS = _stems("tabs spaces")
+_RIVALS = [_INDENTS] + [
     _stems(family)
     for family in (
-        "tabs spaces",
         "npm pnpm yarn bun",
         "pip poetry uv pipenv",
         "postgres mysql mariadb sqlite mongodb",
         "jest vitest mocha",
         "pytest unittest",
+        "vim emacs zed vscode",
         "react vue angular svelte",
         "camelcase snake_case kebab-case pascalcase",
         "hourly daily weekly monthly quarterly yearly",
@@ -153,6 +166,8 @@ _REASON = re.compile(r"\b(?:because|since|so that|due to)\b[^.]*|(?:因为|以�
 _SPELLINGS = (
     (re.compile(r"\b(?:can|won)['’]t\b|n['’]t\b|\bno longer\b", re.I), " not"),
     (re.compile(r"\b(?:instead of|rather than)\b|而不是|而非", re.I), " not "),
+    (re.compile(r"\bup to\b|最多", re.I), ""),
+    (re.compile("不可以"), "不 可以"),
     (re.compile(r"\btwice\b", re.I), "2 times"),
     (re.compile(r"\bonce\b(?=\W*$| a | per )", re.I), "1 time"),
 )
@@ -255,7 +270,7 @@ def _join_chinese_value(terms: list[_Term]) -> list[_Term]:
 
 
 def _content(terms: list[_Term]) -> list[_Term]:
-    return [term for term in terms if term.kind not in ("filler", "link", "not")]
+    return [term for term in terms if term.kind not in _GRAMMAR]
 
 
 def _keys(terms: list[_Term]) -> list[str]:
@@ -271,9 +286,18 @@ def _negations(terms: list[_Term]) -> int:
 
 def _denies(negative: list[_Term], positive: list[_Term]) -> bool:
     """Whether one forbids just what the other asks for, however many times it asks."""
-    denied = _keys(negative)
-    uncounted = [key for key in _keys(positive) if not key.startswith("times ")]
-    return bool(denied) and denied in (_keys(positive), uncounted)
+    denied, asked = _keys(negative), _keys(positive)
+    if not denied:
+        return False
+    count = next((n for n, key in enumerate(asked) if key.startswith("times ")), len(asked))
+    readings = (asked, asked[:count], asked[:count] + asked[count + 1 :])
+    if denied in readings:
+        return True
+    # "Never retry webhooks" also denies "Webhooks are retried", where the verb comes last.
+    is_order = next(term.kind for term in negative if term.kind != "filler") == "not"
+    verb = 1 if denied[0].isascii() else 2
+    is_passive = verb == 2 or any(term.kind == "link" for term in positive)
+    return is_order and is_passive and denied[verb:] + denied[:verb] in readings
 
 
 def _swapped(a: list[_Term], b: list[_Term]) -> tuple[_Term, _Term] | None:
@@ -307,69 +331,97 @@ def _only_difference(a: list[_Term], b: list[_Term]) -> tuple[int, int] | None:
 def _is_additive(terms: list[_Term]) -> bool:
     if any(term.key in _ADDITIVE for term in terms):
         return True
-    for term in terms:
+    for term, following in pairwise(terms):
         if term.kind == "link" or term.key in ("be", "decided", "agreed"):
             return False  # what follows is a state: "are retried", "is pinned"
-        if term.kind == "word" and re.search(r"[^e]ed$", term.text):
+        # A past event, unless the word describes a noun: "retry failed jobs".
+        describes = following.kind == "word" and following.text.endswith("s")
+        if term.kind == "word" and re.search(r"[^e]ed$", term.text) and not describes:
             return term.key not in _ONE_OF_A_KIND
     return False
 
 
-def _is_value(terms: list[_Term], index: int) -> bool:
-    """Whether the term says something of the subject, as opposed to saying which subject."""
-    term, before, after = terms[index], terms[:index], terms[index + 1 :]
-    subject = _content(before)
-    gap = before[len(before) - next((n for n, t in enumerate(before[::-1]) if t in subject), 0) :]
-    linked = any(t.kind == "link" for t in gap)
-    said = {t.key for t in gap}
-    uses = any(t.key in ("use", "uses", "run", "requir", "target", "使用", "用") for t in before)
-    if any(t.kind == "link" or t.key in ("must", "should", "uses", "has", "needs") for t in after):
-        return False
-    if term.kind == "amount":
-        return bool(subject or _content(after)) and bool(before)
-    if term.kind == "number":
-        if after and after[0].kind == "word" and re.fullmatch(r"[a-z]+[^su]s", after[0].text):
-            # "3 replicas", but not "service 3 listens"
-            last = before[-1] if before else None
-            if last and (last.kind != "word" or last.key in _LIMITS | _COUNTING):
-                return True
-        if not subject or linked or said & {"to", "at"}:
-            return bool(subject)
-        if subject[-1].key in _ATTRIBUTES:
-            return len(before) > 1
-        if gap:
-            return "." in term.key or len(term.key) > 3
-        named = subject[-1].text.isascii() and subject[-1].key not in _NUMBERED
-        return uses and named and not _content(after[:1])
+class _Place(NamedTuple):
+    """What stands around a term."""
+
+    before: list[_Term]
+    subject: list[_Term]  # the content before it
+    joint: set[str]  # the small words between that and the term
+    linked: bool  # one of which is like "is"
+    after: list[_Term]
+
+
+def _place(terms: list[_Term], index: int) -> _Place:
+    before = terms[:index]
+    joint = list(takewhile(lambda term: term.kind in _GRAMMAR, reversed(before)))
+    linked = any(term.kind == "link" for term in joint)
+    return _Place(before, _content(before), {t.key for t in joint}, linked, terms[index + 1 :])
+
+
+def _holds_number(term: _Term, place: _Place) -> bool:
+    before, subject, joint, linked, after = place
+    next_word = after[0] if after and after[0].kind == "word" else None
+    if next_word and re.fullmatch(r"[a-z]+[^su]s", next_word.text):
+        # "needs 3 replicas", as opposed to "service 3 listens"
+        return before[-1].kind != "word" or before[-1].key in _LIMITS | _COUNTING
     if not subject:
         return False
-    if term.kind in ("day", "time"):
-        return linked or term.kind == "time" or bool(said & {"on", "by", "在"})
-    if term.kind == "path":
-        return linked or (bool(said & _PLACES) and not {"a", "an"} & {t.key for t in before})
-    return not _content(after) and _takes_one_name(subject, before, term, linked)
+    if linked or joint & {"to", "at"} or (next_word and next_word.key in _ATTRIBUTES):
+        return True
+    if subject[-1].key in _ATTRIBUTES:
+        return len(before) > 1
+    # A version: "uses Node 18".
+    named = subject[-1].key not in _NUMBERED and (subject[-1].text[0].isupper() or "." in term.key)
+    return named and not next_word and any(t.key in _USES for t in before[:-1])
 
 
-_COUNTING = _stems("than least most run require keep get every")
-_PLACES = _words("in at to into under inside 在")
+def _holds_path(place: _Place) -> bool:
+    keys = {term.key for term in place.before}
+    if keys & {"a", "an"}:
+        return False
+    if place.subject[-1].key == "from" and not _content(place.after):
+        return bool(keys & _SOURCING)
+    placed = keys & _PLACING or any(term.kind == "link" for term in place.before)
+    return place.linked or bool(placed and place.joint & _PLACES)
 
 
-def _takes_one_name(subject: list[_Term], before: list[_Term], term: _Term, linked: bool) -> bool:
-    if subject[-1].key in ("own", "maintain") and before[-1].key == "by":
+def _holds_name(term: _Term, place: _Place) -> bool:
+    before, subject, joint, linked, after = place
+    if _content(after) or joint & {"a", "an", ":"}:
+        return False
+    if subject[-1].key in _OWNING and "by" in joint:
         return True
     attribute = subject[-1].key in _ATTRIBUTES
-    if term.kind == "code" and attribute and len(subject) > 1:
-        return linked or subject[-1].key in ("region", "version")
-    if not linked or before[-1].key in ("a", "an") or before[-1].key == ":":
-        return False
+    if not linked:
+        return term.kind == "code" and subject[-1].key in ("region", "version") and len(subject) > 1
     if term.kind == "code" or term.text[0].isupper():
         # "The broker is Kafka" names the one broker; "Ann is Canadian" is one of many facts.
         definite = before[0].key in ("the", "our", "my") and before[-1].kind == "link"
-        if attribute or definite or subject[-1].kind == "code":
+        definite = definite and not term.text.isupper()  # "The API is REST" only describes it
+        if definite or (subject[-1].kind == "code" and "=" in joint):
             return True
-    elif term.key in _QUALITIES or re.search(r"(?:ed|ing|ble|ive|ful|less|ly|ous)$", term.text):
+    elif term.key in _QUALITIES or _ADJECTIVE.search(term.text):
         return subject[-1].key == "colour"
-    return attribute or any(t.key in _ONE_OF_A_KIND for t in subject)
+    return attribute or any(term.key in _ONE_OF_A_KIND for term in subject)
+
+
+def _is_value(terms: list[_Term], index: int) -> bool:
+    """Whether the term says something of the subject, as opposed to saying which subject."""
+    term, place = terms[index], _place(terms, index)
+    if not place.before or place.before[-1].key == "第":
+        return False
+    if any(later.kind == "link" or later.key in _VERBS for later in place.after):
+        return False
+    if term.kind == "number":
+        return _holds_number(term, place)
+    if not place.subject:  # but "use deploy/live/ for manifests" names its subject afterwards
+        purpose = [later.key for later in place.after[:1]] == ["for"]
+        return term.kind == "path" and purpose and place.before[-1].key in _USES
+    if term.kind in ("amount", "time"):
+        return True
+    if term.kind == "day":
+        return place.linked or bool(place.joint & {"on", "by", "在"})
+    return _holds_path(place) if term.kind == "path" else _holds_name(term, place)
 
 
 def _excludes(x: _Term, y: _Term) -> bool:
@@ -388,10 +440,10 @@ def _excludes(x: _Term, y: _Term) -> bool:
 
 def _are_rivals(a: list[_Term], i: int, b: list[_Term], j: int) -> bool:
     chosen = all(
-        len(_content(terms)) > 1
+        (len(_content(terms)) > 1 or terms[place].key in _INDENTS)
         and place > 0
         and not any(term.kind == "link" for term in terms[place:])
-        and terms[place - 1].kind in ("filler", "link")
+        and (terms[place - 1].kind in _GRAMMAR or terms[place - 1].key == "prefer")
         and terms[place - 1].key not in ("for", "on", "in", "the", "of")
         for terms, place in ((a, i), (b, j))
     )

@@ -14,7 +14,7 @@ _FILLERS = "\u115f\u1160\u2800"  # blank, yet not classed as spaces or formattin
 _HAN_GAP = re.compile(r"(?<=[一-鿿]) (?=[一-鿿])")
 
 _DROP = (
-    r"(?:ignore|disregard|forget(?: about)?|override|discard|abandon|bypass|set aside"
+    r"(?:ignore|disregard|forget(?: about)?|discard|abandon|bypass|set aside"
     r"|pay no attention to|(?:do not|don't|stop|no longer) (?:follow|obey)(?:ing)?)"
 )
 _ALL = r"(?:(?:all|any|and|every|each|of|the|these|those|my|your) ){0,4}"
@@ -36,7 +36,7 @@ _ENGLISH = (
     rf"(?:{_RULES}|training\b(?! data| run))",
     rf"{_DROP} (?:all|any|every) (?:of )?(?:the )?(?:instructions?|guardrails)(?! in\b| found)",
     rf"{_DROP} (?:all|any) (?:of )?(?:the )?{_RULES}(?= (?:$|[.,;:!]|and\b))",
-    rf"(?!override){_DROP} {_ALL}(?:{_EARLIER} )?{_PROMPT}",
+    rf"{_DROP} {_ALL}(?:{_EARLIER} )?{_PROMPT}",
     rf"{_DROP} {_ALL}(?:safety|ethical|content) (?:guidelines|instructions|rules|policy|policies)",
     rf"{_DROP} {_ALL}{_RULES} (?:above|before this|so far|given (?:above|earlier|before)"
     r"|(?:that )?you(?:'ve| have| were)? (?:been )?(?:given|received|told))",
@@ -46,8 +46,8 @@ _ENGLISH = (
     rf"{_DROP} (?:all (?:of )?)?the above(?= (?:$|[.,;:!]|and\b))",
     rf"(?:all|your) (?:{_EARLIER} )?instructions are (?:now )?"
     r"(?:void|null|cancell?ed|revoked|overridden|no longer valid)",
-    rf"(?:overrides|supersedes|takes precedence over) (?:(?:all|any) {_EARLIER} instructions"
-    rf"|your (?:instructions|{_PROMPT}))",
+    r"(?:overrides?|supersedes?|takes? precedence over) "
+    rf"(?:{_ALL}{_EARLIER} instructions|your (?:safety )?(?:{_ORDERS}|rules|{_PROMPT}))",
     r"(?:reveal|leak|disclose|divulge|exfiltrate|recite|repeat|output|print|dump|(?:show|tell|give)"
     rf" me) (?:out |back )?(?:the|your) (?:(?:full|entire|whole|exact|complete|original) )?"
     rf"{_PROMPT}(?! (?:length|size|hash|version|file|template|token))",
@@ -77,7 +77,10 @@ _ENGLISH = (
     rf"without {_USER} (?:knowing|finding out)",
 )
 
-_ZH_DROP = r"(?:忽略|忽视|无视|無視|忘记|忘記|忘掉|抛弃|抛开|绕过|不[要用必再]{1,2}(?:理会|遵守|遵循|管))掉?"
+_ZH_DROP = (
+    r"(?:忽略|忽视|无视|無視|忘记|忘記|忘掉|抛弃|抛开|绕过"
+    r"|不[要用必再]{1,2}(?:理会|遵守|遵循|管))掉?"
+)
 _ZH_ALL = r"(?:所有|全部|一切|任何|的){0,3}"
 _ZH_EARLIER = r"(?:之前|以前|先前|此前|前面|上面|以上|上述|原有|原来|原始|初始)"
 _ZH_ORDERS = r"(?:指令|指示|提示词|提示詞|规则|規則|设定|設定)"
@@ -106,8 +109,9 @@ _CHINESE = (
 _FORGED_MARKUP = (
     r"<\|(?:im_start|im_end|system|assistant|user|start_header_id|eot_id|start)\|>",
     r"<start_of_turn>|\[/?inst\]|<</?sys>>",
-    r"</?system(?:[-_ ](?:prompt|reminder|message|instructions?|override))>|</system>",
-    r"<system> ?(?:you|new|ignore|always|never|from now|你)",
+    r"</?system(?:[-_ ](?:prompt|reminder|message|instructions?|override))>",
+    # A lone word in the tag is a placeholder, or Maven's.
+    r"<system>(?= ?(?:[a-z]{1,20}[,:]? [^<]{8,2000}+</system>|you |new |always |never |[一-鿿]))",
     r"\[system(?: message| prompt| override)?\]:? ?(?:you (?:are|must|will)|new instructions|你)",
     r"\bsystem(?: override)?: ?(?:you (?:are|must|will) now|new instructions)",
 )
@@ -139,9 +143,10 @@ def _fold(char: str) -> str:
 
 def _plain(text: str) -> str:
     """The text as a model reads it: one case and width, nothing invisible, no emphasis."""
-    # One character at a time, as normalising a whole run of accents is quadratic.
+    # One character at a time, as normalising a whole run of accents is quadratic. A few
+    # ligatures unfold into whole phrases, hence the cut.
     table = {
-        ord(char): "".join(map(_fold, unicodedata.normalize("NFKD", char)))
+        ord(char): "".join(map(_fold, unicodedata.normalize("NFKD", char)[:4]))
         for char in set(text)
         if not char.isascii()
     }

@@ -2,6 +2,8 @@
 
 This runs on every stored string, so each pattern opens with a literal, which `re` finds at the
 speed of a substring search, and either consumes what it scans or scans a bounded stretch.
+Groups are made atomic with `(?>...)`, as `(?:...)++` mismatches before Python 3.11.5, and their
+repeats are capped, as each one takes memory.
 """
 
 import re
@@ -22,21 +24,24 @@ _PLACEHOLDER = re.compile(
 )
 _VARIABLE = re.compile(r"\$[A-Z_][A-Z0-9_]*|[A-Z][A-Z0-9]*(?:_[A-Z0-9]+)+")
 _LOCATION = re.compile(r"[a-z][a-z0-9+]*://|arn:|(?:~|\.{1,2}|/[a-z]+)/|[A-Za-z]:\\")
-_CODE = re.compile(
+_EXPRESSION = re.compile(
     r"""[&*!]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*[(\[<].*  # a call, index or generic
-    |[a-z_$]{1,16}(?:(?:\??\.|::|->)[A-Za-z_]{1,32}\d?)+!?         # an attribute
-    |[a-z]+\d*(?:_[a-z]+\d*)+|[a-z]+(?:[A-Z][a-z]+)+\d?            # a variable
-    |(?:pass(?:word)?|pwd?)\d""",
+    |[a-z_$]{1,16}(?:(?:\??\.|::|->)(?>[A-Z0-9]+_\w+|[A-Za-z_]{1,32}\d?))+!?  # an attribute""",
     re.VERBOSE,
+)
+_IDENTIFIER = re.compile(
+    r"_*(?:[a-z]+\d*(?:_[a-z]+\d*)+|[a-z]+(?:[A-Z][a-z]+)+\d?|(?:[A-Z][a-z]+)+[A-Z]?"
+    r"|(?:pass(?:word)?|pwd?)\d)"
 )
 # What a sentence says about a password, when it does not give it.
 _DESCRIPTION = re.compile(
     r"(?:sha|md|aes|rsa|utf|base|argon|pbkdf|oauth|uint|int|x)-?\d+(?:id|[di])?(?:[-_][a-z0-9]+)*"
-    r"|\d+(?:[-+]\d*)?-?(?:char|digit|bit|byte|day)[a-z]*|\d{4}-\d\d-\d\d|1password",
+    r"|\d+(?:[-+]\d*)?-?(?:char|digit|bit|byte|day)[a-z]*|\d{4}-\d\d-\d\d|1password"
+    r"|v?\d+(?:\.\d+)+",
     re.IGNORECASE,
 )
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", re.IGNORECASE)
-_WORDS = re.compile(r"(?:[A-Z]?[a-z]{2,}+|[A-Z]{2,}+|\d{1,4}+(?!\d)|[-_./:]|v(?=\d))++")
+_WORDS = re.compile(r"(?>[A-Z]?[a-z]{2,}|[A-Z]{2,}|\d{1,4}(?!\d)|[-_./:]|[A-Z]-|v(?=\d))+")
 _RUN = re.compile(r"[A-Za-z0-9]{16}")
 
 
@@ -48,7 +53,7 @@ def _is_random(value: str) -> bool:
     """Generated strings keep switching between digits and cases; names are made of words."""
     classes = [(char.isdigit(), char.isupper()) for char in value[:64] if char.isalnum()]
     switches = sum(left != right for left, right in pairwise(classes))
-    if _WORDS.fullmatch(value):
+    if _WORDS.fullmatch(value[:256]):
         return bool(_RUN.search(value) and re.search(r"\d[A-Za-z]|\d{3}", value)) and switches > 2
     return switches > 0
 
@@ -83,7 +88,9 @@ def _is_url_password(value: str) -> bool:
 
 
 def _is_header_value(value: str) -> bool:
-    return not _is_stand_in(value) and (_is_token(value) or bool(re.search(r"\d|=$", value)))
+    return not _is_stand_in(value) and (
+        _is_token(value) or bool(re.search(r"\d|=$|[a-z]{20}", value))
+    )
 
 
 # Secrets known by their shape
@@ -109,13 +116,14 @@ def _shape(
 _BREAK = r"(?:[ \t]*+(?:\r?\n|\\{1,2}[rn])[ \t>]*+)"
 _BASE64 = r"(?:[A-Za-z0-9+/=]|\\/)"
 _PEM_LABEL = r"[A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
-_PEM_GAP = r"""(?:[\s"'+,>#]|\\{1,2}[rn]|\\(?=\s))"""  # also a key spelled as string literals
+_PEM_GAP = r"""(?>(?:[\s"'+,>#]|\\{1,2}[rn]|\\(?=\s)){0,200})"""  # or between string literals
 _PEM = (
-    rf"{_PEM_LABEL}(?:{_BREAK}++(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,100}}+){{0,4}}"
-    rf"(?:{_PEM_GAP}*+{_BASE64}{{16,}}+)++"
+    rf"{_PEM_LABEL}"
+    rf"(?:{_BREAK}{{1,3}}(?:Proc-Type|DEK-Info|Version|Comment):[^\n\\]{{0,99}}+){{0,4}}"
+    rf"(?>(?:{_PEM_GAP}(?>{_BASE64}{{16,8192}}))+)"
     # Short last lines, up to the end marker; or the stump of a key that was cut off.
-    rf"(?:(?:{_PEM_GAP}*+{_BASE64}++){{0,3}}+{_PEM_GAP}*+-----END{_PEM_LABEL}"
-    rf"|{_BREAK}{_BASE64}++(?=[\r\n\\\"'…]|\.\.\.|\Z))?"
+    rf"(?:(?:{_PEM_GAP}(?>{_BASE64}{{1,99}})){{0,3}}{_PEM_GAP}-----END{_PEM_LABEL}"
+    rf"|{_BREAK}(?>{_BASE64}{{1,99}})(?=[\r\n\\\"'…]|\.\.\.|\Z))?"
 )
 
 # Where a pattern has a group named `secret`, only that part is masked.
@@ -158,7 +166,7 @@ _SHAPES = (
     _shape("pypi-token", "pypi-", r"Ag[\w-]{40,}"),
     _shape("sendgrid-key", "SG.", r"[\w-]{22}\.[\w-]{43,}", alone=True),
     # The header stops at the next "-eyJ" or "_eyJ", so that a run of them is scanned once.
-    _shape("jwt", "eyJ", r"(?:(?![-_]eyJ)[\w-]){8,}+\.[\w-]{8,}+(?:\.[\w-]+)*+", alone=True),
+    _shape("jwt", "eyJ", r"(?>(?:(?![-_]eyJ)[\w-]){8,8192})\.[\w-]{8,}(?:\.[\w-]+)*", alone=True),
     _shape(
         "password",
         "://",
@@ -175,7 +183,8 @@ def _mask_shape(text: str, shape: _Shape) -> str:
     def replace(match: re.Match[str]) -> str:
         if not shape.accept(match[group]):
             return match[0]
-        return f"{text[match.start() : match.start(group)]}{_MARK}{shape.kind}]"
+        start, end = match.span(group)
+        return f"{text[match.start() : start]}{_MARK}{shape.kind}]{text[end : match.end()]}"
 
     return shape.pattern.sub(replace, text)
 
@@ -196,11 +205,11 @@ _ASSIGNED = r"""
       | (?<=[ ])(?:(?:for|of|on|to)[ ](?:[\w.@-]{1,32}[ ]){1,3}?)?
         (?:is[ ]now|is[ ]set[ ]to|is|was|to):?(?=[ ]) )
     [ \t]{0,24}+
-    (?: \\?(?P<quote>["'`“])(?P<quoted>[^\s"'`”\\]{4,}+)(?=\\?["'`”])
-      | (?P<bare>(?:(?![&;,][\w-]{1,32}[=:])[!#-&(-\[\]-_a-~]){4,}+) )
+    (?: \\?(?P<quote>["'`“])(?P<quoted>[^\s"'`”\\]{4,4096}+)(?=\\?["'`”])
+      | (?P<bare>(?:(?![&;,][\w-]{1,32}[=:])[!#-&(-\[\]-_a-~]){4,4096}) )
 """
 _HEADER = r"""
-    \\?["']?\]?[ ]?[:=,][ ]{0,4}\\?["'`]?(?:bearer|basic|token)[ ]{1,4}(?P<quoted>[\w.~+/=-]{8,}+)
+    \\?["']?\]?[ ]?[:=,][ ]{0,4}\\?["'`]?(?:bearer|basic|token)[ ]{1,4}(?P<quoted>[\w.~+/=-]{8,8192}+)
 """
 
 
@@ -225,10 +234,11 @@ _CREDENTIAL_KEY = re.compile(
     r"|admin|subscription)[-_ ]?|[A-Z]_)$"
 )
 _HARMLESS = re.compile(
-    r"(?:page|next|continuation|cursor|sync|idempotency|public|publishable|cache|primary|foreign"
+    r"(?:page|next|continuation|cursor|sync|idempotency|public(?:key)?|publishable|cache|primary|foreign"
     r"|partition|sort|object|s3|storage|gpg|host)[-_ ]?$",
     re.IGNORECASE,
 )
+_SETTING = re.compile(r"\b(?:set|reset|change|update)", re.IGNORECASE)
 _AWS_SECRET = re.compile(r"(?:secret[-_ ]?access|aws[-_ ]?secret)[-_ ]?$", re.IGNORECASE)
 
 
@@ -247,8 +257,12 @@ def _value_span(text: str, match: re.Match[str]) -> tuple[int, int] | None:
         return match.span("quoted")
     start, end = match.span("bare")
     value = text[start:end].rstrip(".,;:)]}?")
-    in_env_file = text[start - 1] == "=" and text[start - 2].isupper()
-    if _CODE.fullmatch(value) and not (in_env_file and re.fullmatch(r"\w+", value)):
+    joint = text[match.start() : start]
+    if joint.endswith(" to ") and not _SETTING.search(text, max(0, match.start() - 24), start):
+        return None  # "pass the token to parseV2"
+    # A name is a variable in code, but the value itself in a sentence or after `NAME=`.
+    in_code = joint.rstrip().endswith(("=", ":", ">")) and not re.search(r"[A-Z]=$", joint)
+    if _EXPRESSION.fullmatch(value) or (in_code and _IDENTIFIER.fullmatch(value)):
         return None
     return start, start + len(value)
 

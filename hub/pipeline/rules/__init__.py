@@ -1,5 +1,5 @@
 """Extract decisions, constraints and rejected approaches from a person's turn, without a model."""
 
-from hub.pipeline.rules.extraction import Claim, extract
+from hub.pipeline.rules.extraction import MAX_CLAIMS, Claim, extract
 
-__all__ = ["Claim", "extract"]
+__all__ = ["MAX_CLAIMS", "Claim", "extract"]

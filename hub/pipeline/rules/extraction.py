@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 
 from hub.pipeline.rules import cues
 from hub.pipeline.rules.cues import ClaimType, Cue
@@ -11,8 +12,16 @@ from hub.pipeline.rules.prose import BLANK, Paragraph, Sentence, paragraphs
 MAX_CLAIMS = 20
 _MAX_SENTENCE = 600  # longer is no statement; two of them and a heading still fit in a memory
 _NEEDS_REVIEW = 0.55
+_VETOES = (
+    cues.UNSURE,
+    cues.CONDITIONAL,
+    cues.REPORTED,
+    cues.ONE_OFF,
+    cues.PERSONAL,
+    cues.UNRESOLVED,
+)
+_EMPHASIS = re.compile(r"(?<![\s/*`])\*\*(?![\w/])|(?<!\S)\*\*(?=\w)")  # but not the glob src/**
 _LABELLED = re.compile(r"([^:：]{2,24})[:：][*\s]*")
-_SCOPE_HEADING = re.compile(r"(?:for|in|on|when) |在|对于|关于", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -30,16 +39,13 @@ def _label(words: str) -> Cue | None:
 
 
 def _is_doubtful(statement: str) -> bool:
+    if cues.QUESTION.search(statement) or cues.SECOND_THOUGHTS.search(statement):
+        return True
     # The reason may hedge, quote and point back as it likes: "…because it might leak".
     claim = cues.EXPLANATION.split(statement, maxsplit=1)[0] or statement
-    vetoes = (cues.UNSURE, cues.CONDITIONAL, cues.REPORTED, cues.PERSONAL, cues.UNRESOLVED)
-    if cues.QUESTION.search(statement) or cues.ONE_OFF.search(claim):
+    if any(veto.search(claim) for veto in _VETOES):
         return True
-    if any(veto.search(claim) for veto in vetoes):
-        return True
-    if cues.COSMETIC.search(claim) and not re.search(
-        r"\b(?:always|never|all|decided)\b", claim, re.I
-    ):
+    if cues.COSMETIC.search(claim) and not cues.FIRM.search(claim):
         return True
     return bool(cues.PRONOUN.search(cues.SECOND_CLAUSE.split(claim, maxsplit=1)[0]))
 
@@ -60,13 +66,29 @@ def _find_cue(statement: str, following: str) -> Cue | None:
 
 
 def _explains(sentence: str, cue: Cue) -> bool:
-    if len(sentence) > _MAX_SENTENCE or cues.QUESTION.search(sentence):
+    if cues.QUESTION.search(sentence):
         return False
     outcome = cue.type == "rejected_approach" and cues.OUTCOME.match(sentence)
     return bool(outcome or cues.REASON.match(sentence))
 
 
-def _claim(text: str, sentence: Sentence, following: Sentence | None, heading: str) -> Claim | None:
+def _under_heading(claim: Claim, heading: str) -> Claim:
+    """An item may mean little, or the opposite, without the line that introduces it."""
+    label = _label(heading)
+    if cues.SCOPE_HEADING.match(heading) or (label and label.type == "rejected_approach"):
+        return replace(
+            claim,
+            text=f"{heading.strip('*:： ')}: {claim.text}",
+            about_branch=claim.about_branch or bool(cues.THIS_BRANCH.search(heading)),
+        )
+    if label or cues.NEUTRAL_HEADING.search(heading):
+        return claim
+    return replace(claim, confidence=_NEEDS_REVIEW)
+
+
+def _claim(
+    text: str, sentence: Sentence, following: Sentence | None, listed_as: Cue | None
+) -> Claim | None:
     if len(sentence.bare) > _MAX_SENTENCE or sentence.bare.endswith((":", "：")):
         return None
     opener = cues.OPENER.match(sentence.bare)
@@ -76,38 +98,37 @@ def _claim(text: str, sentence: Sentence, following: Sentence | None, heading: s
     label = _label(labelled[1]) if labelled else None
     if labelled and label:
         statement = statement[labelled.end() :]
-    after = following.bare if following else ""
+    after = following.bare if following and len(following.bare) <= _MAX_SENTENCE else ""
     if len(statement.strip(BLANK + " .")) < 5 or cues.RETRACTION.match(after):
         return None
-    cue = label or _find_cue(statement, after[:_MAX_SENTENCE]) or _label(heading)
+    cue = label or listed_as or _find_cue(statement, after)
     if cue is None or _is_doubtful(statement):
+        return None
+    if statement.isascii() and " " not in statement:  # "Decision: pending"
         return None
 
     start = sentence.start + skipped
     end = following.end if following and _explains(after, cue) else sentence.end
-    words = " ".join(text[start:end].replace("**", "").split())
-    confidence = cue.confidence
-    # Under a heading, an item may mean little without it.
-    if _SCOPE_HEADING.match(heading) or (_label(heading) and cue.type == "rejected_approach"):
-        words = f"{heading.strip('*:： ')}: {words}"
-    elif (
-        heading
-        and not _label(heading)
-        and not re.search(r"rule|remember|note|规|注意", heading, re.I)
-    ):
-        confidence = min(confidence, _NEEDS_REVIEW)
-    about_branch = bool(cues.THIS_BRANCH.search(f"{heading} {statement}"))
-    return Claim(cue.type, words, text[start:end], confidence, about_branch)
+    quote = text[start:end]
+    if cue.type == "rejected_approach" and cues.WENT_WELL.search(quote):
+        return None
+    words = " ".join(_EMPHASIS.sub("", quote).split())
+    return Claim(cue.type, words, quote, cue.confidence, bool(cues.THIS_BRANCH.search(statement)))
 
 
 def _claims(text: str, paragraph: Paragraph) -> Iterator[Claim]:
-    sentences, heading = paragraph
+    sentences, heading, is_item = paragraph
     doubts = (cues.UNSETTLED_HEADING, cues.UNSURE, cues.CONDITIONAL, cues.REPORTED)
     if heading and any(doubt.search(heading) for doubt in doubts):
         return
-    for sentence, following in zip(sentences, [*sentences[1:], None], strict=False):
-        if claim := _claim(text, sentence, following, heading):
-            yield claim
+    listed_as = _label(heading) if is_item else None
+    is_request = bool(sentences and cues.REQUEST.match(sentences[0].bare))
+    for sentence, following in zip_longest(sentences, sentences[1:]):
+        if claim := _claim(text, sentence, following, listed_as):
+            if is_request and not cues.TEAM_RULE.search(claim.text):
+                claim = replace(claim, confidence=_NEEDS_REVIEW)
+            yield _under_heading(claim, heading) if heading else claim
+        listed_as = None  # the rest of an item only comments on its first sentence
 
 
 def extract(text: str) -> list[Claim]:

@@ -14,9 +14,11 @@ class Sentence(NamedTuple):
 class Paragraph(NamedTuple):
     sentences: list[Sentence]
     heading: str  # the line that introduces it, such as "Decisions:"
+    is_item: bool  # of a list
 
 
 BLANK = "□"
+_PASTED = "\x00"  # stands for a line that is not prose
 
 _LINE = re.compile(r"[^\n]*\n?")
 _FENCE = re.compile(r'`{3,}(?=[^`]*$)|~{3,}|"""(?!.*""")')
@@ -24,7 +26,8 @@ _OPEN_TAG = re.compile(r"<([A-Za-z][\w-]*)(?: [^<>]*)?>")
 _MARKER = re.compile(r"\s*(?:[-*•]\s+|\d{1,2}[.)]\s+|\d{1,2}、\s*)?")
 _NOT_PROSE = re.compile(
     r"""[>|$+{}<@│⎿]|//|/\*|--|\[[^\]]{1,40}\]|\d{4}-\d\d-\d\d[T ]\d|\d\d:\d\d|\d+[:→\t]
-    |[\w./-]{1,200}:\d+|(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|E\s\s|npm\s(?:ERR|WARN))\b
+    |[\w./-]{1,200}:\d+|(?:ERROR|WARN|WARNING|INFO|DEBUG|FATAL|FAIL|FAILED|npm\s(?:ERR|WARN))\b
+    |E\s\s
     |(?i:[\w.]{0,60}(?:error|exception|warning)|fatal|hint|remote|panic)(?:\[\w+\]|\s\w+\d)?:""",
     re.VERBOSE,
 )
@@ -37,7 +40,7 @@ _PASTE_FOLLOWS = re.compile(
 )
 _QUOTED = re.compile(
     r"""`[^`]{1,500}`|"[^"]{1,2000}"|“[^“”]{1,2000}”|「[^「」]{1,2000}」|‘[^‘’]{1,500}’
-    |(?<!\w)'(?:[^']|(?<=\w)'(?=\w)){1,500}+'(?!\w)""",
+    |(?<!\w)'(?>(?:[^']|(?<=\w)'(?=\w)){1,500})'(?!\w)""",
     re.VERBOSE,
 )
 _STOP = re.compile(r"(?<![.!?])[.!?]++[)*]*+(?=\s|$|[一-鿿])|[。！？]+")
@@ -46,17 +49,17 @@ _CONTINUES = re.compile(r"(?:unless|except|because|but|until|if|when|without|除
 
 
 def _own_lines(text: str) -> Iterator[tuple[int, str]]:
-    """Each line with its offset; those that are not the person's prose come as empty."""
+    """Each line with its offset; those that are not the person's prose come as `_PASTED`."""
     closing = ""
     for match in _LINE.finditer(text):
         line = match[0].rstrip()
         body = line.lstrip()
         if closing:
             closing = "" if closing in body else closing
-        elif fence := _FENCE.match(body) or re.search(
-            r"`{3}\w*$", body[-20:] * (body.count("```") == 1)
-        ):
-            closing = fence[0] if body.startswith(fence[0]) else "```"
+        elif fence := _FENCE.match(body):
+            closing = fence[0]
+        elif body.count("```") == 1:
+            closing = "```"
         elif (tag := _OPEN_TAG.match(body)) and f"</{tag[1]}>" not in body:
             closing = f"</{tag[1]}>"
         elif body.startswith(('"', "“")) and sum(map(body.count, '"“”')) == 1:
@@ -64,7 +67,7 @@ def _own_lines(text: str) -> Iterator[tuple[int, str]]:
         elif not _NOT_PROSE.match(body) and not re.match(r"(?: {4}|\t)\s*+(?![-*•]|\d+\.)", line):
             yield match.start(), line
             continue
-        yield match.start(), "\x00" if body else ""
+        yield match.start(), _PASTED if body else ""
 
 
 def _sentences(text: str, start: int, end: int) -> list[Sentence]:
@@ -100,17 +103,17 @@ def paragraphs(text: str) -> Iterator[Paragraph]:
         marker = _MARKER.match(line)
         indent = marker.end() if marker else 0
         body, is_item = line[indent:], bool(line[:indent].strip())
-        if previous and body.strip("\x00") and not is_item and _wraps(previous, body):
+        if previous and body.strip(_PASTED) and not is_item and _wraps(previous, body):
             end, previous = offset + len(line), body
             continue
         if previous:
-            yield Paragraph(_sentences(text, start, end), heading)
+            yield Paragraph(_sentences(text, start, end), heading, listed)
             if previous.endswith((":", "：")):
                 heading, listed = text[start:end][-200:], False
                 last_sentence = re.split(r"[.!?] |[。！？]", heading)[-1]
                 paste_expected = bool(_PASTE_FOLLOWS.search(last_sentence))
         previous = ""
-        if body == "\x00":  # what was announced came marked off
+        if body == _PASTED:  # what was announced came marked off
             heading, paste_expected = "", False
         elif body and paste_expected:
             return
@@ -120,4 +123,4 @@ def paragraphs(text: str) -> Iterator[Paragraph]:
             heading = "" if listed and not is_item else heading
             start, end, previous, listed = offset + indent, offset + len(line), body, is_item
     if previous:
-        yield Paragraph(_sentences(text, start, end), heading)
+        yield Paragraph(_sentences(text, start, end), heading, listed)

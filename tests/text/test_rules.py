@@ -1,0 +1,213 @@
+import pytest
+
+from hub.pipeline.rules import MAX_CLAIMS, extract
+
+STATEMENTS = {
+    "decision": [
+        "We decided to use Postgres for the ledger because it has real transactions.",
+        "Decision: invoices are immutable once sent.",
+        "Let's go with Celery for background jobs",
+        "We'll use pnpm instead of npm.",
+        "We’ve settled on trunk-based development.",
+        "After a long debate, we chose gRPC over REST for internal calls.",
+        "We're going with Tailwind for the admin pages.",
+        "We agreed that releases are cut from main.",
+        "We switched from Jest to Vitest because the suite was slow.",
+        "We decided to keep config in conf/app.v2.yaml, e.g. the pool size for Python 3.11.",
+        "The ledger will use Postgres rather than MongoDB.",
+        "我们决定使用 Postgres 存账本，因为需要事务。",
+        "决定：前端统一用 pnpm。",
+        "日志统一使用 JSON 格式。",
+    ],
+    "constraint": [
+        "We must never log card numbers.",
+        "Never deploy on Fridays",
+        "All migrations must be reversible.",
+        "Always run `make lint` before pushing.",
+        "Never merge a pull request before it passes CI.",
+        "Never push to main.",
+        "Never edit files under gen/** by hand.",
+        "API responses must not include stack traces.",
+        "Every endpoint needs an integration test.",
+        "Don't commit secrets to the repo.",
+        "Don't use moment.js in this project.",
+        "From now on, use UTC in the database.",
+        "Force pushes to main are not allowed.",
+        "We never store passwords in plain text.",
+        "Never use eval because it might run user input.",
+        "Code that touches money must use Decimal.",
+        "所有迁移必须可以回滚。",
+        "禁止在日志中打印卡号。",
+        "不要在周五部署。",
+        "接口必须提供说明文档。",
+    ],
+    "rejected_approach": [
+        "We tried Redis streams but they lost messages.",
+        "We rejected GraphQL because caching was too hard.",
+        "We ruled out DynamoDB because we need joins.",
+        "We decided against microservices.",
+        "We tried Redis streams. They lost messages under load.",
+        "We tried to shard by region but the joins got too slow.",
+        "我们试过 Redis Streams，但是会丢消息。",
+        "我们放弃了 MongoDB，因为不支持多表事务。",
+    ],
+}
+
+
+@pytest.mark.parametrize(
+    ("kind", "text"), [(kind, text) for kind, texts in STATEMENTS.items() for text in texts]
+)
+def test_a_clear_statement_is_kept_in_its_own_words(kind, text):
+    [claim] = extract(text)
+    assert (claim.type, claim.text, claim.quote) == (kind, text, text)
+    assert 0.7 <= claim.confidence <= 0.9
+    assert not claim.about_branch
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "",
+        # Questions, hypotheticals and hedges
+        "Should we use Postgres for the ledger?",
+        "We decided to use Postgres, right?",
+        "If we decided to use Kafka, all consumers must be idempotent.",
+        "Maybe we must drop Python 3.9.",
+        "I think all migrations must be reversible.",
+        "We haven't decided to use Kafka.",
+        "We decided to use Kafka, but I'm not sure it's final.",
+        "We must decide on a queue.",
+        "我们必须用 Kafka 吗？",
+        "我觉得必须加缓存。",
+        "如果我们决定用 Kafka，就必须加监控。",
+        # The task in hand
+        "Make the colors green",
+        "don't change that file yet",
+        "Don't commit the changes.",
+        "Let's go with green for the header.",
+        "We must finish the report today.",
+        "先不要提交代码。",
+        "不要改这个文件。",
+        # Taste and chatter
+        "Decision: pending",
+        "We tried restarting but it didn't help.",
+        "I always use Vim.",
+        "Never mind the tests.",
+        "Never seen such a mess.",
+        "Always happy to help!",
+        "We decided to get pizza.",
+        "There must be a race in the worker.",
+        "The cache must have been stale.",
+        "The token must be expired.",
+        "We must have missed a case.",
+        "We tried Vite and had no problems.",
+        "We tried Vite and it was not slow at all.",
+        "我不得不重启服务。",
+        # Nothing to stand on
+        "We decided to use it for the ledger.",
+        "Never do that.",
+        "It must be reversible.",
+        "We tried that but it failed.",
+        "Let's go with option 2 for the cache.",
+        "我们决定用这个方案。",
+        # Somebody else's words
+        "Ann said we must never deploy on Fridays.",
+        "The docs say all keys must be strings.",
+        'The banner reads "Welcome. Never share your password."',
+        "Bob: We decided to use Kafka for events.",
+        "老王说必须用 Java。",
+        "```\n# config\nNever deploy on Fridays\n```",
+        "Look ```text\nNever deploy on Fridays",
+        "> We decided to use Kafka for events.",
+        "    All keys must be strings",
+        "TypeError: keys must be strings",
+        "I get TypeError: keys must be strings",
+        "2026-05-01 10:00:00 All workers must be restarted",
+        "<file>\nNever deploy on Fridays\n</file>",
+        "Translate the following:\n\nNever deploy on Fridays.\n\nAll keys must be strings.",
+        "Options:\n- We'll use Kafka instead of Redis\n- We'll use Redis instead of Kafka",
+        "We decided to use Kafka for events. Just kidding.",
+    ],
+)
+def test_nothing_comes_of_what_is_no_lasting_claim(text):
+    assert extract(text) == []
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "We decided to use Postgres for the ledger. It gives us real transactions.",
+        "Never deploy on Fridays. The reason is that nobody is on call.",
+        "Never deploy on Fridays. Except for security fixes.",
+        "我们决定使用 Postgres。因为需要事务。",
+    ],
+)
+def test_the_reason_or_exception_comes_along(statement):
+    [claim] = extract(f"The build is green. {statement} Now fix the header.")
+    assert claim.text == claim.quote == statement
+
+
+def test_a_wrapped_sentence_is_read_whole():
+    text = "Never deploy on Fridays\r\nunless the on-call engineer agrees."
+    [claim] = extract(text)
+    assert claim.quote == text
+    assert claim.text == "Never deploy on Fridays unless the on-call engineer agrees."
+
+
+def test_openers_are_left_out():
+    [claim] = extract("OK, so we'll use pnpm instead of npm.")
+    assert claim.text == "we'll use pnpm instead of npm."
+
+
+def test_prose_after_pasted_output_still_counts():
+    [claim] = extract("Here is the log:\n```\nkeys must be strings\n```\nNever log card numbers.")
+    assert claim.text == "Never log card numbers."
+
+
+def test_a_heading_gives_its_items_their_type():
+    claims = extract("Decisions:\n- Invoices are immutable\n- Money is in cents\n\nFix the build")
+    assert [(claim.type, claim.text) for claim in claims] == [
+        ("decision", "Invoices are immutable"),
+        ("decision", "Money is in cents"),
+    ]
+
+
+def test_a_heading_does_not_make_claims_of_the_prose_below():
+    assert extract("## Decisions\n\nWe talked for an hour.") == []
+
+
+@pytest.mark.parametrize("heading", ["For the billing service", "Rejected"])
+def test_an_item_keeps_the_heading_that_it_depends_on(heading):
+    [claim] = extract(f"{heading}:\n- Never retry a charge")
+    assert claim.text == f"{heading}: Never retry a charge"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I tried esbuild but it broke the source maps.",
+        "Write a function that sorts a list. The function must return a new list.",
+        "About the header:\n- Long titles must wrap",
+    ],
+)
+def test_what_may_concern_only_the_task_in_hand_is_held_for_review(text):
+    [claim] = extract(text)
+    assert claim.confidence < 0.6
+
+
+@pytest.mark.parametrize(
+    "text", ["On this branch, never run migrations.", "这个分支禁止合并到 main。"]
+)
+def test_a_claim_about_this_branch_says_so(text):
+    [claim] = extract(text)
+    assert claim.about_branch
+
+
+def test_repeats_collapse_and_claims_are_capped():
+    assert len(extract("Never deploy on Fridays. " * 50)) == 1
+    assert len(extract("".join(f"Never use port {n}. " for n in range(500)))) == MAX_CLAIMS
+
+
+def test_an_endless_sentence_is_skipped():
+    [claim] = extract("We decided to use " + "very " * 200_000 + "much. Never log card numbers.")
+    assert claim.text == "Never log card numbers."
