@@ -19,6 +19,11 @@ class Invalid(HubError):
     code = "invalid"
 
 
+class Unauthorized(HubError):
+    status = 401
+    code = "unauthorized"
+
+
 class Forbidden(HubError):
     status = 403
     code = "forbidden"

@@ -1,0 +1,69 @@
+from datetime import datetime, timedelta
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from hub.accounts.actors import Actor, require_person
+from hub.accounts.models import Agent, Key
+from hub.accounts.tokens import digest, new_token
+from hub.audit.actions import record
+from hub.errors import Invalid, Unauthorized
+
+
+def keys(actor: Actor) -> QuerySet[Key]:
+    """An admin sees the team's keys, a person their own, an agent none."""
+    found = Key.objects.select_related("agent", "membership__user")
+    if actor.is_admin:
+        return found.filter(membership__team=actor.team)
+    return found.filter(membership=actor.membership) if actor.in_person else found.none()
+
+
+@transaction.atomic
+def create_key(
+    actor: Actor,
+    agent: Agent | None = None,
+    name: str = "",
+    read_only: bool = False,
+    expires_at: datetime | None = None,
+) -> tuple[Key, str]:
+    """Always the actor's own: a key made for someone else would open their private memory."""
+    require_person(actor)
+    if expires_at and expires_at <= timezone.now():
+        raise Invalid(_("The expiry must be in the future."), "expires_at")
+    token = new_token("mhk_")
+    key = Key.objects.create(
+        membership=actor.membership,
+        agent=agent,
+        name=name,
+        digest=digest(token),
+        ending=token[-4:],
+        read_only=read_only,
+        expires_at=expires_at,
+    )
+    record(actor, "key.create", key.pk, key.name, agent=agent and agent.name, read_only=read_only)
+    return key, token
+
+
+@transaction.atomic
+def revoke_key(actor: Actor, key: Key) -> None:
+    require_person(actor)
+    if keys(actor).filter(pk=key.pk, revoked_at=None).update(revoked_at=timezone.now()):
+        record(actor, "key.revoke", key.pk, key.name)
+
+
+def authenticate(token: str) -> tuple[Actor, Key]:
+    found = Key.objects.select_related("membership__team", "membership__user", "agent")
+    key = found.filter(digest=digest(token), membership__user__is_active=True).first()
+    if key is None:
+        raise Unauthorized(_("This key is not known."))
+    if key.revoked_at:
+        raise Unauthorized(_("This key has been revoked."))
+    if key.expired:
+        raise Unauthorized(_("This key has expired."))
+    now = timezone.now()
+    # Noted once a minute, so that reading does not become writing.
+    if key.last_used_at is None or now - key.last_used_at > timedelta(minutes=1):
+        Key.objects.filter(pk=key.pk).update(last_used_at=now)
+    return Actor(key.membership, key.agent, key.read_only), key

@@ -1,0 +1,73 @@
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from hub.accounts.actors import Actor, require_admin, require_person
+from hub.accounts.models import Agent, BuiltInRole, Link, Membership, Team, User
+from hub.audit.actions import record, record_changes
+from hub.db.locks import lock
+from hub.db.queries import find
+from hub.errors import Conflict
+
+
+def members(team: Team) -> QuerySet[Membership]:
+    return team.memberships.select_related("user")
+
+
+def find_member(team: Team, username: str, field: str | None = None) -> Membership:
+    return find(members(team), field, user__username__iexact=username)
+
+
+@transaction.atomic
+def join(team: Team, user: User, role: str, by: User | None) -> Membership:
+    """Add a person to a team. One who is already in it keeps their role."""
+    membership, created = Membership.objects.get_or_create(
+        team=team, user=user, defaults={"role": role}
+    )
+    if created:
+        record((team, by), "member.add", user.username, role=role)
+    return membership
+
+
+def _step_down(membership: Membership) -> None:
+    """Keep a team from losing its last admin, and void the invitations of one who goes."""
+    lock("admins", membership.team_id)
+    admins = Membership.objects.filter(team=membership.team_id, role=BuiltInRole.ADMIN)
+    if list(admins.values_list("pk", flat=True)) == [membership.pk]:
+        raise Conflict(_("A team needs at least one admin. Make someone else an admin first."))
+    Link.objects.filter(
+        purpose=Link.Purpose.INVITE, team=membership.team_id, user=membership.user_id
+    ).delete()
+
+
+@transaction.atomic
+def store_role(membership: Membership, role: str, by: User | None) -> None:
+    if role == membership.role:
+        return
+    _step_down(membership)
+    before, membership.role = membership.role, role
+    membership.save(update_fields=["role"])
+    changes = {"before": {"role": before}, "after": {"role": role}}
+    record((membership.team, by), "member.update", membership.user.username, "", "", **changes)
+
+
+def set_role(actor: Actor, membership: Membership, role: str) -> None:
+    require_admin(actor)
+    store_role(membership, role, by=actor.user)
+
+
+@transaction.atomic
+def remove_member(actor: Actor, membership: Membership) -> None:
+    """Their keys go with the membership; their private assets stay, unread."""
+    require_admin(actor)
+    _step_down(membership)
+    Agent.objects.filter(team=actor.team, owner=membership.user).update(owner=actor.user)
+    record(actor, "member.remove", membership.user.username, role=membership.role)
+    membership.delete()
+
+
+@transaction.atomic
+def open_private_memory(actor: Actor, opened: bool) -> None:
+    require_person(actor)
+    values = {"open_private_memory": opened}
+    record_changes(actor, "member.update", actor.membership, values, actor.user.username)

@@ -1,0 +1,85 @@
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from hub.accounts.actors import Actor, require_person
+from hub.audit.actions import record
+from hub.celery import app
+from hub.errors import Conflict
+from hub.jobs.models import Job, JobQuerySet
+
+logger = logging.getLogger(__name__)
+
+_batch: ContextVar[str] = ContextVar("batch", default="")
+
+
+@contextmanager
+def in_batch(batch: str) -> Iterator[None]:
+    """Label every job that is enqueued inside the block."""
+    token = _batch.set(batch)
+    try:
+        yield
+    finally:
+        _batch.reset(token)
+
+
+def enqueue(
+    kind: str,
+    team_id: int,
+    user_id: int | None,
+    arguments: dict[str, Any],
+    delay: timedelta = timedelta(),
+) -> Job:
+    """Call inside the transaction that causes the work. The sweeper sends delayed jobs."""
+    now = timezone.now()
+    job = Job.objects.create(
+        kind=kind,
+        team_id=team_id,
+        user_id=user_id,
+        arguments=arguments,
+        batch=_batch.get(),
+        run_at=now + delay,
+        sent_at=None if delay else now,
+    )
+    if not delay:
+        transaction.on_commit(lambda: send(job.pk))
+    return job
+
+
+def send(job_id: str) -> None:
+    try:
+        app.send_task("hub.run_job", args=[job_id], retry=False)
+    except Exception as error:  # the write stands, and the sweeper sends the job again
+        logger.warning("Could not send job %s: %s", job_id, type(error).__name__)
+
+
+def jobs(actor: Actor) -> JobQuerySet:
+    found = Job.objects.filter(team=actor.team)
+    if actor.is_admin:
+        return found
+    return found.filter(user=actor.user) if actor.in_person else found.none()
+
+
+def error_for(actor: Actor, job: Job) -> str:
+    """Others see the kind of error alone."""
+    return job.error if job.user_id == actor.user.pk else job.error.partition(":")[0]
+
+
+@transaction.atomic
+def retry(actor: Actor, job: Job) -> None:
+    require_person(actor)
+    now = timezone.now()
+    failed = jobs(actor).filter(pk=job.pk, state=Job.State.FAILED)
+    if not failed.update(
+        state=Job.State.WAITING, attempts=0, run_at=now, sent_at=now, finished_at=None
+    ):
+        raise Conflict(_("Only a failed job can be retried."))
+    record(actor, "job.retry", job.pk, job.kind)
+    transaction.on_commit(lambda: send(job.pk))

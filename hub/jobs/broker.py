@@ -1,0 +1,54 @@
+"""Celery's broker: by default a queue in the same Postgres, through kombu's pgmq transport."""
+
+from typing import Any
+
+from django.conf import settings
+from django.db import connection, transaction
+from pgmq import install_pgmq_from_sql
+from psycopg.conninfo import make_conninfo
+
+from hub.db.locks import lock
+
+
+def _connection_string() -> str:
+    # Must be key=value: given a URL, pgmq falls back to port 5432.
+    database = settings.DATABASES["default"]
+    options = {name: value for name, value in database["OPTIONS"].items() if name != "pool"}
+    names = {
+        "dbname": "NAME",
+        "user": "USER",
+        "password": "PASSWORD",
+        "host": "HOST",
+        "port": "PORT",
+    }
+    given = {name: database[key] for name, key in names.items() if database.get(key)}
+    return make_conninfo(**(given | options))
+
+
+def broker_settings() -> dict[str, Any]:
+    if settings.HUB_BROKER_URL:
+        return {"broker_url": settings.HUB_BROKER_URL}
+    return {
+        "broker_url": "pgmq://database",  # the host is only a label: conn_string decides
+        "broker_transport_options": {
+            "conn_string": _connection_string(),
+            "init_extension": False,
+            "use_notify": True,
+            "wait_time_seconds": 0,
+            "notify_throttle_interval_ms": 0,
+            "visibility_timeout": 60,
+            "pool_size": 4,
+            "pool_timeout": 5,
+        },
+    }
+
+
+@transaction.atomic
+def install_broker() -> None:
+    if settings.HUB_BROKER_URL:
+        return
+    lock("broker")
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT 1 FROM pg_namespace WHERE nspname = 'pgmq'")
+        if cursor.fetchone() is None:
+            install_pgmq_from_sql(dsn=_connection_string())

@@ -1,0 +1,55 @@
+from __future__ import annotations
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from hub.accounts.models import Team, User
+from hub.db.fields import IdField, MaskedText
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def counts(self) -> dict[str, int]:
+        due = models.Q(state=Job.State.WAITING, run_at__lte=timezone.now())
+        return self.exclude(state=Job.State.DONE).aggregate(
+            pending=models.Count("pk", filter=due | models.Q(state=Job.State.RUNNING)),
+            failed=models.Count("pk", filter=models.Q(state=Job.State.FAILED)),
+        )
+
+
+class Job(models.Model):
+    """Background work. The row is the truth; the broker only carries its id."""
+
+    class State(models.TextChoices):
+        WAITING = "waiting", _("Waiting")
+        RUNNING = "running", _("Running")
+        DONE = "done", _("Done")
+        FAILED = "failed", _("Failed")
+
+    id = IdField("job")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+")
+    # Whose work it is. Only they may read the error, which can quote their content.
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    kind = models.CharField()
+    arguments = models.JSONField(default=dict)
+    # What caused it, such as an import, for those who wait for all of it.
+    batch = models.CharField(blank=True)
+    state = models.CharField(choices=State, default=State.WAITING)
+    attempts = models.PositiveIntegerField(default=0)
+    run_at = models.DateTimeField(default=timezone.now)
+    sent_at = models.DateTimeField(null=True)
+    lease = models.UUIDField(null=True)
+    lease_until = models.DateTimeField(null=True)
+    error = MaskedText(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("job")
+        indexes = [
+            models.Index(
+                fields=["team", "kind"], condition=~models.Q(state="done"), name="job_unfinished"
+            )
+        ]

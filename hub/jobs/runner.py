@@ -1,0 +1,88 @@
+"""Run one job under a lease.
+
+A handler, named in settings.HUB_JOBS, does its slow work outside any transaction and returns a
+function that stores the result. That function and the job's completion commit together, and only
+while the lease is still ours, so a job that ran twice still counts once.
+"""
+
+import logging
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import DatabaseError, connection, transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.module_loading import import_string
+
+from hub.jobs.actions import in_batch
+from hub.jobs.models import Job, JobQuerySet
+from hub.text.cleaning import clean
+from hub.text.secrets import mask
+
+logger = logging.getLogger(__name__)
+
+Commit = Callable[[], None]
+
+LEASE = timedelta(seconds=20)
+MAX_ATTEMPTS = 5
+
+
+def run_job(job_id: str) -> None:
+    now, lease = timezone.now(), uuid.uuid4()
+    due = Job.objects.filter(pk=job_id, state=Job.State.WAITING, run_at__lte=now)
+    if not due.update(
+        state=Job.State.RUNNING, lease=lease, lease_until=now + LEASE, attempts=F("attempts") + 1
+    ):
+        return
+    job = Job.objects.get(pk=job_id)
+    ours = Job.objects.filter(pk=job_id, lease=lease)
+    try:
+        with _renewing(ours), in_batch(job.batch):
+            commit: Commit = import_string(settings.HUB_JOBS[job.kind])(job)
+            with transaction.atomic():
+                if ours.update(
+                    state=Job.State.DONE, lease=None, error="", finished_at=timezone.now()
+                ):
+                    commit()
+    except Exception as error:
+        logger.warning("Job %s (%s) failed: %s", job.pk, job.kind, type(error).__name__)
+        give_back(ours, job.attempts, f"{type(error).__name__}: {error}")
+
+
+def give_back(job: JobQuerySet, attempts: int, error: str) -> None:
+    """End a failed attempt: wait ever longer for the next, then fail for people to see."""
+    now = timezone.now()
+    spent = attempts >= MAX_ATTEMPTS
+    job.update(
+        state=Job.State.FAILED if spent else Job.State.WAITING,
+        run_at=now + timedelta(seconds=2 * 4 ** (attempts - 1)),
+        finished_at=now if spent else None,
+        sent_at=None,
+        lease=None,
+        error=mask(clean(error))[:2000],
+    )
+
+
+@contextmanager
+def _renewing(job: JobQuerySet) -> Iterator[None]:
+    """Keep the lease short, so that a dead worker's job returns soon, and renew it while alive."""
+    done = threading.Event()
+
+    def renew() -> None:
+        while not done.wait(LEASE.total_seconds() / 4):
+            try:
+                job.update(lease_until=timezone.now() + LEASE)
+            except DatabaseError:
+                logger.warning("Could not renew a job's lease")
+            finally:
+                connection.close()
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        done.set()

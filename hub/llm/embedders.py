@@ -1,0 +1,127 @@
+"""Text to unit vectors, by a local ONNX model or an OpenAI-compatible endpoint."""
+
+import functools
+import logging
+import threading
+import unicodedata
+from typing import Protocol
+
+import numpy as np
+from django.conf import settings
+from numpy.typing import NDArray
+
+from hub.llm.models import ModelUnavailable, is_local, model_files
+
+logger = logging.getLogger(__name__)
+
+Vectors = NDArray[np.float32]
+
+
+class Embedder(Protocol):
+    name: str
+
+    def embed(self, texts: list[str], timeout: float = 60) -> Vectors: ...
+
+    def can_read(self, text: str) -> bool:
+        """Whether this text's vector means anything."""
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    lengths = np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+    return np.asarray(vectors / lengths, dtype=np.float32)
+
+
+class LocalEmbedder:
+    MAX_TOKENS = 256
+    # A vocabulary this small is English: it spells other scripts out letter by letter.
+    ENGLISH_VOCABULARY = 60_000
+
+    def __init__(self) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer, Truncation
+
+        self.name: str = settings.HUB_EMBEDDING_MODEL
+        weights, tokenizer_file = model_files()
+        tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(max_length=self.MAX_TOKENS)  # the file says 128
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # requests and jobs bring their own threads
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            str(weights), options, providers=["CPUExecutionProvider"]
+        )
+        self._inputs = [item.name for item in self._session.get_inputs()]
+        self.embed(["warm"])
+
+    def _embed_one(self, text: str) -> Vectors:
+        ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
+        inputs = {
+            "input_ids": ids,
+            "attention_mask": np.ones_like(ids),
+            "token_type_ids": np.zeros_like(ids),
+        }
+        states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
+        return np.asarray(states.mean(axis=0) if states.ndim == 2 else states)
+
+    def embed(self, texts: list[str], timeout: float = 60) -> Vectors:
+        # One at a time: an int8 model's result depends on what shares its batch.
+        return _unit(np.stack([self._embed_one(text) for text in texts]))
+
+    def can_read(self, text: str) -> bool:
+        if text.isascii() or self._tokenizer.get_vocab_size() > self.ENGLISH_VOCABULARY:
+            return True
+        letters = [letter for letter in text[:2000] if letter.isalpha()]
+        latin = sum(unicodedata.name(letter, "").startswith("LATIN") for letter in letters)
+        return latin >= 0.8 * len(letters)
+
+
+class RemoteEmbedder:
+    def __init__(self) -> None:
+        from openai import OpenAI
+
+        self.name: str = settings.HUB_EMBEDDING_MODEL
+        # A key is always given, or the client would send OPENAI_API_KEY to this endpoint.
+        self._client = OpenAI(
+            base_url=settings.HUB_EMBEDDING_URL,
+            api_key=settings.HUB_EMBEDDING_KEY or "none",
+            max_retries=0,
+        )
+
+    def embed(self, texts: list[str], timeout: float = 60) -> Vectors:
+        reply = self._client.embeddings.create(
+            model=self.name, input=texts, encoding_format="float", timeout=timeout
+        )
+        if len(reply.data) != len(texts):
+            raise ValueError(f"asked for {len(texts)} vectors and got {len(reply.data)}")
+        items = sorted(reply.data, key=lambda item: item.index)
+        return _unit(np.array([item.embedding for item in items], dtype=np.float32))
+
+    def can_read(self, text: str) -> bool:
+        return True
+
+
+_loading = threading.Lock()
+
+
+@functools.cache
+def _load() -> Embedder | None:
+    if settings.HUB_EMBEDDING_URL:
+        return RemoteEmbedder()
+    if not is_local():
+        return None
+    try:
+        return LocalEmbedder()
+    except Exception as error:  # missing or damaged files; keyword search carries on
+        logger.log(
+            logging.INFO if isinstance(error, ModelUnavailable) else logging.WARNING,
+            "No embedding model: %s",
+            error,
+        )
+        return None
+
+
+def get_embedder() -> Embedder | None:
+    with _loading:
+        return _load()
