@@ -1,0 +1,36 @@
+from django.utils.translation import gettext as _
+
+from assets.access import Action
+from assets.models import Asset
+from hub.accounts.actors import Actor, require_writer
+from hub.db.queries import find
+from hub.errors import Forbidden
+
+
+def find_asset(actor: Actor, asset_id: str, field: str | None = None) -> Asset:
+    return find(Asset.objects.restrict(actor).select_related("owner"), field, pk=asset_id)
+
+
+def may(actor: Actor, action: Action, asset: Asset) -> bool:
+    return Asset.objects.restrict(actor, action).filter(pk=asset.pk).exists()
+
+
+def require(actor: Actor, action: Action, asset: Asset) -> None:
+    if may(actor, action, asset):
+        return
+    find_asset(actor, asset.pk)
+    require_writer(actor)
+    if not asset.shared:
+        raise Forbidden(_("Only the owner may do this to a private asset, in person."))
+    reasons = {
+        "publish": _("Only a reviewer or an admin may do this to a shared asset, in person."),
+        "withdraw": _("Only the owner, a reviewer or an admin may withdraw this, in person."),
+        "manage": _("Only the owner or an admin may change who reads this asset, in person."),
+        "purge": _("Only an admin may purge from a shared asset, in person."),
+    }
+    raise Forbidden(reasons[action])
+
+
+def lock_asset(asset: Asset) -> None:
+    """Changes to one asset take turns. Lock before checking, and before locking anything else."""
+    asset.refresh_from_db(from_queryset=Asset.objects.select_for_update(no_key=True))

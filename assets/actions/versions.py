@@ -1,0 +1,172 @@
+"""Store candidate revisions, and publish them as a version."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from assets.actions.permissions import lock_asset, require
+from assets.drafts import Draft, Edit
+from assets.models import Asset, Entry, Evidence, Revision, Version
+from assets.models.entries import in_version
+from assets.search.passages import index_revisions
+from hub.accounts.actors import Actor
+from hub.accounts.models import Agent, User
+from hub.audit.actions import record
+from hub.errors import Conflict, Invalid, NotFound
+
+
+@dataclass(frozen=True)
+class Step:
+    """An entry goes from `base` to `revision`. Either may be missing."""
+
+    entry: Entry
+    base: Revision | None
+    revision: Revision | None
+
+
+def _candidate(actor: Actor, asset: Asset, entry: Entry, draft: Draft) -> Revision:
+    if draft.valid_from and draft.valid_to and draft.valid_to <= draft.valid_from:
+        raise Invalid(_("The end of validity must come after its start."), "valid_to")
+    draft, now = draft.masked(), timezone.now()
+    return Revision(
+        entry=entry,
+        asset=asset,
+        type=draft.type,
+        title=draft.title,
+        summary=draft.summary,
+        text=draft.text,
+        data=draft.data,
+        digest=draft.digest(),
+        confidence=draft.confidence,
+        valid_from=draft.valid_from,
+        valid_to=draft.valid_to,
+        author=actor.user,
+        agent=actor.agent,
+        # What has held since some date had occurred by then, whenever it was written down.
+        occurred_at=draft.occurred_at or min(draft.valid_from or now, now),
+        **draft.scope.columns(),
+    )
+
+
+def store_candidates(actor: Actor, asset: Asset, edits: Sequence[Edit]) -> list[Step]:
+    """Nobody recalls these until `publish_version` puts them in a version."""
+    steps: list[Step] = []
+    evidence: list[Evidence] = []
+    for edit in edits:
+        entry = edit.base.entry if edit.base else edit.entry
+        revision = None
+        if edit.draft:
+            entry = entry or Entry(asset=asset, kind=edit.draft.kind, path=edit.draft.path)
+            revision = _candidate(actor, asset, entry, edit.draft)
+            evidence += [Evidence(revision=revision, **vars(c)) for c in edit.draft.evidence]
+        assert entry is not None
+        steps.append(Step(entry, edit.base, revision))
+    revisions = [step.revision for step in steps if step.revision]
+    Entry.objects.bulk_create([step.entry for step in steps if step.entry._state.adding])
+    Revision.objects.bulk_create(revisions, batch_size=200)
+    Evidence.objects.bulk_create(evidence)
+    index_revisions(asset, revisions)
+    return steps
+
+
+def is_stale(asset: Asset, steps: Sequence[Step]) -> bool:
+    """Whether any of these entries is no longer as the steps found it."""
+    entries = [step.entry.pk for step in steps]
+    current = asset.revisions.current()
+    found = dict(current.filter(entry__in=entries).values_list("entry", "pk"))
+    new_paths = [step.entry.path for step in steps if step.entry.path and not step.base]
+    return (
+        any(found.get(step.entry.pk) != (step.base and step.base.pk) for step in steps)
+        or Entry.objects.filter(pk__in=entries, purged_at__isnull=False).exists()
+        or current.filter(entry__path__in=new_paths).exists()
+    )
+
+
+@transaction.atomic
+def publish_version(
+    actor: Actor,
+    asset: Asset,
+    steps: Sequence[Step],
+    note: str = "",
+    proposer: tuple[User, Agent | None] | None = None,
+) -> Version:
+    lock_asset(asset)
+    require(actor, "publish", asset)
+    if is_stale(asset, steps):
+        raise Conflict(_("This was based on a revision that has since changed."))
+    asset.version += 1
+    asset.updated_at = timezone.now()
+    asset.save(update_fields=["version", "updated_at"])
+    bases = [step.base for step in steps if step.base]
+    revisions = [step.revision for step in steps if step.revision]
+    Revision.objects.filter(pk__in=[base.pk for base in bases]).update(removed_in=asset.version)
+    Revision.objects.filter(pk__in=[new.pk for new in revisions]).update(added_in=asset.version)
+    for revision in revisions:
+        revision.added_in = asset.version
+    changed = len(bases) + len(revisions) - len(steps)
+    author, agent = proposer or (actor.user, actor.agent)
+    version = Version.objects.create(
+        asset=asset,
+        number=asset.version,
+        author=author,
+        agent=agent,
+        approver=actor.user if proposer else None,
+        note=note,
+        added=len(revisions) - changed,
+        changed=changed,
+        removed=len(bases) - changed,
+    )
+    entries = [step.entry.pk for step in steps]
+    record(
+        actor,
+        "asset.publish",
+        asset.pk,
+        asset.name,
+        asset=asset.pk,
+        version=asset.version,
+        entries=entries,
+    )
+    return version
+
+
+def versions(actor: Actor, asset: Asset) -> QuerySet[Version]:
+    found = asset.versions.filter(number__gte=asset.first_version_for(actor))
+    return found.select_related("author", "agent", "approver")
+
+
+def check_version(actor: Actor, asset: Asset, number: int) -> None:
+    if not asset.first_version_for(actor) <= number <= asset.version:
+        raise Invalid(_("This asset has no version %(number)s.") % {"number": number}, "version")
+
+
+def read_version(actor: Actor, asset: Asset, number: int | None = None) -> QuerySet[Revision]:
+    found = asset.revisions.restrict(actor).for_display()
+    if number is None:
+        return found.current()
+    check_version(actor, asset, number)
+    return found.filter(in_version(number))
+
+
+def read_file(actor: Actor, asset: Asset, path: str, number: int | None = None) -> bytes:
+    files = read_version(actor, asset, number).filter(entry__path=path, entry__withdrawn_at=None)
+    data = files.values_list("data", flat=True).first()
+    if data is None:
+        raise NotFound(_("No such file."))
+    return bytes(data)
+
+
+def edits_back_to(asset: Asset, number: int) -> list[Edit]:
+    """The edits that make the asset read as it did in that version."""
+    revisions = asset.revisions.filter(entry__purged_at=None).select_related("entry")
+    newer = {new.entry_id: new for new in revisions.current().filter(added_in__gt=number)}
+    older = revisions.filter(in_version(number), removed_in__isnull=False)
+    edits = []
+    for old in older.prefetch_related("evidence"):
+        draft, base = Draft.of(old), newer.pop(old.entry_id, None)
+        if base is None or Draft.of(base) != draft:
+            edits.append(Edit(draft, base, old.entry))
+    return [Edit(None, base) for base in newer.values()] + edits

@@ -1,0 +1,74 @@
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db import transaction
+from django.utils import timezone
+
+from assets.actions.permissions import require
+from assets.models import Asset, Session, Turn
+from assets.search.passages import index_turns
+from hub.accounts.actors import Actor
+from hub.audit.actions import record
+from hub.text.boilerplate import strip_boilerplate
+from hub.text.secrets import mask
+
+ROLES = ("user", "assistant", "system", "developer", "tool", "function")
+# A system prompt is the same in every session, and nobody said it.
+UNSEARCHED_ROLES = ("system", "developer")
+
+
+@dataclass(frozen=True)
+class Message:
+    role: str
+    text: str
+    id: str = ""
+    name: str = ""
+    time: datetime | None = None
+    repo: str = ""
+    branch: str = ""
+
+
+@transaction.atomic
+def append_turns(
+    actor: Actor, asset: Asset, external_id: str, messages: Sequence[Message], **values: object
+) -> tuple[Session, list[Turn]]:
+    """Add what is new to a session, and set `title`, `task` or `share` on it."""
+    require(actor, "publish", asset)
+    assert asset.purpose in (Asset.Purpose.PERSONAL, Asset.Purpose.IMPORTED)
+    sessions = Session.objects.select_for_update(no_key=True)
+    session, _created = sessions.get_or_create(asset=asset, external_id=mask(external_id))
+
+    ids = [mask(message.id) for message in messages]
+    known = session.turns.exclude(external_id="").filter(external_id__in=ids)
+    seen = set(known.values_list("external_id", flat=True))
+    turns: list[Turn] = []
+    for message_id, message in zip(ids, messages, strict=True):
+        text = strip_boilerplate(message.text) if message.role == "user" else message.text
+        if message_id in seen or not text.strip():
+            continue
+        if message_id:
+            seen.add(message_id)
+        turn = Turn(
+            session=session,
+            position=session.turn_count + len(turns),
+            external_id=message_id,
+            role=message.role,
+            name=message.name,
+            text=mask(text),
+            repo=message.repo,
+            branch=mask(message.branch),
+            occurred_at=message.time,
+        )
+        turns.append(turn)
+
+    for name, value in values.items():
+        setattr(session, name, value)
+    if turns:
+        Turn.objects.bulk_create(turns, batch_size=500)
+        index_turns(asset, [turn for turn in turns if turn.role not in UNSEARCHED_ROLES])
+        session.turn_count += len(turns)
+        session.updated_at = timezone.now()
+        record(actor, "session.capture", session.pk, asset=asset.pk, turns=len(turns))
+    session.save()
+    return session, turns

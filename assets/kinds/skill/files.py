@@ -1,0 +1,61 @@
+"""A skill is SKILL.md and its resource files, each an entry."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from assets.drafts import Draft, Edit
+from assets.kinds.skill.manifest import read_manifest
+from assets.models import Asset, Entry
+from hub.text.cleaning import clean
+from hub.text.decoding import decode, is_text
+from hub.text.secrets import mask
+
+MANIFEST = "SKILL.md"
+
+
+@dataclass(frozen=True)
+class Skill:
+    name: str
+    drafts: list[Draft]
+    warnings: list[str]
+
+
+def _read_text(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]:
+    """The text, and the bytes to keep: those that came in, unless they hold a secret."""
+    text = clean(decode(data))
+    masked = mask(text)
+    if masked == text:
+        return text, data
+    warnings.append(f"Secrets were masked in {path}, so it does not read back byte for byte.")
+    return masked, masked.encode()
+
+
+def read_skill(manifest: bytes, resources: Mapping[str, bytes], folder: str) -> Skill:
+    warnings: list[str] = []
+    text, data = _read_text(MANIFEST, manifest, warnings)
+    parsed = read_manifest(text, mask(folder))
+    drafts = [
+        Draft(
+            kind=Entry.Kind.SKILL,
+            path=MANIFEST,
+            title=parsed.name,
+            summary=parsed.description,
+            text=parsed.body,
+            data=data,
+        )
+    ]
+    for path, data in resources.items():
+        text, data = _read_text(path, data, warnings) if is_text(data) else ("", data)
+        drafts.append(Draft(kind=Entry.Kind.FILE, path=mask(path), text=text, data=data))
+    return Skill(mask(parsed.name), drafts, parsed.warnings + warnings)
+
+
+def edits_to(asset: Asset, skill: Skill) -> list[Edit]:
+    """Add and change files. One that the skill no longer has stays: nothing goes implicitly."""
+    current = asset.revisions.current().for_display()
+    bases = {revision.entry.path: revision for revision in current}
+    return [
+        Edit(draft, bases.get(draft.path))
+        for draft in skill.drafts
+        if draft.path not in bases or bases[draft.path].digest != draft.digest()
+    ]

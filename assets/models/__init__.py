@@ -1,0 +1,25 @@
+from assets.models.assets import Asset, Binding, GroupGrant, UserGrant, Version
+from assets.models.entries import Entry, EntryLink, Evidence, Revision
+from assets.models.feedback import Feedback
+from assets.models.search import Corpus, Passage, TermCount, Vector
+from assets.models.sessions import Session, Task, Turn
+
+__all__ = [
+    "Asset",
+    "Binding",
+    "Corpus",
+    "Entry",
+    "EntryLink",
+    "Evidence",
+    "Feedback",
+    "GroupGrant",
+    "Passage",
+    "Revision",
+    "Session",
+    "Task",
+    "TermCount",
+    "Turn",
+    "UserGrant",
+    "Vector",
+    "Version",
+]

@@ -1,0 +1,190 @@
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.db import models
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from assets.models.assets import Asset
+from assets.models.sessions import Turn
+from assets.scopes import Scope
+from hub.accounts.actors import Actor
+from hub.accounts.models import Agent, User
+from hub.db.fields import IdField, MaskedText
+
+# The version to read of some assets, by id. All others are read as they are now.
+Pins = Mapping[str, int]
+
+
+def in_version(number: int, at: str = "") -> Q:
+    still_there = Q(**{at + "removed_in": None}) | Q(**{at + "removed_in__gt": number})
+    return Q(**{at + "added_in__lte": number}) & still_there
+
+
+def is_live(pins: Pins, at: str = "") -> Q:
+    """The condition on revisions, reached through the relation `at`. Withdrawal beats a pin."""
+    condition = Q(**{at + "added_in__isnull": False, at + "removed_in": None})
+    if pins:
+        condition &= ~Q(asset__in=list(pins))
+        for number in set(pins.values()):
+            pinned = [asset for asset, pin in pins.items() if pin == number]
+            condition |= Q(asset__in=pinned) & in_version(number, at)
+    return condition & Q(**{at + "entry__withdrawn_at": None})
+
+
+class Entry(models.Model):
+    class Kind(models.TextChoices):
+        ATOM = "atom", _("Memory")
+        SKILL = "skill", _("Skill")  # SKILL.md
+        FILE = "file", _("File")  # a skill's resource
+
+    id = IdField("mem")
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="entries")
+    kind = models.CharField(choices=Kind)
+    path = MaskedText(blank=True)
+    withdrawn_at = models.DateTimeField(null=True)
+    purged_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = _("entry")
+
+
+class RevisionQuerySet(models.QuerySet["Revision"]):
+    def restrict(self, actor: Actor) -> Self:
+        """Published revisions. A candidate is read through its proposal."""
+        since_shared = Q(removed_in=None) | Q(removed_in__gt=F("asset__shared_from"))
+        found = self.filter(
+            since_shared | Q(asset__owner=actor.user),
+            asset__in=Asset.objects.restrict(actor),
+            added_in__isnull=False,
+            entry__purged_at=None,
+        )
+        return found if actor.in_person else found.filter(entry__withdrawn_at=None)
+
+    def live(self, pins: Pins | None = None) -> Self:
+        return self.filter(is_live(pins or {}))
+
+    def current(self) -> Self:
+        """In their asset's newest version, withdrawn or not."""
+        return self.filter(added_in__isnull=False, removed_in=None)
+
+    def for_display(self) -> Self:
+        return self.select_related("entry", "asset", "author", "agent").defer("data")
+
+
+class Revision(models.Model):
+    """Immutable, but for the versions that it is in. Only a purge blanks it."""
+
+    class Type(models.TextChoices):
+        FACT = "fact", _("Fact")
+        DECISION = "decision", _("Decision")
+        CONSTRAINT = "constraint", _("Constraint")
+        REJECTED_APPROACH = "rejected_approach", _("Rejected approach")
+        DIAGNOSIS = "diagnosis", _("Diagnosis")
+        PREFERENCE = "preference", _("Preference")
+        EVENT = "event", _("Event")
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="revisions")
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="revisions", db_index=False)
+    added_in = models.PositiveIntegerField(null=True)  # null while it is a candidate
+    removed_in = models.PositiveIntegerField(null=True)
+
+    type = models.CharField(choices=Type, blank=True)
+    title = models.TextField(blank=True)
+    summary = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+    data = models.BinaryField(null=True)  # a file's bytes
+    digest = models.CharField(db_collation="C")
+    confidence = models.FloatField(null=True)
+
+    repo = models.TextField(blank=True)
+    branch = models.TextField(blank=True)
+    path = models.TextField(blank=True)
+    environment = models.TextField(blank=True)
+    release = models.TextField(blank=True)
+    issue = models.TextField(blank=True)
+    valid_from = models.DateTimeField(null=True)
+    valid_to = models.DateTimeField(null=True)
+    # Derived from the above by Scope.columns.
+    branch_pattern = models.TextField(blank=True)
+    path_pattern = models.TextField(blank=True)
+    release_from = ArrayField(models.IntegerField(), null=True)
+    release_before = ArrayField(models.IntegerField(), null=True)
+
+    author = models.ForeignKey(User, models.PROTECT, related_name="+", db_index=False)
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+", db_index=False)
+    occurred_at = models.DateTimeField()
+    recorded_at = models.DateTimeField(default=timezone.now)
+
+    objects = RevisionQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("memory")
+        indexes = [
+            models.Index(fields=["asset", "digest"], name="revision_by_digest"),
+            models.Index(fields=["asset", "added_in"], name="revision_by_version"),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["entry"],
+                condition=Q(added_in__isnull=False, removed_in=None),
+                name="one_current_revision",
+            )
+        ]
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(**{field.name: getattr(self, field.name) for field in fields(Scope)})
+
+    @property
+    def expired(self) -> bool:
+        return self.valid_to is not None and self.valid_to <= timezone.now()
+
+    @property
+    def state(self) -> str:
+        if self.added_in is None:
+            return "pending"
+        if self.entry.withdrawn_at:
+            return "withdrawn"
+        return "live" if self.removed_in is None else "retired"
+
+
+class Evidence(models.Model):
+    """What a revision rests on. A quote is a copy, so it can be shown without its session."""
+
+    class Kind(models.TextChoices):
+        TURN = "turn", _("Conversation")
+        COMMIT = "commit", _("Commit")
+        TEST = "test", _("Test")
+        ISSUE = "issue", _("Issue")
+        URL = "url", _("Link")
+        NOTE = "note", _("Note")
+
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="evidence")
+    kind = models.CharField(choices=Kind)
+    ref = MaskedText(blank=True)
+    quote = MaskedText(blank=True)
+    turn = models.ForeignKey(Turn, models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["pk"]
+
+
+class EntryLink(models.Model):
+    class Kind(models.TextChoices):
+        SUPERSEDES = "supersedes"
+        CONFLICTS_WITH = "conflicts_with"
+
+    source = models.ForeignKey(Entry, models.CASCADE, related_name="links", db_index=False)
+    target = models.ForeignKey(Entry, models.CASCADE, related_name="backlinks")
+    kind = models.CharField(choices=Kind)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["source", "target", "kind"], name="one_link")
+        ]

@@ -1,0 +1,26 @@
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from assets.models.entries import Revision
+from hub.accounts.models import Agent, Team, User
+from hub.db.fields import IdField, MaskedText
+
+
+class Feedback(models.Model):
+    class Verdict(models.TextChoices):
+        HELPFUL = "helpful", _("Helpful")
+        IRRELEVANT = "irrelevant", _("Irrelevant")
+        OUTDATED = "outdated", _("Outdated")
+        WRONG = "wrong", _("Wrong")
+        MISSED = "missed", _("Missed")
+
+    id = IdField("fbk")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+    verdict = models.CharField(choices=Verdict)
+    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="feedback")
+    pack = models.CharField(blank=True)  # an id: packs belong to a higher layer
+    note = MaskedText(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)

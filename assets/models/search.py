@@ -1,0 +1,72 @@
+"""The search index. It can be rebuilt from revisions and turns, and holds no permissions."""
+
+from __future__ import annotations
+
+from typing import Self
+
+from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
+from django.db import models
+from pgvector.django import HalfVectorField, SparseVectorField
+
+from assets.models.assets import Asset
+from assets.models.entries import Revision
+from assets.models.sessions import Turn
+from hub.accounts.actors import Actor
+from hub.accounts.models import Team
+
+
+class PassageQuerySet(models.QuerySet["Passage"]):
+    def restrict(self, actor: Actor) -> Self:
+        return self.filter(asset__in=Asset.objects.restrict(actor))
+
+
+class Passage(models.Model):
+    """A piece of a revision or of a turn, short enough to embed."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField()
+    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="passages")
+    turn = models.ForeignKey(Turn, models.CASCADE, null=True, related_name="passages")
+    position = models.PositiveIntegerField()
+    text = models.TextField()
+    length = models.PositiveIntegerField()  # in terms
+    terms = ArrayField(models.IntegerField())
+    # BM25's term-frequency part. Its inner product with a query's IDFs is the score.
+    weights = SparseVectorField()
+
+    objects = PassageQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["asset", "kind"], name="passage_by_asset"),
+            GinIndex(fields=["terms"], name="passage_by_term"),
+        ]
+
+
+class Vector(models.Model):
+    """Each model's vectors get an HNSW index of their own; see assets.search.vectors."""
+
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
+    model = models.CharField(db_collation="C")
+    embedding = HalfVectorField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["passage", "model"], name="one_vector")]
+
+
+class Corpus(models.Model):
+    """A team's totals for BM25."""
+
+    team = models.OneToOneField(Team, models.CASCADE, primary_key=True, related_name="+")
+    passages = models.BigIntegerField(default=0)
+    length = models.BigIntegerField(default=0)
+    # The model for which every passage has a vector, or a job that makes it.
+    embedded_with = models.CharField(blank=True)
+
+
+class TermCount(models.Model):
+    pk = models.CompositePrimaryKey("team", "term")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
+    term = models.IntegerField()
+    passages = models.BigIntegerField()

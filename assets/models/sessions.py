@@ -1,0 +1,95 @@
+from __future__ import annotations
+
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from assets.models.assets import Asset
+from hub.accounts.actors import Actor
+from hub.accounts.models import Team, User
+from hub.db.fields import IdField, MaskedText
+
+
+class TaskQuerySet(models.QuerySet["Task"]):
+    def restrict(self, actor: Actor) -> Self:
+        return self.filter(team=actor.team)
+
+
+class Task(models.Model):
+    id = IdField("tsk")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
+    name = MaskedText()
+    goal = MaskedText(blank=True)
+    outcome = MaskedText(blank=True)
+    scope = models.JSONField(default=dict)
+    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # The task reads each shared asset at the version that it had then.
+    pinned_at = models.DateTimeField(default=timezone.now)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    objects = TaskQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("task")
+        constraints = [models.UniqueConstraint(fields=["team", "name"], name="one_task_a_name")]
+
+
+class SessionQuerySet(models.QuerySet["Session"]):
+    def restrict(self, actor: Actor) -> Self:
+        return self.filter(asset__in=Asset.objects.restrict(actor))
+
+
+class Session(models.Model):
+    """A conversation. It lives in a chat asset that can never be shared."""
+
+    id = IdField("ses")
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="sessions", db_index=False)
+    external_id = MaskedText()
+    title = MaskedText(blank=True)
+    task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="sessions")
+    # Whether what is extracted from it is also proposed to Team memory.
+    share = models.BooleanField(default=False)
+    turn_count = models.PositiveIntegerField(default=0)
+    extracted_count = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(default=timezone.now)
+    updated_at = models.DateTimeField(default=timezone.now)
+
+    objects = SessionQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("session")
+        constraints = [models.UniqueConstraint(fields=["asset", "external_id"], name="one_session")]
+
+
+class TurnQuerySet(models.QuerySet["Turn"]):
+    def restrict(self, actor: Actor) -> Self:
+        return self.filter(session__asset__in=Asset.objects.restrict(actor))
+
+
+class Turn(models.Model):
+    id = IdField("trn")
+    session = models.ForeignKey(Session, models.CASCADE, related_name="turns", db_index=False)
+    position = models.PositiveIntegerField()
+    external_id = models.TextField(blank=True)
+    role = models.CharField()
+    name = MaskedText(blank=True)
+    text = models.TextField()
+    repo = models.TextField(blank=True)
+    branch = models.TextField(blank=True)
+    occurred_at = models.DateTimeField(null=True)  # null if an imported file did not say
+    recorded_at = models.DateTimeField(default=timezone.now)
+
+    objects = TurnQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("turn")
+        constraints = [
+            models.UniqueConstraint(fields=["session", "position"], name="one_turn_a_position"),
+            models.UniqueConstraint(
+                fields=["session", "external_id"],
+                condition=~models.Q(external_id=""),
+                name="one_turn_an_id",
+            ),
+        ]

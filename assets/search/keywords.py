@@ -1,0 +1,104 @@
+"""BM25: weights for passages, weights for queries, and the team's statistics behind both."""
+
+import math
+import zlib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.db import connection
+from django.db.models import F
+from django.db.models.functions import Greatest
+from pgvector import SparseVector
+
+from assets.models import Corpus, Passage, TermCount
+from hub.db.locks import lock
+from hub.text.terms import terms
+
+DIMENSIONS = 1_000_000_000  # the most that a sparsevec takes
+K1, B = 1.2, 0.75
+# A new team's statistics start as if it had this many passages of this length, with none of the
+# query's terms. Otherwise a match in a store of three would be worth next to nothing.
+PRIOR_PASSAGES, PRIOR_LENGTH = 50, 25
+MAX_QUERY_TERMS = 200
+
+
+def count_terms(team_id: int, text: str) -> Counter[int]:
+    # Seeded by team, so that one team's common words do not lengthen another's index lists.
+    return Counter(zlib.crc32(term.encode(), team_id) % DIMENSIONS for term in terms(text))
+
+
+def _totals(team_id: int) -> tuple[int, int]:
+    found = Corpus.objects.filter(team=team_id).values_list("passages", "length").first()
+    passages, length = found or (0, 0)
+    return passages + PRIOR_PASSAGES, length + PRIOR_PASSAGES * PRIOR_LENGTH
+
+
+def weigh_passages(team_id: int, passages: Sequence[Passage]) -> None:
+    counts = [count_terms(team_id, passage.text) for passage in passages]
+    total, length = _totals(team_id)
+    average = (length + sum(count.total() for count in counts)) / (total + len(counts))
+    for passage, count in zip(passages, counts, strict=True):
+        passage.length = count.total()
+        passage.terms = list(count)
+        damping = K1 * (1 - B + B * passage.length / average)
+        weights = {term: round(n * (K1 + 1) / (n + damping), 3) for term, n in count.items()}
+        passage.weights = SparseVector(weights, DIMENSIONS)
+
+
+@dataclass(frozen=True)
+class QueryTerms:
+    idf: dict[int, float]
+    passages: dict[int, int]  # how many of the team's passages hold each term
+
+    def vector(self) -> str:
+        return SparseVector(self.idf, DIMENSIONS).to_text()
+
+    def rarest(self, budget: int) -> list[int]:
+        """Terms that together find about `budget` passages, and always one that finds any."""
+        chosen, found = [], 0
+        for term in sorted(self.idf, key=lambda term: self.passages.get(term, 0)):
+            count = self.passages.get(term, 0)
+            if found and found + count > budget:
+                break
+            chosen.append(term)
+            found += count
+        return chosen
+
+
+def weigh_query(team_id: int, text: str) -> QueryTerms:
+    wanted = list(count_terms(team_id, text))[:MAX_QUERY_TERMS]
+    rows = TermCount.objects.filter(team=team_id, term__in=wanted)
+    counts = dict(rows.values_list("term", "passages"))
+    total = max(_totals(team_id)[0], *counts.values(), 1)
+    idf = {
+        term: math.log(1 + (total - counts.get(term, 0) + 0.5) / (counts.get(term, 0) + 0.5))
+        for term in wanted
+    }
+    return QueryTerms(idf, counts)
+
+
+def lock_statistics(team_id: int) -> None:
+    lock("statistics", team_id)
+
+
+def update_statistics(team_id: int, passages: Sequence[Passage], sign: int) -> None:
+    """Count passages in (+1) or out (-1). Call `lock_statistics` first."""
+    counts = Counter(term for passage in passages for term in passage.terms)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """
+            INSERT INTO assets_termcount (team_id, term, passages)
+            SELECT %s, * FROM unnest(%s::int[], %s::bigint[])
+            ON CONFLICT (team_id, term)
+            DO UPDATE SET passages = assets_termcount.passages + excluded.passages
+            """,
+            [team_id, list(counts), [sign * count for count in counts.values()]],
+        )
+    if sign < 0:
+        TermCount.objects.filter(team=team_id, term__in=list(counts), passages__lte=0).delete()
+    Corpus.objects.get_or_create(team_id=team_id)
+    Corpus.objects.filter(team=team_id).update(
+        passages=Greatest(F("passages") + sign * len(passages), 0),
+        length=Greatest(F("length") + sign * sum(passage.length for passage in passages), 0),
+    )

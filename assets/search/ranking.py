@@ -1,0 +1,120 @@
+"""Rank the passages of a queryset by keywords and vectors, in one SQL statement.
+
+The queryset carries access and scope, and it applies before every LIMIT: a hidden row can
+neither be returned nor crowd out a permitted one.
+"""
+
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+from django.core.exceptions import EmptyResultSet
+from django.db import connection, transaction
+from django.db.models import QuerySet
+
+from assets.models import Passage
+from assets.search.keywords import weigh_query
+from assets.search.vectors import literal, model_tag
+from hub.llm.embedders import Vectors, get_embedder
+from hub.text.secrets import mask
+
+logger = logging.getLogger(__name__)
+
+# score = cosine + KEYWORD_WEIGHT × BM25. Unlike a rank, it says how good the best hit is.
+KEYWORD_WEIGHT = 0.025
+# Where a cosine is missing or means nothing, the share of the query that matched stands in.
+COVERAGE_AS_COSINE = 0.7
+EXACT_UP_TO = 5000  # visible passages; past it, the indexes pick candidates
+CANDIDATES = 200
+KEYWORD_CANDIDATE_BUDGET = 5000
+
+_SCORE = """
+    SELECT * FROM (
+        SELECT DISTINCT ON (revision_id, turn_id) id, revision_id, turn_id, keyword, cosine,
+            coalesce(cosine, %s * least(keyword / %s, 1)) + %s * keyword AS score
+        FROM (
+            SELECT p.id, p.revision_id, p.turn_id, -(p.weights <#> %s::sparsevec) AS keyword,
+                -(v.embedding <#> %s::halfvec) AS cosine
+            FROM ({passages}) p
+            LEFT JOIN assets_vector v ON v.passage_id = p.id AND v.model = %s
+            OFFSET 0
+        ) parts
+        WHERE keyword > 0 OR cosine IS NOT NULL
+        ORDER BY revision_id, turn_id, score DESC
+    ) best
+    ORDER BY score DESC, id DESC LIMIT %s
+"""
+_BY_KEYWORD = """
+    (SELECT id, revision_id, turn_id, weights FROM ({visible}) p WHERE terms && %s::int[]
+     ORDER BY weights <#> %s::sparsevec LIMIT %s)
+"""
+# The lateral subquery makes the HNSW scan drive, testing each neighbour until enough are visible.
+_BY_VECTOR = """
+    UNION ALL
+    (SELECT p.id, p.revision_id, p.turn_id, p.weights FROM assets_vector v,
+        LATERAL (SELECT * FROM ({visible}) p WHERE p.id = v.passage_id OFFSET 0) p
+     WHERE v.model = %s
+     ORDER BY v.embedding::halfvec({dimensions}) <#> %s::halfvec({dimensions}) LIMIT %s)
+"""
+
+
+@dataclass(frozen=True)
+class Match:
+    """The best passage of one revision or turn."""
+
+    passage_id: int
+    revision_id: int | None
+    turn_id: str | None
+    keyword: float
+    cosine: float | None
+    score: float
+
+
+def embed_query(text: str) -> tuple[str, Vectors] | None:
+    embedder = get_embedder()
+    if embedder is None or not embedder.can_read(text):
+        return None
+    try:
+        vector = embedder.embed([mask(text)], timeout=3)[0]
+    except Exception as error:  # a remote model is down: keywords carry on
+        logger.warning("Could not embed a query: %s", type(error).__name__)
+        return None
+    return model_tag(embedder.name, len(vector)), vector
+
+
+def rank(
+    visible: QuerySet[Passage], team_id: int, text: str, limit: int, use_vectors: bool = True
+) -> list[Match]:
+    columns = visible.values("id", "revision_id", "turn_id", "weights", "terms")
+    try:
+        visible_sql, visible_params = columns.query.sql_with_params()
+    except EmptyResultSet:
+        return []
+    terms = weigh_query(team_id, text)
+    weights = terms.vector()
+    embedded = embed_query(text) if use_vectors else None
+    tag, vector = (embedded[0], literal(embedded[1])) if embedded else ("", None)
+
+    with transaction.atomic(), connection.cursor() as cursor:
+        passages, params = visible_sql, list[Any](visible_params)
+        cursor.execute(
+            f"SELECT count(*) FROM (SELECT FROM ({passages}) p LIMIT %s) few",
+            [*params, EXACT_UP_TO + 1],
+        )
+        if cursor.fetchall()[0][0] > EXACT_UP_TO:
+            wanted = CANDIDATES + 2 * limit
+            passages = _BY_KEYWORD.format(visible=visible_sql)
+            params += [terms.rarest(KEYWORD_CANDIDATE_BUDGET), weights, wanted]
+            if embedded:
+                passages += _BY_VECTOR.format(visible=visible_sql, dimensions=len(embedded[1]))
+                params += [*visible_params, tag, vector, wanted]
+                cursor.execute(
+                    "SET LOCAL hnsw.iterative_scan = relaxed_order;"
+                    "SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.scan_mem_multiplier = 4"
+                )
+        coverage = [COVERAGE_AS_COSINE, sum(terms.idf.values()) or 1]
+        cursor.execute(
+            _SCORE.format(passages=passages),
+            [*coverage, KEYWORD_WEIGHT, weights, vector, *params, tag, limit],
+        )
+        return [Match(*row) for row in cursor.fetchall()]
