@@ -1,0 +1,137 @@
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Self
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from assets.access import NOTHING, granted_to_person
+from assets.models import Asset, Entry, Revision
+from hub.accounts.actors import Actor
+from hub.accounts.models import Agent, Team, User
+from hub.db.fields import IdField, MaskedText
+
+
+def _reviewed_by(actor: Actor) -> Q:
+    if not actor.in_person:
+        return NOTHING
+    publishable = Asset.objects.restrict(replace(actor, read_only=False), "publish")
+    condition = Q(for_team=False, asset__owner=actor.user)
+    condition |= Q(for_team=True, asset__in=publishable) & ~Q(kind=Proposal.Kind.SHARE)
+    if actor.is_reviewer:
+        # Submitting an asset lets those read it who could once it is published.
+        named = Asset.objects.filter(granted_to_person(actor) | Q(owner=actor.user))
+        audience = Q(visibility=Asset.Visibility.TEAM) | Q(asset__in=named)
+        waiting = Q(state=Proposal.State.PENDING) & audience
+        settled = ~Q(state=Proposal.State.PENDING) & Q(asset__in=publishable)
+        condition |= Q(kind=Proposal.Kind.SHARE) & (waiting | settled | Q(decider=actor.user))
+    return condition
+
+
+class ProposalQuerySet(models.QuerySet["Proposal"]):
+    def restrict(self, actor: Actor) -> Self:
+        """Those that the actor made, and those that are theirs to judge."""
+        backed = Backer.objects.filter(user=actor.user)
+        if not actor.in_person:
+            backed = backed.filter(agent=actor.agent)
+        own = Q(pk__in=backed.values("proposal"), asset__in=Asset.objects.restrict(actor))
+        return self.filter(own | _reviewed_by(actor), team=actor.team)
+
+    def reviewed_by(self, actor: Actor) -> Self:
+        return self.filter(_reviewed_by(actor), team=actor.team)
+
+    def pending(self) -> Self:
+        return self.filter(state=Proposal.State.PENDING)
+
+    def for_display(self) -> Self:
+        revisions = Revision.objects.for_display().prefetch_related("evidence")
+        changes = Change.objects.order_by("pk").prefetch_related(
+            models.Prefetch("base", revisions), models.Prefetch("revision", revisions)
+        )
+        return self.select_related("asset", "author", "agent", "decider").prefetch_related(
+            models.Prefetch("changes", changes)
+        )
+
+
+class Proposal(models.Model):
+    """What it proposes never changes: an edit replaces it, so a verdict names exact text."""
+
+    class Kind(models.TextChoices):
+        CHANGE = "change", _("Change")
+        SHARE = "share", _("Share")
+        WITHDRAW = "withdraw", _("Withdrawal")
+
+    class State(models.TextChoices):
+        PENDING = "pending", _("Pending")
+        APPROVED = "approved", _("Approved")
+        REJECTED = "rejected", _("Rejected")
+        CANCELLED = "cancelled", _("Cancelled")
+        REPLACED = "replaced", _("Replaced")
+
+    class Origin(models.TextChoices):
+        WRITE = "write", _("Written")
+        EXTRACTION = "extraction", _("Extracted")
+        IMPORT = "import", _("Imported")
+        FEEDBACK = "feedback", _("Feedback")
+        ROLLBACK = "rollback", _("Rollback")
+
+    id = IdField("prp")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="proposals")
+    kind = models.CharField(choices=Kind)
+    origin = models.CharField(choices=Origin, default=Origin.WRITE)
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+    # False if it was made in a private asset. It stays its owner's, even if that is shared later.
+    for_team = models.BooleanField()
+    note = MaskedText(blank=True)
+    findings = models.JSONField(default=list)  # of reviews.gates.Finding
+    # For a share: the visibility asked for, and the version to be shared.
+    visibility = models.CharField(choices=Asset.Visibility, blank=True)
+    base_version = models.PositiveIntegerField()
+    created_at = models.DateTimeField(default=timezone.now)
+
+    state = models.CharField(choices=State, default=State.PENDING)
+    decider = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    decided_at = models.DateTimeField(null=True)
+    verdict_note = MaskedText(blank=True)
+    version = models.PositiveIntegerField(null=True)  # that its approval published
+    replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
+
+    objects = ProposalQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("proposal")
+        indexes = [models.Index(fields=["team", "state", "created_at"], name="proposal_queue")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["asset"], condition=Q(kind="share", state="pending"), name="one_open_share"
+            )
+        ]
+
+
+class Change(models.Model):
+    """One entry's part in a proposal. Without a revision, the entry is to go."""
+
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="changes")
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="changes")
+    base = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
+    revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="changes")
+
+
+class Backer(models.Model):
+    """The author of a proposal, or someone who proposed the very same while it waited."""
+
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="backers", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["proposal", "user", "agent"], nulls_distinct=False, name="one_backer"
+            )
+        ]
