@@ -1,0 +1,52 @@
+"""Every refusal has one shape: {"error": {"code", "message", "field"}}."""
+
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import APIException, UnsupportedMediaType, ValidationError
+from rest_framework.response import Response
+
+from hub.errors import HubError, Invalid, TooLarge
+
+
+def _first_fault(detail: Any, field: str = "") -> Invalid:
+    """The first of DRF's nested messages, with a path to it such as `messages[2].role`."""
+    if not isinstance(detail, dict | list):
+        return Invalid(f"{field}: {detail}" if field else str(detail), field or None)
+    pairs = detail.items() if isinstance(detail, dict) else enumerate(detail)
+    key, inner = next((key, inner) for key, inner in pairs if inner)
+    if isinstance(key, int):
+        field += f"[{key}]" if isinstance(inner, dict | list) else ""
+    elif key != "non_field_errors":
+        field += f".{key}" if field else key
+    return _first_fault(inner, field)
+
+
+def _as_hub_error(error: Exception) -> HubError | None:
+    if isinstance(error, HubError):
+        return error
+    if isinstance(error, ValidationError):
+        return _first_fault(error.detail)
+    if isinstance(error, TooManyFilesSent | TooManyFieldsSent):
+        limit = {"limit": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        return TooLarge(_("A request takes at most %(limit)s files or fields.") % limit)
+    if isinstance(error, RequestDataTooBig):
+        return TooLarge(_("The request is larger than the limit (HUB_MAX_BODY_MB)."))
+    if isinstance(error, APIException):
+        message = str(error.detail)
+        if isinstance(error, UnsupportedMediaType):
+            message += " " + _("Send JSON as application/json, and files as multipart/form-data.")
+        other = Invalid(message)
+        if error.status_code != Invalid.status:
+            other.status, other.code = error.status_code, error.default_code
+        return other
+    return None
+
+
+def render_error(error: Exception, context: dict[str, Any]) -> Response | None:
+    if (refusal := _as_hub_error(error)) is None:
+        return None
+    headers = {"WWW-Authenticate": "Bearer"} if refusal.status == 401 else None
+    return Response(refusal.body(), refusal.status, headers=headers)

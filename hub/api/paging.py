@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import NotFound
+from rest_framework.pagination import CursorPagination
+from rest_framework.request import Request
+
+from hub.errors import Invalid
+
+DEFAULT_LIMIT, MAX_LIMIT = 100, 500
+
+
+def page_of(rows: QuerySet[Any], request: Request, limit: int) -> tuple[list[Any], str | None]:
+    """A page in the queryset's own order, and the URL of the next."""
+    pager = CursorPagination()
+    pager.page_size = limit
+    pager.ordering = tuple(map(str, rows.query.order_by))
+    try:
+        page = pager.paginate_queryset(rows, request)
+    except (NotFound, ValidationError, ValueError, OverflowError):
+        raise Invalid(_("Take the cursor from the last page's `next`."), "cursor") from None
+    return page or [], pager.get_next_link()

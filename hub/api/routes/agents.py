@@ -1,0 +1,107 @@
+from django.db.models import QuerySet
+from rest_framework import serializers
+
+from assets.actions.bindings import bind, reachable_assets, unbind
+from assets.actions.permissions import find_asset
+from assets.models import Binding
+from hub.accounts.actions.agents import agents, create_agent, find_agent, update_agent
+from hub.accounts.actors import Actor
+from hub.accounts.models import Agent
+from hub.api.endpoints import Data, operation
+from hub.api.shapes.fields import (
+    MAX_INT,
+    Input,
+    Output,
+    PageIn,
+    Text,
+    agent_name,
+    optional,
+    username,
+)
+
+
+class AgentChangeIn(Input):
+    prompt = optional(20_000, "Its role")
+
+
+class AgentIn(AgentChangeIn):
+    name = Text(max_length=64)
+
+
+class AgentOut(Output):
+    name = serializers.CharField()
+    prompt = serializers.CharField()
+    owner = username("owner")
+    created_at = serializers.DateTimeField()
+
+
+@operation(query=PageIn, returns=AgentOut)
+def list_agents(actor: Actor, data: Data) -> QuerySet[Agent]:
+    """List the team's agents."""
+    return agents(actor.team).order_by("name")
+
+
+@operation(body=AgentIn, returns=AgentOut, statuses=(201,))
+def add_agent(actor: Actor, data: Data) -> Agent:
+    """Create an agent, which you then own."""
+    return create_agent(actor, **data)
+
+
+@operation(returns=AgentOut)
+def read_agent(actor: Actor, data: Data, name: str) -> Agent:
+    """Read an agent."""
+    return find_agent(actor.team, name)
+
+
+@operation(body=AgentChangeIn, returns=AgentOut)
+def change_agent(actor: Actor, data: Data, name: str) -> Agent:
+    """Change an agent's role prompt."""
+    return update_agent(actor, find_agent(actor.team, name), **data)
+
+
+class BindingIn(Input):
+    mode = serializers.ChoiceField(Binding.Mode.choices, default=Binding.Mode.ALWAYS)
+    priority = serializers.IntegerField(
+        min_value=-MAX_INT, max_value=MAX_INT, default=0, help_text="The highest comes first"
+    )
+    version = serializers.IntegerField(
+        min_value=1, max_value=MAX_INT, required=False, help_text="Pin this version"
+    )
+
+
+class BindingOut(Output):
+    agent = agent_name()
+    asset = serializers.CharField(source="asset_id")
+    mode = serializers.ChoiceField(Binding.Mode.choices)
+    priority = serializers.IntegerField()
+    version = serializers.IntegerField(allow_null=True)
+    readable = serializers.SerializerMethodField(help_text="False until the agent is granted it")
+
+    _reachable: set[str] | None = None
+
+    def get_readable(self, binding: Binding) -> bool:
+        if self._reachable is None:
+            self._reachable = reachable_assets(self.context["actor"], binding.agent)
+        return binding.asset_id in self._reachable
+
+
+@operation(query=PageIn, returns=BindingOut)
+def list_bindings(actor: Actor, data: Data, name: str) -> QuerySet[Binding]:
+    """List an agent's bindings, of the assets that you may read."""
+    return find_agent(actor.team, name).bindings.restrict(actor).order_by("pk")
+
+
+@operation(body=BindingIn, returns=BindingOut)
+def bind_asset(actor: Actor, data: Data, name: str, asset: str) -> Binding:
+    """Bind an asset to an agent.
+
+    `always` puts all of it in every pack, `summary` its name and description, and `on_demand`
+    favours it when the query matches. A binding grants no access.
+    """
+    return bind(actor, find_agent(actor.team, name), find_asset(actor, asset), **data)
+
+
+@operation(statuses=(204,))
+def unbind_asset(actor: Actor, data: Data, name: str, asset: str) -> None:
+    """Remove a binding."""
+    unbind(actor, find_agent(actor.team, name), find_asset(actor, asset))

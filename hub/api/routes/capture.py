@@ -1,0 +1,60 @@
+from typing import Any
+
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from assets.kinds.chat.sessions import ROLES, Message
+from assets.scopes import Scope
+from hub.accounts.actors import Actor
+from hub.api.endpoints import Data, operation
+from hub.api.shapes.fields import Input, Output, ScopeIn, Text, Time, optional
+from hub.errors import Invalid
+from hub.pipeline.capture import capture
+
+
+class Content(Text):
+    """A string, or a list of parts as model APIs have it. Only the text parts are kept."""
+
+    def to_internal_value(self, data: Any) -> str:
+        if isinstance(data, list) and all(isinstance(part, dict) for part in data):
+            data = "\n".join(part["text"] for part in data if isinstance(part.get("text"), str))
+        return super().to_internal_value(data)
+
+
+class MessageIn(Input):
+    role = serializers.ChoiceField(ROLES)
+    content = Content(max_length=2_000_000, allow_blank=True, trim_whitespace=False)
+    id = optional(256, "A message with an id seen before in this session is skipped")
+    name = optional(200)
+    timestamp = Time(required=False)
+
+
+class CaptureIn(Input):
+    session = serializers.CharField(max_length=256)
+    messages = serializers.ListField(child=MessageIn(), max_length=5000)
+    scope = ScopeIn(required=False, help_text="Where it was said")
+    task = optional(200, "A task's id or name; created on first use")
+    end = serializers.BooleanField(default=False, help_text="Extract now")
+
+
+class CaptureOut(Output):
+    session = serializers.CharField()
+    accepted = serializers.IntegerField(help_text="How many messages were new and not empty")
+
+
+@operation(body=CaptureIn, returns=CaptureOut, statuses=(202,))
+def capture_messages(actor: Actor, data: Data) -> Data:
+    """Keep a conversation's messages, privately.
+
+    They are searchable at once. Decisions, constraints and rejected approaches are extracted
+    from them after five rounds, after two quiet minutes, or on `end`.
+    """
+    if not data["messages"] and not data["end"]:
+        raise Invalid(_("Send at least one message, or `end`."), "messages")
+    messages = [
+        Message(m["role"], m["content"], m.get("id", ""), m.get("name", ""), m.get("timestamp"))
+        for m in data["messages"]
+    ]
+    scope, task = data.get("scope", Scope()), data.get("task", "")
+    session, accepted = capture(actor, data["session"], messages, scope, task, data["end"])
+    return {"session": session.external_id, "accepted": accepted}

@@ -1,0 +1,95 @@
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from assets.actions.assets import team_memory
+from assets.actions.entries import cite, restore
+from assets.actions.permissions import find_asset
+from assets.drafts import Draft
+from assets.models import Asset
+from hub.accounts.actors import Actor
+from hub.api.endpoints import Data, WithStatus, operation
+from hub.api.shapes.fields import NoteIn
+from hub.api.shapes.memories import MemoryChangeIn, MemoryIn, MemoryOut, OutcomeOut
+from hub.errors import Invalid
+from reviews.actions.memories import Memory, edit_memory, find_memory, remember, share_memory
+from reviews.actions.removal import forget, purge
+from reviews.actions.submitting import Outcome
+
+
+def draft_fields(actor: Actor, data: Data) -> Data:
+    if "evidence" not in data:
+        return data
+    return data | {"evidence": tuple(cite(actor, **item) for item in data["evidence"])}
+
+
+def _target(actor: Actor, share: bool, asset_id: str) -> Asset | None:
+    if not asset_id:
+        return team_memory(actor.team) if share else None
+    asset = find_asset(actor, asset_id, "asset")
+    if share and asset.purpose != Asset.Purpose.TEAM_MEMORY:
+        raise Invalid(_("Give `share` or `asset`, not both."), "share")
+    return asset
+
+
+def _created(outcome: Outcome) -> WithStatus:
+    return WithStatus(200 if outcome.repeat else 201, outcome)
+
+
+@operation(body=MemoryIn, returns=OutcomeOut, statuses=(201, 200))
+def write_memory(actor: Actor, data: Data) -> WithStatus:
+    """Write down a memory.
+
+    It goes to your private memory unless `share` or `asset` says otherwise. It is `pending` if
+    it needs review or a gate holds it; `findings` says which gate. An exact repeat answers 200
+    with the existing one.
+    """
+    asset = _target(actor, data.pop("share"), data.pop("asset", ""))
+    supersedes = data.pop("supersedes", [])
+    return _created(remember(actor, Draft(**draft_fields(actor, data)), asset, supersedes))
+
+
+@operation(returns=MemoryOut)
+def read_memory(actor: Actor, data: Data, id: str) -> Memory:
+    """Read a memory, or any other entry."""
+    return find_memory(actor, id)
+
+
+@operation(body=MemoryChangeIn, returns=OutcomeOut)
+def change_memory(actor: Actor, data: Data, id: str) -> Outcome:
+    """Correct a memory.
+
+    While a correction waits for review, agents keep getting the approved text.
+    """
+    return edit_memory(actor, find_memory(actor, id), **draft_fields(actor, data))
+
+
+class DeletionIn(NoteIn):
+    purge = serializers.BooleanField(default=False, help_text="Erase its text for good")
+
+
+@operation(query=DeletionIn, returns=OutcomeOut, statuses=(204, 202))
+def delete_memory(actor: Actor, data: Data, id: str) -> WithStatus:
+    """Withdraw or purge a memory.
+
+    202 means that the withdrawal was proposed, and waits for review. Deleting your own
+    candidate cancels its proposal.
+    """
+    memory = find_memory(actor, id)
+    if data["purge"]:
+        purge(actor, memory.entry)
+    elif proposal := forget(actor, memory, data.get("note", "")):
+        return WithStatus(202, Outcome(proposal.asset, memory.entry, proposal))
+    return WithStatus(204)
+
+
+@operation(returns=MemoryOut)
+def restore_memory(actor: Actor, data: Data, id: str) -> Memory:
+    """Undo a withdrawal."""
+    restore(actor, find_memory(actor, id).entry)
+    return find_memory(actor, id)
+
+
+@operation(returns=OutcomeOut, statuses=(201, 200))
+def share_with_team(actor: Actor, data: Data, id: str) -> WithStatus:
+    """Propose a copy of a memory to Team memory."""
+    return _created(share_memory(actor, find_memory(actor, id)))

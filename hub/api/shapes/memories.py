@@ -1,0 +1,128 @@
+import re
+from typing import Any
+
+from rest_framework import serializers
+
+from assets.models import Evidence, Revision
+from hub.api.shapes.fields import (
+    Fraction,
+    Input,
+    Output,
+    ScopeIn,
+    Text,
+    Time,
+    agent_name,
+    optional,
+    scope_out,
+    username,
+)
+
+MAX_TEXT = 100_000
+
+
+class OneOrMany(serializers.ListField):
+    def to_internal_value(self, data: Any) -> list[Any]:
+        return super().to_internal_value(data if isinstance(data, list) else [data])
+
+
+def _guess_kind(ref: str) -> str:
+    if ref.startswith(("http://", "https://")):
+        return Evidence.Kind.URL
+    if re.fullmatch(r"[0-9a-f]{7,64}", ref):
+        return Evidence.Kind.COMMIT
+    return Evidence.Kind.TURN if ref.startswith("trn_") else Evidence.Kind.NOTE
+
+
+class EvidenceIn(Input):
+    """A bare string is taken as `ref`, and `{"commit": "4be1f0a"}` as a kind with its `ref`."""
+
+    kind = serializers.ChoiceField(Evidence.Kind.choices, required=False)
+    ref = optional(4000, "A URL, a commit, a test's name, an issue or a turn's id")
+    quote = optional(4000)
+
+    def run_validation(self, data: Any = serializers.empty) -> Any:
+        if isinstance(data, str):
+            data = {"ref": data}
+        if isinstance(data, dict):
+            if data.get("type") in Evidence.Kind.values:
+                data = {"kind": data["type"]} | data
+            if kind := next((kind for kind in Evidence.Kind.values if data.get(kind)), None):
+                data = {"kind": kind, "ref": data[kind]} | data
+        return super().run_validation(data)
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not (attrs.get("ref") or attrs.get("quote")):
+            raise serializers.ValidationError("Give `ref` or `quote`.")
+        return {"kind": _guess_kind(attrs.get("ref", ""))} | attrs
+
+
+class MemoryChangeIn(Input):
+    text = Text(max_length=MAX_TEXT, required=False)
+    type = serializers.ChoiceField(Revision.Type.choices, required=False)
+    scope = ScopeIn(required=False)
+    valid_from = Time(required=False, allow_null=True)
+    valid_to = Time(required=False, allow_null=True)
+    confidence = Fraction(required=False, allow_null=True)
+    evidence = OneOrMany(child=EvidenceIn(), max_length=50, required=False)
+
+
+class MemoryIn(MemoryChangeIn):
+    text = Text(max_length=MAX_TEXT, help_text="Past 2,000 characters it is held for a person")
+    type = serializers.ChoiceField(Revision.Type.choices, default=Revision.Type.FACT)
+    occurred_at = Time(required=False)
+    supersedes = OneOrMany(child=Text(max_length=100), max_length=50, required=False)
+    share = serializers.BooleanField(default=False, help_text="Write to Team memory")
+    asset = optional(100, "Write to this chat asset")
+
+
+class FindingOut(Output):
+    gate = serializers.CharField()
+    cause = serializers.CharField()
+    reason = serializers.CharField()
+    holds = serializers.BooleanField(help_text="False for a mere warning")
+    entry = serializers.CharField()
+    other = serializers.CharField(allow_null=True, help_text="The memory that it conflicts with")
+
+
+class OutcomeOut(Output):
+    id = serializers.CharField(source="entry.pk")
+    asset = serializers.CharField(source="asset.pk")
+    state = serializers.ChoiceField(["live", "pending"])
+    proposal = serializers.CharField(source="proposal.pk", allow_null=True)
+    findings = FindingOut(many=True)
+
+
+class EvidenceOut(Output):
+    kind = serializers.CharField()
+    ref = serializers.CharField()
+    quote = serializers.CharField()
+
+
+class RevisionOut(Output):
+    id = serializers.CharField(source="entry_id")
+    asset = serializers.CharField(source="asset_id")
+    kind = serializers.CharField(source="entry.kind")
+    state = serializers.CharField(help_text="live, retired or withdrawn; or its proposal's state")
+    version = serializers.IntegerField(source="added_in", allow_null=True)
+    type = serializers.CharField()
+    path = serializers.CharField(source="entry.path")
+    title = serializers.CharField()
+    text = serializers.CharField()
+    scope = scope_out()
+    valid_from = serializers.DateTimeField(allow_null=True)
+    valid_to = serializers.DateTimeField(allow_null=True)
+    confidence = serializers.FloatField(allow_null=True)
+    evidence = EvidenceOut(many=True)
+    author = username("author")
+    agent = agent_name()
+    occurred_at = serializers.DateTimeField()
+    recorded_at = serializers.DateTimeField()
+
+
+class MemoryOut(RevisionOut):
+    proposal = serializers.CharField(allow_null=True, help_text="Set while it is a candidate")
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        proposal = instance.proposal and instance.proposal.pk
+        shown = RevisionOut(instance.revision).data
+        return {**shown, "state": instance.state, "proposal": proposal}

@@ -1,0 +1,80 @@
+from django.urls import include, path
+
+from hub.api.endpoints import endpoint
+from hub.api.reference import openapi, reference
+from hub.api.routes import (
+    agents,
+    assets,
+    capture,
+    imports,
+    keys,
+    memories,
+    operations,
+    proposals,
+    recall,
+    search,
+    tasks,
+    team,
+)
+
+ROUTES = {
+    "recall": endpoint(post=recall.recall_pack),
+    "packs/<str:id>": endpoint(get=recall.read_pack),
+    "feedback": endpoint(post=recall.send_feedback),
+    "search": endpoint(post=search.search_memory),
+    "capture": endpoint(post=capture.capture_messages),
+    "memories": endpoint(post=memories.write_memory),
+    "memories/<str:id>": endpoint(
+        get=memories.read_memory, patch=memories.change_memory, delete=memories.delete_memory
+    ),
+    "memories/<str:id>/share": endpoint(post=memories.share_with_team),
+    "memories/<str:id>/restore": endpoint(post=memories.restore_memory),
+    "tasks": endpoint(get=tasks.list_tasks, post=tasks.add_task),
+    "tasks/<str:id>": endpoint(get=tasks.read_task, patch=tasks.change_task),
+    "tasks/<str:id>/refresh": endpoint(post=tasks.refresh),
+    "proposals": endpoint(get=proposals.list_proposals),
+    "proposals/<str:id>": endpoint(get=proposals.read_proposal),
+    "proposals/<str:id>/entries": endpoint(get=proposals.list_offered_entries),
+    "proposals/<str:id>/approve": endpoint(post=proposals.approve_proposal),
+    "proposals/<str:id>/reject": endpoint(post=proposals.reject_proposal),
+    "proposals/<str:id>/cancel": endpoint(post=proposals.cancel_proposal),
+    "assets": endpoint(get=assets.list_assets, post=assets.create_asset),
+    "assets/<str:id>": endpoint(get=assets.read_asset, patch=assets.change_asset),
+    "assets/<str:id>/versions": endpoint(get=assets.list_versions),
+    "assets/<str:id>/rollback": endpoint(post=assets.roll_back_asset),
+    "assets/<str:id>/entries": endpoint(get=assets.list_entries),
+    "assets/<str:id>/files/<path:path>": endpoint(get=assets.download_file),
+    "assets/<str:id>/grants": endpoint(get=assets.list_grants),
+    "assets/<str:id>/grants/<str:kind>/<str:name>": endpoint(
+        put=assets.add_grant, delete=assets.remove_grant
+    ),
+    "agents": endpoint(get=agents.list_agents, post=agents.add_agent),
+    "agents/<str:name>": endpoint(get=agents.read_agent, patch=agents.change_agent),
+    "agents/<str:name>/bindings": endpoint(get=agents.list_bindings),
+    "agents/<str:name>/bindings/<str:asset>": endpoint(
+        put=agents.bind_asset, delete=agents.unbind_asset
+    ),
+    "imports": endpoint(post=imports.upload_files),
+    "imports/<str:id>": endpoint(get=imports.read_import),
+    "imports/<str:id>/status": endpoint(get=imports.read_import_status),
+    "keys": endpoint(get=keys.list_keys, post=keys.add_key),
+    "keys/<str:id>": endpoint(delete=keys.remove_key),
+    "me": endpoint(get=team.read_me, patch=team.change_me),
+    "team": endpoint(get=team.read_team, patch=team.change_team),
+    "members": endpoint(get=team.list_members),
+    "members/<str:name>": endpoint(patch=team.change_member, delete=team.remove_member),
+    "invitations": endpoint(get=team.list_invitations, post=team.add_invitation),
+    "invitations/<str:id>": endpoint(delete=team.remove_invitation),
+    "roles": endpoint(get=team.list_roles),
+    "roles/<str:name>": endpoint(put=team.set_role, delete=team.remove_role),
+    "status": endpoint(get=operations.read_status),
+    "jobs": endpoint(get=operations.list_jobs),
+    "jobs/<str:id>/retry": endpoint(post=operations.retry_job),
+    "audit": endpoint(get=operations.list_events),
+}
+
+urlpatterns = [
+    path("docs", reference, name="api-reference"),
+    path("v1/openapi.json", openapi, name="openapi"),
+    path("v1/", include([path(route, view) for route, view in ROUTES.items()])),
+]

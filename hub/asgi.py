@@ -1,0 +1,33 @@
+import asyncio
+import os
+from typing import Any
+
+from django.core.asgi import get_asgi_application
+from django.urls import get_resolver
+
+from hub.limits import Receive, Send, limit_body
+from hub.llm.embedders import get_embedder
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hub.settings")
+
+_django = limit_body(get_asgi_application())
+
+
+def _warm_up() -> None:
+    get_embedder()
+    get_resolver().reverse_dict  # noqa: B018 (imports every view)
+
+
+async def _lifespan(receive: Receive, send: Send) -> None:
+    await receive()
+    await asyncio.to_thread(_warm_up)
+    await send({"type": "lifespan.startup.complete"})
+    await receive()
+    await send({"type": "lifespan.shutdown.complete"})
+
+
+async def application(scope: dict[str, Any], receive: Receive, send: Send) -> None:
+    if scope["type"] == "lifespan":
+        await _lifespan(receive, send)
+    elif scope["type"] == "http":
+        await _django(scope, receive, send)

@@ -1,0 +1,69 @@
+"""Import uploaded files. Each is stored whole or not at all, and fails alone."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from django.conf import settings
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from hub.accounts.actors import Actor, require_writer
+from hub.audit.actions import record
+from hub.errors import HubError
+from hub.importers.conversations import import_conversations
+from hub.importers.models import Import, ImportedFile
+from hub.importers.skills import import_skill, is_known
+from hub.importers.uploads import Upload, group_skills, unpack
+from hub.jobs.actions import in_batch
+from hub.jobs.models import Job
+from hub.text.secrets import mask
+
+
+@transaction.atomic
+def start_import(actor: Actor, **options: object) -> Import:
+    """Options are `kind`, `name`, `share` and `open_to_agents`."""
+    require_writer(actor)
+    run = Import.objects.create(team=actor.team, user=actor.user, agent=actor.agent, **options)
+    record(actor, "import.start", run.pk)
+    return run
+
+
+def _attempt(run: Import, path: str, store: Callable[[ImportedFile], None]) -> ImportedFile:
+    report = ImportedFile(run=run, path=path)
+    try:
+        with transaction.atomic(), in_batch(run.pk):
+            store(report)
+            report.warnings = [mask(warning) for warning in report.warnings]
+            report.save()
+    except HubError as error:
+        return _note(run, path, ImportedFile.Result.FAILED, error.message)
+    return report
+
+
+def _note(run: Import, path: str, result: str, detail: str) -> ImportedFile:
+    return run.files.create(path=path, result=result, detail=detail)
+
+
+def import_files(actor: Actor, run: Import, uploads: Iterable[Upload]) -> list[ImportedFile]:
+    require_writer(actor)
+    files, refusals = unpack(uploads, settings.HUB_MAX_UPLOAD)
+    reports = [_note(run, item.path, ImportedFile.Result.FAILED, item.reason) for item in refusals]
+    skills, others = ([], files) if run.kind == Import.Kind.CHAT else group_skills(files)
+
+    # A name is for one thing: all the conversations, or a lone skill.
+    lone = len(skills) == 1 and not run.files.filter(kind=Import.Kind.SKILL).exists()
+    for folder in sorted(skills, key=lambda folder: not is_known(actor, folder)):
+        store = partial(import_skill, actor, run, folder, run.name if lone else "")
+        reports.append(_attempt(run, folder.manifest.path, store))
+    for upload in others:
+        if run.kind == Import.Kind.SKILL:
+            detail = _("Not part of a folder with a SKILL.md.")
+            reports.append(_note(run, upload.path, ImportedFile.Result.SKIPPED, detail))
+        else:
+            store = partial(import_conversations, actor, run, upload)
+            reports.append(_attempt(run, upload.path, store))
+    return sorted(reports, key=lambda report: report.path)
+
+
+def job_counts(run: Import) -> dict[str, int]:
+    return Job.objects.filter(team=run.team_id, batch=run.pk).counts()

@@ -1,0 +1,98 @@
+"""Load the sample team, through the same actions as any user's work."""
+
+import io
+from functools import partial
+from typing import Any
+
+from django.db import transaction
+
+from assets.actions.assets import start_team, team_memory
+from assets.actions.bindings import bind
+from assets.drafts import Citation, Draft
+from assets.kinds.chat.sessions import Message, append_turns
+from assets.models import Binding
+from assets.scopes import Scope
+from hub.accounts.actions.agents import create_agent
+from hub.accounts.actions.keys import create_key
+from hub.accounts.actions.members import join, members
+from hub.accounts.actions.users import create_user
+from hub.accounts.actors import Actor
+from hub.accounts.models import BuiltInRole, Team, User
+from hub.importers.actions import import_files, start_import
+from hub.importers.uploads import Upload
+from hub.operator import demo_content as content
+from hub.operator.people import sign_in_link
+from hub.pipeline.capture import capture, schedule_extraction
+from reviews.actions.memories import remember
+from reviews.actions.verdicts import approve
+from reviews.models import Proposal
+
+SLUG = "harbor-demo"
+
+
+def _person(team: Team, name: str, role: str) -> Actor:
+    taken = User.objects.filter(username__iexact=name).exists()  # never a real person's account
+    return Actor(join(team, create_user(f"{name}.demo" if taken else name, None), role, by=None))
+
+
+def _propose(agents: dict[str, Actor], row: tuple[Any, ...]) -> Proposal:
+    agent, atom_type, text, scope, evidence = row
+    cited = (Citation(*evidence),) if evidence else ()
+    draft = Draft(text, type=atom_type, scope=Scope.of(scope), evidence=cited)
+    proposal = remember(agents[agent], draft, team_memory(agents[agent].team)).proposal
+    assert proposal is not None
+    return proposal
+
+
+def _import(actor: Actor, skills: dict[str, str]) -> list[Any]:
+    uploads = [
+        Upload(f"skills/{name}/SKILL.md", len(text), partial(io.BytesIO, text.encode()))
+        for name, text in skills.items()
+    ]
+    return [file.asset for file in import_files(actor, start_import(actor, share=True), uploads)]
+
+
+def _converse(agent: Actor) -> None:
+    messages = [Message(role, text) for role, text in content.CONVERSATION]
+    scope = Scope.of({"repo": content.REPO, "branch": "main"})
+    session, _accepted = capture(agent, "reconciliation", messages, scope, "Faster reconciliation")
+    values = {"title": "Slow nightly reconciliation", "share": True}
+    session, _turns = append_turns(agent, session.asset, session.external_id, [], **values)
+    schedule_extraction(agent, session, now=True)
+
+
+def _load() -> Team:
+    team = start_team("Harbor Payments", None, SLUG)
+    people = {name: _person(team, name, role) for name, role in content.PEOPLE.items()}
+    agents = {
+        name: Actor(people[owner].membership, create_agent(people[owner], name, prompt))
+        for name, (owner, prompt) in content.AGENTS.items()
+    }
+    for row in content.APPROVED:
+        approve(people["tomas"], _propose(agents, row))
+    for row in content.WAITING:
+        _propose(agents, row)
+    incident_notes, release_checklist = _import(people["maya"], content.SKILLS)
+    _import(people["noor"], content.WAITING_SKILL)
+    for name, asset, mode in [
+        ("Builder", release_checklist, Binding.Mode.SUMMARY),
+        ("On-call", incident_notes, Binding.Mode.ALWAYS),
+        ("Code Reviewer", team_memory(team), Binding.Mode.ALWAYS),
+    ]:
+        bind(people["maya"], team.agents.get(name=name), asset, mode)
+    _converse(agents["Builder"])
+    return team
+
+
+@transaction.atomic
+def load_demo(url: str) -> list[str]:
+    """Lines that tell how to get in. The team is made once, the links each time."""
+    team = Team.objects.filter(slug=SLUG).first()
+    lines = []
+    if team is None:
+        team = _load()
+        builder = team.agents.get(name="Builder")
+        _key, token = create_key(Actor(members(team).get(user=builder.owner)), builder, "Demo")
+        lines.append(f"Key of the sample agent Builder: {token}")
+    admin = members(team).filter(role=BuiltInRole.ADMIN).earliest("pk")
+    return [f"Open the sample team as {admin.user}: {sign_in_link(admin, url)}", *lines]

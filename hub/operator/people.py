@@ -1,0 +1,62 @@
+"""What someone with a shell on the hub's machine may do without signing in."""
+
+from django.db import transaction
+from django.urls import reverse
+
+from assets.actions.assets import start_team
+from hub.accounts.actions.agents import create_agent
+from hub.accounts.actions.keys import create_key
+from hub.accounts.actions.links import create_link
+from hub.accounts.actions.members import join, members, store_role
+from hub.accounts.actions.users import create_user
+from hub.accounts.actors import Actor
+from hub.accounts.models import Agent, BuiltInRole, Link, Membership, Team, User
+from hub.accounts.names import check_name
+from hub.db.locks import lock
+from hub.text.cleaning import clean
+
+KEY_NAME = "Command line"
+
+
+def _member(name: str, team_slug: str, role: str) -> Membership:
+    lock("operator")
+    name, team_slug = check_name(clean(name)), clean(team_slug)
+    team = Team.objects.filter(slug=team_slug).first() or start_team(team_slug, None, team_slug)
+    user = User.objects.filter(username__iexact=name).first() or create_user(name, None)
+    return members(team).filter(user=user).first() or join(team, user, role, by=None)
+
+
+def sign_in_link(membership: Membership, url: str) -> str:
+    _link, token = create_link(Link.Purpose.SIGN_IN, membership.team, membership.user)
+    return url + reverse("sign-in-link", args=[token])
+
+
+def _hand_over(membership: Membership, agent: Agent | None, url: str) -> tuple[str, str]:
+    _key, token = create_key(Actor(membership), agent, KEY_NAME)
+    return token, sign_in_link(membership, url)
+
+
+@transaction.atomic
+def add_user(name: str, team_slug: str, role: str, url: str) -> tuple[str, str]:
+    """A new key and a sign-in link. Creates what is missing, and gives the person this role."""
+    membership = _member(name, team_slug, role)
+    store_role(membership, role, by=None)
+    return _hand_over(membership, None, url)
+
+
+@transaction.atomic
+def add_agent(name: str, team_slug: str, username: str, url: str) -> tuple[str, str]:
+    name = check_name(clean(name))
+    membership = _member(username, team_slug, BuiltInRole.MEMBER)
+    agent = membership.team.agents.filter(name__iexact=name).first()
+    return _hand_over(membership, agent or create_agent(Actor(membership), name), url)
+
+
+@transaction.atomic
+def setup_link(url: str) -> str | None:
+    """While there is nobody, each start makes a new link and voids the last."""
+    if User.objects.exists():
+        return None
+    Link.objects.filter(purpose=Link.Purpose.SETUP).delete()
+    _link, token = create_link(Link.Purpose.SETUP)
+    return url + reverse("setup", args=[token])

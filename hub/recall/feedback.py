@@ -1,0 +1,58 @@
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from assets.models import Feedback, Revision
+from hub.accounts.actors import Actor, require_writer
+from hub.audit.actions import record
+from hub.db.queries import find
+from hub.errors import Invalid
+from hub.recall.models import Pack
+from reviews.actions.memories import find_memory
+from reviews.actions.removal import propose_withdrawal
+from reviews.models import Proposal
+
+DOUBTS = (Feedback.Verdict.WRONG, Feedback.Verdict.OUTDATED)
+
+
+def _judged_revision(actor: Actor, item: str, pack: Pack | None) -> Revision:
+    if item.startswith(("trn_", "ast_")):
+        raise Invalid(_("Feedback is for a memory or a skill, not a turn or an asset."), "item")
+    revision = find_memory(actor, item, "item").revision
+    # With a pin, what was served may be older than what is live. That is what was judged.
+    served = Revision.objects.restrict(actor).filter(entry=item, pack_items__pack=pack)
+    return (served.first() if pack else None) or revision
+
+
+def _already_heard(actor: Actor, revision: Revision) -> bool:
+    """Whether this key's doubt has had its verdict. Repeating it opens no second review."""
+    earlier = revision.feedback.filter(user=actor.user, agent=actor.agent, verdict__in=DOUBTS)
+    waiting = Proposal.objects.pending().filter(kind=Proposal.Kind.WITHDRAW, changes__base=revision)
+    return earlier.exists() and not waiting.exists()
+
+
+@transaction.atomic
+def give_feedback(
+    actor: Actor, verdict: str, item: str = "", pack: str = "", note: str = ""
+) -> tuple[Feedback, Proposal | None]:
+    require_writer(actor)
+    if not item and verdict != Feedback.Verdict.MISSED:
+        raise Invalid(_("Name the item that the feedback is about."), "item")
+    found = find(Pack.objects.restrict(actor), "pack", pk=pack) if pack else None
+    revision = _judged_revision(actor, item, found) if item else None
+    proposal = None
+    doubted = verdict in DOUBTS
+    if doubted and revision and revision.state == "live" and not _already_heard(actor, revision):
+        reason = f"{verdict}: {note}" if note else verdict
+        proposal = propose_withdrawal(actor, revision, reason, Proposal.Origin.FEEDBACK)
+    feedback = Feedback.objects.create(
+        team=actor.team,
+        user=actor.user,
+        agent=actor.agent,
+        verdict=verdict,
+        revision=revision,
+        pack=pack,
+        note=note,
+    )
+    asset = revision.asset_id if revision else ""
+    record(actor, "feedback.give", item or feedback.pk, asset=asset, verdict=verdict)
+    return feedback, proposal

@@ -1,0 +1,27 @@
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from assets.models import Asset
+from assets.models.entries import Pins
+from assets.scopes import Scope
+
+DEFAULT_BUDGET = 2000
+
+
+@dataclass(frozen=True)
+class RecallRequest:
+    query: str
+    session: str = ""
+    task: str = ""
+    scope: Scope = field(default_factory=Scope)
+    as_of: datetime | None = None
+    budget_tokens: int = DEFAULT_BUDGET
+
+    @property
+    def item_cap(self) -> int:
+        """No one item takes more than half of a budget that has room for two."""
+        return max(self.budget_tokens // 2, 200)
+
+
+def version_read(asset: Asset, pins: Pins) -> int:
+    return pins.get(asset.pk, asset.version)

@@ -1,0 +1,13 @@
+from django.urls import include, path
+
+from hub.health import health
+
+urlpatterns = [
+    path("health", health, name="health"),
+    path("api/", include("hub.api.urls")),
+    path("", include("hub.web.urls")),
+]
+
+handler400 = "hub.web.views.errors.bad_request"
+handler404 = "hub.web.views.errors.not_found"
+handler500 = "hub.web.views.errors.server_error"

@@ -1,0 +1,39 @@
+"""Error pages. Under /api they are JSON, in the shape of every other refusal."""
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+from django.utils.translation import gettext as _
+
+from hub.errors import Forbidden, HubError, Invalid, NotFound
+
+
+def error_page(request: HttpRequest, error: HubError) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse(error.body(), status=error.status)
+    # Without the request: its session or the database may be what failed.
+    return HttpResponse(render_to_string("error.html", {"error": error}), status=error.status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    hint = _("There is nothing at this address.")
+    if request.path.startswith("/api/") and request.path.endswith("/"):
+        hint += " " + _("Routes have no trailing slash.")
+    return error_page(request, NotFound(hint))
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    causes = {
+        "DisallowedHost": _("The hub does not answer to this host name. Set HUB_PUBLIC_URL."),
+        "TooManyFilesSent": _("Too many files at once. Upload a ZIP, or use memory-hub import."),
+        "RequestDataTooBig": _("The request is larger than the limit (HUB_MAX_BODY_MB)."),
+    }
+    cause = causes.get(type(exception).__name__, _("The request could not be read."))
+    return error_page(request, Invalid(cause))
+
+
+def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    return error_page(request, Forbidden(_("This form has expired. Reload it and try again.")))
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return error_page(request, HubError(_("The hub failed at this. Its log has the cause.")))

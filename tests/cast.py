@@ -1,0 +1,84 @@
+"""The people and agents of the tests. Each can call the API, and a person can open the panel."""
+
+import io
+from functools import cached_property
+
+from django.test import Client
+from django.utils import timezone
+
+from hub.accounts.actions.keys import authenticate, create_key
+from hub.accounts.actors import Actor
+from hub.jobs.models import Job
+from hub.jobs.runner import run_job
+
+
+def run_jobs():
+    """Do what the worker would, until nothing is due."""
+    while job := Job.objects.filter(state="waiting", run_at__lte=timezone.now()).first():
+        run_job(job.pk)
+        job.refresh_from_db()
+        assert job.state == "done", job.error
+
+
+def skill_file(name, description="Steps to follow.", body="Do the steps."):
+    return f"---\nname: {name}\ndescription: {description}\n---\n{body}\n"
+
+
+class Caller:
+    def __init__(self, membership, agent=None, **key_options):
+        self.key, self.token = create_key(Actor(membership), agent, **key_options)
+        self.membership, self.agent = membership, agent
+        self.user, self.team = membership.user, membership.team
+        self.client = Client(headers={"Authorization": f"Bearer {self.token}"})
+
+    @property
+    def actor(self):
+        return authenticate(self.token)[0]
+
+    @cached_property
+    def browser(self):
+        browser = Client()
+        browser.force_login(self.user)
+        return browser
+
+    def call(self, method, path, body=None, status=None, **headers):
+        """The JSON answer. The status must be `status`, or else any 2xx."""
+        send = getattr(self.client, method)
+        data = {} if method == "get" else {"data": body or {}, "content_type": "application/json"}
+        response = send(f"/api/v1{path}", headers=headers, **data)
+        expected = [status] if status else range(200, 300)
+        assert response.status_code in expected, (response.status_code, response.content)
+        return response.json() if response.content else None
+
+    def get(self, path, status=None):
+        return self.call("get", path, status=status)
+
+    def post(self, path, body=None, status=None):
+        return self.call("post", path, body, status)
+
+    def put(self, path, body=None, status=None):
+        return self.call("put", path, body, status)
+
+    def patch(self, path, body=None, status=None):
+        return self.call("patch", path, body, status)
+
+    def delete(self, path, status=None):
+        return self.call("delete", path, status=status)
+
+    def remember(self, text, **fields):
+        return self.post("/memories", {"text": text, **fields})
+
+    def recall(self, query, **fields):
+        return self.post("/recall", {"query": query, **fields})
+
+    def search(self, query, **fields):
+        return self.post("/search", {"query": query, **fields})["items"]
+
+    def upload(self, files, status=201, **fields):
+        """`files` maps each path to its text or bytes."""
+        streams = [io.BytesIO(c.encode() if isinstance(c, str) else c) for c in files.values()]
+        response = self.client.post(
+            "/api/v1/imports", {"files": streams, "paths": list(files), **fields}
+        )
+        assert response.status_code == status, response.content
+        return response.json()

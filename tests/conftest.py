@@ -1,0 +1,25 @@
+"""Starts a real Postgres for the run, then Django on it."""
+
+import os
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+import django
+
+from hub.local.database import running_database
+
+
+def pytest_configure(config):
+    stack = ExitStack()
+    config.add_cleanup(stack.close)
+    home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hub-tests-")))
+    # A developer's own settings must not reach the tests, least of all their database.
+    for name in list(os.environ):
+        if name.startswith("HUB_") and name not in ("HUB_CACHE", "HUB_SAMPLES"):
+            del os.environ[name]
+    os.environ["DATABASE_URL"] = stack.enter_context(running_database(home))
+    os.environ["HUB_SECRET_KEY"] = "only for tests"
+    os.environ["DJANGO_SETTINGS_MODULE"] = "hub.settings"
+    django.setup()
+    config.pluginmanager.import_plugin("tests.fixtures")

@@ -1,0 +1,79 @@
+"""One team with an owner, a teammate, a reviewer, an admin and two agents; and an outsider."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+from assets.actions.assets import start_team
+from hub.accounts.actions.agents import create_agent
+from hub.accounts.actions.members import join
+from hub.accounts.actions.users import create_user
+from hub.accounts.actors import Actor
+from hub.jobs.broker import install_broker
+from hub.llm.models import fetch_model
+from tests.cast import Caller
+
+
+@pytest.fixture(scope="session")
+def django_db_setup(django_db_setup, django_db_blocker):
+    fetch_model()
+    with django_db_blocker.unblock():
+        install_broker()
+
+
+@pytest.fixture
+def samples():
+    if not os.environ.get("HUB_SAMPLES"):
+        pytest.skip("HUB_SAMPLES is not set")
+    return Path(os.environ["HUB_SAMPLES"])
+
+
+def _person(team, name, role):
+    return Caller(join(team, create_user(name, None), role, by=None))
+
+
+def _agent(person, name):
+    return Caller(person.membership, create_agent(Actor(person.membership), name))
+
+
+@pytest.fixture
+def team(db):
+    return start_team("Acme", None)
+
+
+@pytest.fixture
+def owner(team):
+    return _person(team, "olive", "member")
+
+
+@pytest.fixture
+def teammate(team):
+    return _person(team, "theo", "member")
+
+
+@pytest.fixture
+def reviewer(team):
+    return _person(team, "rita", "reviewer")
+
+
+@pytest.fixture
+def admin(team):
+    return _person(team, "adam", "admin")
+
+
+@pytest.fixture
+def outsider(db):
+    return _person(start_team("Rival", None), "oscar", "admin")
+
+
+@pytest.fixture
+def agent(owner):
+    """Builder, acting for the owner."""
+    return _agent(owner, "Builder")
+
+
+@pytest.fixture
+def other_agent(teammate):
+    """Tester, acting for the teammate."""
+    return _agent(teammate, "Tester")
