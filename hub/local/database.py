@@ -118,7 +118,7 @@ def _start_keeper(home: Path) -> None:
 
 def _failure(home: Path) -> str:
     log = (home / LOG).read_text(errors="replace")
-    found = re.search(r"(?:FATAL|PANIC|error): +(.+)", log)
+    found = re.search(r"(?:FATAL|PANIC|^initdb|^keeper): +(?:error: )?(.+)", log, re.MULTILINE)
     return found[1].rstrip(".") if found else "it gave no reason"
 
 

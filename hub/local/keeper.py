@@ -138,4 +138,4 @@ if __name__ == "__main__":
     try:
         main(Path(sys.argv[1]), sys.argv[2], int(sys.argv[3]))
     except (HubError, OSError) as error:
-        sys.exit(f"keeper: error: {error}")
+        sys.exit(f"keeper: {error}")

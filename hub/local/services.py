@@ -6,6 +6,7 @@ import os
 import socket
 import sys
 import warnings
+from pathlib import Path
 
 from hub.local.processes import end_with_parent
 
@@ -26,8 +27,12 @@ def _web(descriptor: int) -> None:
 def _celery(command: str) -> None:
     from celery.exceptions import SecurityWarning
 
+    # Celery puts the working directory first on the path, where a project's `assets` would stand
+    # in for ours: once when the app is made, and again for imports unless it is on the path.
+    path = [*sys.path, str(Path.cwd())]
     from hub.celery import app
 
+    sys.path[:] = path
     warnings.simplefilter("ignore", SecurityWarning)  # about root; messages are JSON, not pickle
     os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks would load every view
     app.start(["--quiet", *command.split(), "--loglevel", "WARNING"])

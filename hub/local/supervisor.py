@@ -5,6 +5,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import DEVNULL
 from typing import NoReturn, Protocol
 
 from hub.errors import HubError
@@ -37,7 +38,8 @@ class Child:
     def start(self) -> None:
         if self.process:
             stop([self.process], patience=0)
-        self.process = spawn(self.command, self.environment, self.inherit)
+        # Errors go to stderr. All that stdout would carry is Celery's "Warm shutdown".
+        self.process = spawn(self.command, self.environment, self.inherit, stdout=DEVNULL)
 
     def ending(self) -> str | None:
         code = self.process.poll() if self.process else None
