@@ -1,1 +1,24 @@
-def navigation(request): return {}
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from hub.llm.embedders import get_embedder
+from reviews.models import Proposal
+
+THEMES = ("light", "dark")
+
+
+def navigation(request: HttpRequest) -> dict[str, Any]:
+    """What the frame around every page shows."""
+    theme = request.COOKIES.get("hub_theme")
+    frame: dict[str, Any] = {"theme": theme if theme in THEMES else ""}
+    if actor := getattr(request, "actor", None):
+        wanted = settings.HUB_EMBEDDING_MODEL != "none"
+        frame |= {
+            "actor": actor,
+            "memberships": actor.user.memberships.select_related("team").order_by("team__name"),
+            "waiting": Proposal.objects.reviewed_by(actor).pending().count(),
+            "embedder_missing": wanted and get_embedder() is None,
+        }
+    return frame

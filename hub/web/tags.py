@@ -1,3 +1,118 @@
+"""Tags and filters that every template has."""
+
+from datetime import datetime
+from typing import Any
+
 from django import template
+from django.template import Context
+from django.template.backends.utils import csrf_input
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from django.utils.translation import gettext_lazy as _
+from lucide.templatetags.lucide import lucide
+
+from assets.models import Revision, Turn
+from hub.text.decoding import decode
+from hub.web.diffs import word_diff
+from hub.web.markdown import render_markdown
+from hub.web.pages import PAGE_SIZE
 
 register = template.Library()
+register.filter("markdown", render_markdown)
+register.simple_tag(word_diff)
+
+_KIND_ICONS = {
+    "chat": "messages-square",
+    "atom": "lightbulb",
+    "turn": "message-square",
+    "skill": "wrench",
+    "file": "file",
+    "wiki": "book-open",
+    "code": "code",
+    "private": "lock",
+    "restricted": "shield",
+    "team": "users",
+    "person": "user",
+    "role": "tag",
+    "agent": "bot",
+}
+_SCOPE_NAMES = {
+    "repo": _("Repo"),
+    "branch": _("Branch"),
+    "path": _("Path"),
+    "environment": _("Environment"),
+    "release": _("Release"),
+    "issue": _("Issue"),
+}
+
+
+@register.simple_tag
+def icon(name: str) -> str:
+    """A Lucide icon by its name, or the one that stands for a kind or a visibility."""
+    return lucide(_KIND_ICONS.get(name, name), size=16, aria_hidden="true", **{"class": "icon"})
+
+
+@register.simple_tag(takes_context=True)
+def go(context: Context, name: str, *args: object) -> str:
+    """Like `url`, for a page of the current team."""
+    return reverse(name, args=[context["actor"].team.slug, *args])
+
+
+@register.simple_block_tag(takes_context=True)
+def post(context: Context, content: str, name: str, *args: object, **attributes: Any) -> SafeString:
+    """A form that posts to an action of the current team, without a page load."""
+    extra = [(key.replace("_", "-"), value) for key, value in attributes.items()]
+    return format_html(
+        '<form method="post" action="{}" hx-boost="true" hx-swap="innerHTML show:none" '
+        'hx-sync="this:drop" {}>{}{}</form>',
+        go(context, name, *args),
+        format_html_join(" ", '{}="{}"', extra),
+        csrf_input(context["request"]),
+        content,
+    )
+
+
+@register.filter
+def when(moment: datetime | None) -> str:
+    """In UTC; hub.js rewrites it in the reader's zone."""
+    if moment is None:
+        return ""
+    shown = f"{moment:%Y-%m-%d %H:%M} UTC"
+    return format_html('<time datetime="{}">{}</time>', moment.isoformat(), shown)
+
+
+@register.filter
+def field_time(moment: datetime | None) -> str:
+    return moment.replace(tzinfo=None).isoformat(timespec="minutes") if moment else ""
+
+
+@register.filter
+def is_web_address(text: str) -> bool:
+    return text.startswith(("https://", "http://"))
+
+
+@register.simple_tag(takes_context=True)
+def turn_address(context: Context, turn: Turn) -> str:
+    page = turn.position // PAGE_SIZE + 1
+    return f"{go(context, 'session', turn.session_id)}?page={page}#{turn.pk}"
+
+
+@register.filter
+def scope_name(name: str) -> str:
+    return str(_SCOPE_NAMES[name])
+
+
+@register.simple_tag
+def memory_types() -> list[tuple[str, Any]]:
+    return Revision.Type.choices
+
+
+@register.filter
+def source(revision: Revision | None) -> str:
+    """A file's whole text, front matter included."""
+    if revision is None:
+        return ""
+    if revision.entry.kind == "skill" and revision.data is not None:
+        return decode(bytes(revision.data))
+    return revision.text

@@ -1,4 +1,4 @@
-"""Error pages. Under /api they are JSON, in the shape of every other refusal."""
+"""Error pages. Under /api and for htmx they are JSON, in the shape of every other refusal."""
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
@@ -8,7 +8,7 @@ from hub.errors import Forbidden, HubError, Invalid, NotFound
 
 
 def error_page(request: HttpRequest, error: HubError) -> HttpResponse:
-    if request.path.startswith("/api/"):
+    if request.path.startswith("/api/") or "HX-Request" in request.headers:
         return JsonResponse(error.body(), status=error.status)
     # Without the request: its session or the database may be what failed.
     return HttpResponse(render_to_string("error.html", {"error": error}), status=error.status)

@@ -1,0 +1,117 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from assets.actions import grants
+from assets.actions.permissions import find_asset, may
+from assets.actions.versions import read_file, read_version, versions
+from assets.models import Asset, Entry
+from hub.accounts.actions.members import members
+from hub.accounts.actors import Actor
+from hub.api.routes.assets import AssetChangeIn, AtVersionIn, VersionIn, change_asset
+from hub.downloads import download
+from hub.web.pages import action, address, done, page, paged, read
+from reviews.actions.submitting import roll_back
+from reviews.models import Proposal
+
+
+def _render(
+    request: HttpRequest, actor: Actor, asset: Asset, tab: str, **context: Any
+) -> HttpResponse:
+    context |= {
+        "asset": asset,
+        "tab": tab,
+        "may": {name: may(actor, name, asset) for name in ("publish", "manage")},
+        "pending": Proposal.objects.restrict(actor)
+        .pending()
+        .filter(asset=asset)
+        .order_by("created_at"),
+    }
+    return render(request, f"library/asset_{tab}.html", context)
+
+
+@page
+def content(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    asset, number = find_asset(actor, id), read(AtVersionIn, request.GET).get("version")
+    revisions = read_version(actor, asset, number)
+    context: dict[str, Any] = {"number": number}
+    if asset.kind == Asset.Kind.SKILL:
+        context["skill"] = revisions.filter(entry__kind=Entry.Kind.SKILL).first()
+        rows = revisions.defer("text").order_by("-entry__kind", "entry__path")
+    else:
+        rows = revisions.order_by("-added_in", "-pk")
+    return _render(request, actor, asset, "content", rows=paged(request, rows), **context)
+
+
+@page
+def sessions(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    asset = find_asset(actor, id)
+    rows = paged(request, asset.sessions.order_by("-updated_at", "pk"))
+    return _render(request, actor, asset, "sessions", rows=rows)
+
+
+@page
+def history(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    asset = find_asset(actor, id)
+    rows = paged(request, versions(actor, asset).order_by("-number"))
+    return _render(request, actor, asset, "versions", rows=rows)
+
+
+@page
+def access(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    asset = find_asset(actor, id)
+    context = {
+        "grantees": grants.grantees(asset),
+        "people": members(actor.team).order_by("user__username"),
+        "roles": actor.team.roles.order_by("name"),
+        "agents": actor.team.agents.order_by("name"),
+        "bindings": asset.bindings.select_related("agent"),
+    }
+    return _render(request, actor, asset, "access", **context)
+
+
+@page
+def file(request: HttpRequest, actor: Actor, id: str, path: str) -> HttpResponse:
+    asset, number = find_asset(actor, id), read(AtVersionIn, request.GET).get("version")
+    return download(path, read_file(actor, asset, path, number))
+
+
+@action
+def change(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    asset, proposal = change_asset.function(actor, read(AssetChangeIn, request.POST), id)
+    message = _("Proposed. It waits for review.") if proposal else _("Saved.")
+    if not may(actor, "read", asset):
+        return done(request, message, address(actor, "library"))
+    return done(request, message, address(actor, "asset-access", id))
+
+
+@action
+def rollback(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    asset = find_asset(actor, id)
+    outcome = roll_back(actor, asset, read(VersionIn, request.POST)["version"])
+    message = _("Proposed. It waits for review.") if outcome.proposal else _("Rolled back.")
+    if outcome.repeat:
+        message = _("It already reads as that version did.")
+    return done(request, message, address(actor, "asset-versions", id))
+
+
+def _grantee(request: HttpRequest) -> grants.Grantee:
+    kind, _colon, name = request.POST.get("grantee", "").partition(":")
+    return grants.Grantee(kind, name)
+
+
+@action
+def grant(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    grants.grant(actor, find_asset(actor, id), _grantee(request))
+    return done(request, _("Granted."), address(actor, "asset-access", id))
+
+
+@action
+def revoke(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    asset = find_asset(actor, id)
+    grants.revoke(actor, asset, _grantee(request))
+    if not may(actor, "read", asset):
+        return done(request, _("Revoked."), address(actor, "library"))
+    return done(request, _("Revoked."), address(actor, "asset-access", id))

@@ -1,0 +1,46 @@
+from typing import Any
+
+from django.db.models import Count, OuterRef, Subquery
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from assets.models import Asset, Binding, Entry, Revision
+from assets.search.queries import KINDS, Query, search
+from hub.accounts.actors import Actor
+from hub.api.routes.assets import AssetIn
+from hub.web.pages import action, address, done, page, paged, read
+from reviews.actions.sharing import add_asset
+
+HITS = 30
+# Below this a hit shares no word and no meaning with the query; a person wants "nothing found".
+WORTH_SHOWING = 0.2
+
+
+def _assets(actor: Actor, kind: str) -> Any:
+    skill = Revision.objects.current().filter(asset=OuterRef("pk"), entry__kind=Entry.Kind.SKILL)
+    bound = Binding.objects.filter(asset=OuterRef("pk")).order_by().values("asset")
+    found = Asset.objects.restrict(actor).select_related("owner").order_by("-updated_at", "pk")
+    return (found.filter(kind=kind) if kind else found).annotate(
+        summary=Subquery(skill.filter(asset__kind=Asset.Kind.SKILL).values("summary")[:1]),
+        agents=Subquery(bound.annotate(count=Count("pk")).values("count")),
+    )
+
+
+@page
+def library(request: HttpRequest, actor: Actor) -> HttpResponse:
+    text, kind = request.GET.get("q", "").strip(), request.GET.get("kind", "")
+    context: dict[str, Any] = {"q": text, "kind": kind}
+    if text:
+        kinds = {"chat": ["atom", "turn"], "skill": ["skill"]}.get(kind, KINDS)
+        hits = search(actor, Query(text, kinds, limit=HITS))
+        context["hits"] = [h for h in hits if h.match.keyword or h.match.score >= WORTH_SHOWING]
+    else:
+        context["rows"] = paged(request, _assets(actor, kind))
+    return render(request, "library/library.html", context)
+
+
+@action
+def new_asset(request: HttpRequest, actor: Actor) -> HttpResponse:
+    asset, _proposal = add_asset(actor, **read(AssetIn, request.POST, kind=Asset.Kind.CHAT))
+    return done(request, _("Created."), address(actor, "asset", asset.pk))

@@ -1,0 +1,110 @@
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
+
+from assets.actions import entries
+from assets.actions.permissions import find_asset, may
+from assets.drafts import Draft
+from assets.models import Revision, Session
+from hub.accounts.actors import Actor
+from hub.api.shapes.memories import MemoryChangeIn
+from hub.db.queries import find
+from hub.errors import Conflict, Invalid
+from hub.web.evidence import show_evidence
+from hub.web.pages import action, address, done, page, paged, read
+from hub.web.tags import field_time
+from reviews.actions import removal
+from reviews.actions.memories import edit_memory, find_memory, remember, share_memory
+from reviews.actions.submitting import Outcome
+from reviews.models import Proposal
+
+
+def read_changes(request: HttpRequest, shown: Revision | None) -> dict[str, Any]:
+    """The memory form's fields."""
+    form = request.POST.copy()
+    form.pop("evidence", None)
+    for name in ("valid_from", "valid_to"):  # the form has no seconds, which is not a change
+        if shown and form.get(name) == field_time(getattr(shown, name)):
+            del form[name]
+    return read(MemoryChangeIn, form)
+
+
+def _report(request: HttpRequest, actor: Actor, outcome: Outcome) -> HttpResponse:
+    assert outcome.entry is not None
+    if outcome.proposal:
+        to = address(actor, "proposal", outcome.proposal.pk)
+        return done(request, _("Proposed. It waits for review."), to)
+    message = _("This is already there.") if outcome.repeat else _("Saved.")
+    return done(request, message, address(actor, "memory", outcome.entry.pk))
+
+
+@page
+def memory(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    found = find_memory(actor, id)
+    if found.proposal:
+        return redirect(address(actor, "proposal", found.proposal.pk))
+    asset, revisions = found.revision.asset, Revision.objects.restrict(actor).for_display()
+    conflicts = entries.open_conflicts(actor, [id]).get(id, [])
+    context = {
+        "revision": found.revision,
+        "asset": asset,
+        "evidence": show_evidence(actor, found.revision),
+        "history": revisions.filter(entry=id).order_by("-added_in")[:50],
+        "conflicts": revisions.live().filter(entry__in=conflicts),
+        "proposals": Proposal.objects.restrict(actor).pending().filter(changes__entry=id),
+        "may": {name: may(actor, name, asset) for name in ("publish", "withdraw", "purge")},
+    }
+    return render(request, "library/memory.html", context)
+
+
+@action
+def write(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    asset, fields = find_asset(actor, id), read_changes(request, None)
+    if "text" not in fields:
+        raise Invalid(_("Write the memory's text."), "text")
+    draft = Draft(**{"type": Revision.Type.FACT, **fields})
+    return _report(request, actor, remember(actor, draft, asset))
+
+
+@action
+def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    found = find_memory(actor, id)
+    if request.POST.get("revision", str(found.revision.pk)) != str(found.revision.pk):
+        raise Conflict(_("Someone changed this memory while you were editing. Reload to see it."))
+    return _report(
+        request, actor, edit_memory(actor, found, **read_changes(request, found.revision))
+    )
+
+
+@action
+def share(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    return _report(request, actor, share_memory(actor, find_memory(actor, id)))
+
+
+@action
+def withdraw(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    proposal = removal.forget(actor, find_memory(actor, id))
+    message = _("Proposed. It waits for review.") if proposal else _("Withdrawn.")
+    return done(request, message, address(actor, "memory", id))
+
+
+@action
+def restore(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    entries.restore(actor, find_memory(actor, id).entry)
+    return done(request, _("Restored."), address(actor, "memory", id))
+
+
+@action
+def purge(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    entry = find_memory(actor, id).entry
+    removal.purge(actor, entry)
+    return done(request, _("Purged."), address(actor, "asset", entry.asset_id))
+
+
+@page
+def session(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    found = find(Session.objects.restrict(actor).select_related("asset"), pk=id)
+    turns = paged(request, found.turns.order_by("position"))
+    return render(request, "library/session.html", {"session": found, "rows": turns})

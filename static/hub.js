@@ -1,0 +1,89 @@
+"use strict";
+// Small behaviours that every page shares. Forms also work without them.
+
+document.documentElement.classList.add("scripted");
+
+function toast(text, kind = "") {
+  const holder = document.getElementById("toasts");
+  const line = Object.assign(document.createElement("p"), { className: `toast ${kind}` });
+  line.textContent = text;
+  holder.replaceChildren(line);
+}
+
+function showTimes(root) {
+  const language = document.documentElement.lang;
+  for (const time of root.querySelectorAll("time[datetime]")) {
+    const moment = new Date(time.dateTime);
+    const thisYear = moment.getFullYear() === new Date().getFullYear();
+    const shape = thisYear
+      ? { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" }
+      : { dateStyle: "medium" };
+    time.textContent = moment.toLocaleString(language, shape);
+    time.title = moment.toLocaleString(language, { dateStyle: "full", timeStyle: "long" });
+  }
+}
+
+function switchTheme() {
+  const root = document.documentElement;
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  root.dataset.theme = (root.dataset.theme || system) === "dark" ? "light" : "dark";
+  document.cookie = `hub_theme=${root.dataset.theme}; path=/; max-age=31536000; samesite=lax`;
+}
+
+function reveal(button) {
+  const target = document.getElementById(button.dataset.reveal);
+  const open = target.classList.toggle("open");
+  button.setAttribute("aria-expanded", open);
+  if (open) target.querySelector("textarea, select, input:not([type=hidden])")?.focus();
+}
+
+async function copy(button) {
+  const text = button.parentElement.querySelector("pre");
+  getSelection().selectAllChildren(text);
+  // The clipboard exists on HTTPS and localhost only; elsewhere the selection has to do.
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(text.textContent);
+  toast(document.getElementById("toasts").dataset.copied);
+}
+
+document.addEventListener("click", ({ target }) => {
+  for (const menu of document.querySelectorAll(".menu[open]")) {
+    if (!menu.contains(target)) menu.open = false;
+  }
+  const button = target.closest("button");
+  if (button?.matches("[data-theme-switch]")) switchTheme();
+  if (button?.matches("[data-reveal]")) reveal(button);
+  if (button?.matches("[data-copy]")) copy(button);
+  target.closest(".toast.bad")?.remove();
+});
+
+document.addEventListener("htmx:load", ({ target }) => {
+  showTimes(target);
+  target.querySelector(".fresh")?.scrollIntoView({ block: "nearest" });
+});
+
+// The server sees only a file's base name, so its place in the chosen folder is sent beside it.
+document.addEventListener("htmx:configRequest", ({ detail }) => {
+  if (!detail.elt.matches("[data-upload]")) return;
+  detail.formData.delete("files");
+  for (const input of detail.elt.querySelectorAll("input[type=file]")) {
+    for (const file of input.files) {
+      detail.formData.append("files", file, "file");
+      detail.formData.append("paths", file.webkitRelativePath || file.name);
+    }
+  }
+});
+
+document.addEventListener("htmx:responseError", ({ detail }) => {
+  try {
+    toast(JSON.parse(detail.xhr.responseText).error.message, "bad");
+  } catch {
+    toast(`${detail.xhr.status} ${detail.xhr.statusText}`, "bad");
+  }
+});
+
+document.addEventListener("htmx:sendError", () => {
+  toast(document.getElementById("toasts").dataset.unreachable, "bad");
+});
+
+showTimes(document);
