@@ -46,7 +46,7 @@ def password(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @action
 def new_key(request: HttpRequest, actor: Actor) -> HttpResponse:
-    _key, token = create_key(actor, **read(KeyIn, request.POST) | {"agent": None})
+    _key, token = create_key(actor, **read(KeyIn, request.POST, agent=None))
     return shown_once(_account_page(request, actor, token))
 
 

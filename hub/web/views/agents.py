@@ -72,5 +72,5 @@ def unbind(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
 @action
 def new_key(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
     found = find_agent(actor.team, name)
-    _key, token = create_key(actor, **read(KeyIn, request.POST) | {"agent": found})
+    _key, token = create_key(actor, found, **read(KeyIn, request.POST, agent=None))
     return shown_once(_agent_page(request, actor, found, token))

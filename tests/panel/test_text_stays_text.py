@@ -1,0 +1,76 @@
+import re
+
+import pytest
+
+from hub.web.markdown import render_markdown
+from tests.cast import run_jobs, skill_file
+
+HOSTILE = "\"'><img src=x onerror=alert(1)>"
+
+
+def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
+    admin.patch("/team", {"name": HOSTILE})
+    admin.patch("/agents/Builder", {"prompt": HOSTILE})
+    admin.post("/keys", {"name": HOSTILE})
+    asset = admin.post("/assets", {"kind": "chat", "name": HOSTILE, "description": HOSTILE})["id"]
+    fields = {
+        "scope": {"repo": HOSTILE, "path": HOSTILE},
+        "evidence": [{"ref": f"https://example.com/{HOSTILE}", "quote": HOSTILE}, "javascript:1"],
+    }
+    admin.put(f"/agents/Builder/bindings/{asset}")
+    shared = admin.remember(f"Shared {HOSTILE}", share=True, **fields)
+    agent.patch(f"/memories/{shared['id']}", {"text": f"Changed {HOSTILE}"})
+    agent.post("/feedback", {"verdict": "wrong", "item": shared["id"], "note": HOSTILE})
+    files = {
+        f"{HOSTILE}/SKILL.md": skill_file("a", HOSTILE, HOSTILE),
+        f"{HOSTILE}/{HOSTILE}": HOSTILE,
+    }
+    owner.upload(files, share=True)
+    admin.upload(files)
+    message = {"role": "user", "content": HOSTILE, "name": HOSTILE}
+    admin.post("/capture", {"session": HOSTILE, "messages": [message]})
+    run_jobs()
+
+    waiting, seen, showing = ["/t/acme/", "/t/acme/library?q=onerror"], set(), 0
+    while waiting:
+        if (path := waiting.pop()) in seen or "/files/" in path:
+            continue
+        seen.add(path)
+        response = admin.browser.get(path, follow=True)
+        assert response.status_code == 200, path
+        assert "<img src=x" not in response.text, path
+        assert 'href="javascript' not in response.text, path
+        showing += "&lt;img src=x" in response.text
+        links = re.findall(r'href="(/t/[^"#]*)', response.text)
+        waiting += [link.replace("&amp;", "&") for link in links]
+    assert showing == len(seen) > 25
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "![chart](https://example.com/chart.png)",
+        "![chart][ref]\n\n[ref]: https://example.com/chart.png",
+        '<img src="https://example.com/chart.png">',
+        "<script>alert(1)</script>",
+        "[click](javascript:alert(1))",
+        "[leave](/sign-out)",
+        '<p style="background: url(https://example.com)">x</p>',
+    ],
+)
+def test_markdown_loads_and_runs_nothing(text):
+    tags = re.findall(r"<[^>]*>", render_markdown(text))
+    harmless = r'</?p>|</a>|<a( href="https://[^"]*")? rel="noopener noreferrer nofollow">'
+    assert [tag for tag in tags if not re.fullmatch(harmless, tag)] == []
+
+
+def test_markdown_is_rendered():
+    html = render_markdown("# Title\n\n| a |\n|---|\n| **b** |")
+    assert "<h1>Title</h1>" in html and "<td><strong>b</strong></td>" in html
+
+
+def test_a_nul_is_cleaned_from_forms_queries_and_paths(admin):
+    admin.browser.post("/t/acme/assets", {"name": "Run\0books"})
+    assert "Runbooks" in admin.browser.get("/t/acme/library?kind=ch%00at").text
+    assert admin.browser.get("/t/acme/library?q=run%00books").status_code == 200
+    assert admin.browser.get("/t/acme/agents/a%00b").status_code == 404

@@ -1,0 +1,157 @@
+"""Walks every URL, with every method, as everyone, against rules.txt."""
+
+import io
+import re
+from pathlib import Path
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver
+
+from assets.actions.assets import team_memory
+from assets.models import Session
+from hub.accounts.actions.links import create_link
+from hub.jobs.models import Job
+from tests.cast import skill_file
+
+METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+CAST = ("owner", "teammate", "admin", "outsider", "agent", "anonymous")
+# In all of the owner's private things, and so in no answer to anyone else.
+PRIVATE_WORD = "zanzibar"
+
+
+def every_url(patterns=None, prefix=""):
+    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+        route = prefix + re.sub(r"<\w+:", "<", str(pattern.pattern))
+        if isinstance(pattern, URLResolver):
+            yield from every_url(pattern.url_patterns, route)
+        else:
+            yield route or "/"
+
+
+def read_rules():
+    lines = (Path(__file__).parent / "rules.txt").read_text().splitlines()
+    rows = [line.split() for line in lines if line and not line.startswith("#")]
+    return {(method, url): statuses for method, url, *statuses in rows}
+
+
+@pytest.fixture
+def world(team, owner, agent, admin, reviewer):
+    """What fills a URL's blanks, by the segment before each."""
+    asset = owner.post("/assets", {"kind": "chat", "name": f"Notes on {PRIVATE_WORD}"})["id"]
+    owner.put(f"/assets/{asset}/grants/agent/Builder")
+    owner.put(f"/agents/Builder/bindings/{asset}")
+    owner.put(f"/agents/Builder/bindings/{team_memory(team).pk}")
+    imported = owner.upload({f"{PRIVATE_WORD}/SKILL.md": skill_file(PRIVATE_WORD)})
+    agent.post(
+        "/capture", {"session": "s", "messages": [{"role": "user", "content": PRIVATE_WORD}]}
+    )
+    job = Job.objects.filter(user=owner.user).first()
+    Job.objects.filter(pk=job.pk).update(state="failed", error=f"ValueError: {PRIVATE_WORD}")
+    admin.put("/roles/security")
+    proposal = agent.remember("Builds run at night.", share=True)["proposal"]
+    return {
+        "t": team.slug,
+        "assets": asset,
+        "skill": imported["files"][0]["asset"],
+        "files": "SKILL.md",
+        "memories": owner.remember(f"The offsite is in {PRIVATE_WORD}.", asset=asset)["id"],
+        "sessions": Session.objects.get().pk,
+        "packs": agent.recall(PRIVATE_WORD)["pack"],
+        "imports": imported["id"],
+        "jobs": job.pk,
+        "keys": agent.key.pk,
+        "agents": "Builder",
+        "bindings": team_memory(team).pk,
+        "grants": "agent",
+        "agent": "Builder",
+        "proposals": proposal,
+        "review": proposal,
+        "tasks": owner.post("/tasks", {"name": "Upgrade"})["id"],
+        "members": reviewer.user.username,
+        "roles": "security",
+        "invitations": admin.post("/invitations", {"role": "member"})["id"],
+        "link": create_link("sign_in", team, reviewer.user)[1],
+        "setup": create_link("setup")[1],
+        "join": create_link("invite", team, admin.user, "member")[1],
+    }
+
+
+def fill(url, world):
+    world = world | {"assets": world["skill"]} if "/files/" in url else world
+    parts = []
+    for part in url.lstrip("/").split("/"):
+        parts.append(world[parts[-1]] if part.startswith("<") else part)
+    return "/" + "/".join(parts)
+
+
+def body_for(url, world):
+    """One body suits every route, as unknown fields are ignored."""
+    body = {
+        "query": "Where is the offsite?",
+        "text": "Lunch is at noon.",
+        "name": "Something new",
+        "session": "new",
+        "verdict": "helpful",
+        "item": world["memories"],
+        "kind": "chat",
+        "version": 1,
+        "role": "member",
+        "open_private_memory": True,
+        "grantee": "agent:Builder",
+        "username": "newcomer",
+        "password": "a long enough phrase",
+        "team": "Another team",
+    }
+    if "bind" in url:
+        return {"asset": world["bindings"]}
+    if url.endswith("imports"):
+        return {"files": [io.BytesIO(skill_file("new").encode())], "paths": ["new/SKILL.md"]}
+    if url.endswith("capture"):
+        body["messages"] = [{"role": "user", "content": "Hello"}]
+    return body
+
+
+def visit(caller, method, url, world):
+    """The answer, with everything that it changed undone."""
+    path, body = fill(url, world), body_for(url, world)
+    as_json = url.startswith("api/") and "files" not in body
+    options = {"content_type": "application/json"} if as_json else {}
+    with transaction.atomic():
+        client = Client()
+        if caller and (url.startswith("api/") or caller.agent):
+            client = caller.client
+        elif caller:
+            client.force_login(caller.user)
+        send = getattr(client, method.lower())
+        response = send(path) if method == "GET" else send(path, body, **options)
+        transaction.set_rollback(True)
+    return response
+
+
+def outcome(response):
+    if response.status_code == 302 and response.url.startswith("/sign-in"):
+        return "in"
+    return str(response.status_code)
+
+
+def test_every_url_follows_its_rule(world, owner, teammate, admin, outsider, agent, settings):
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
+    callers = dict(zip(CAST, (owner, teammate, admin, outsider, agent, None), strict=True))
+    rules, urls, faults = read_rules(), list(every_url()), []
+    assert {url for _method, url in rules} == set(urls), "state who may open each URL in rules.txt"
+
+    for url in urls:
+        for method in METHODS:
+            if (method, url) not in rules:
+                if visit(admin, method, url, world).status_code != 405:
+                    faults.append(f"{method} {url} has no rule")
+                continue
+            for who, expected in zip(CAST, rules[method, url], strict=True):
+                response = visit(callers[who], method, url, world)
+                if outcome(response) != expected:
+                    faults.append(f"{method} {url} as {who}: {outcome(response)}, not {expected}")
+                if who not in ("owner", "agent") and PRIVATE_WORD in response.text.lower():
+                    faults.append(f"{method} {url} shows {who} something private")
+    assert not faults, "\n".join(faults)
