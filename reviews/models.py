@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Self
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -25,7 +25,11 @@ def _reviewed_by(actor: Actor) -> Q:
         # Submitting an asset lets those read it who could once it is published.
         named = Asset.objects.filter(granted_to_person(actor) | Q(owner=actor.user))
         audience = Q(visibility=Asset.Visibility.TEAM) | Q(asset__in=named)
-        waiting = Q(state=Proposal.State.PENDING) & audience
+        # A renewal keeps the date. Who had the old one open learns of it, and not just a 404.
+        itself_or_renewal = Proposal.objects.pending().filter(
+            kind=Proposal.Kind.SHARE, asset=OuterRef("asset"), created_at=OuterRef("created_at")
+        )
+        waiting = Q(Exists(itself_or_renewal)) & audience
         settled = ~Q(state=Proposal.State.PENDING) & Q(asset__in=publishable)
         condition |= Q(kind=Proposal.Kind.SHARE) & (waiting | settled | Q(decider=actor.user))
     return condition

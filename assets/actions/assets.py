@@ -1,4 +1,5 @@
 from django.db import transaction
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assets.actions.grants import require_named_reviewer
@@ -96,4 +97,6 @@ def store_visibility(actor: Actor, asset: Asset, visibility: str) -> None:
     values: dict[str, object] = {"visibility": visibility}
     if not asset.shared:
         values["shared_from"] = asset.version
+        asset.shared_at = timezone.now()
+        asset.save(update_fields=["shared_at"])
     record_changes(actor, "asset.set_visibility", asset, values, asset.pk, asset.name, asset.pk)

@@ -53,6 +53,7 @@ class Asset(models.Model):
     version = models.PositiveIntegerField(default=0)
     # The version that was shared. Earlier ones were never reviewed, and stay the owner's.
     shared_from = models.PositiveIntegerField(default=0)
+    shared_at = models.DateTimeField(default=timezone.now)  # so does the audit before this
     created_at = models.DateTimeField(default=timezone.now)
     updated_at = models.DateTimeField(default=timezone.now)
 

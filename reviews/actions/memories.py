@@ -67,7 +67,9 @@ def _repeat(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
     same = asset.revisions.filter(digest=draft.digest()).select_related("entry")
     if live := same.live().first():
         return Outcome(asset, live.entry, repeat=True)
-    waiting = Change.objects.filter(revision__in=same, proposal__state=Proposal.State.PENDING)
+    # What was held while the asset was private is still for its owner alone.
+    proposals = asset.proposals.pending().filter(for_team=asset.shared)
+    waiting = Change.objects.filter(revision__in=same, proposal__in=proposals)
     if change := waiting.select_related("entry", "proposal").first():
         back(actor, change.proposal)
         return Outcome(asset, change.entry, change.proposal, findings_of(change.proposal), True)
@@ -120,19 +122,36 @@ def _removes(proposal: Proposal | None, removals: list[Edit]) -> bool:
     return _entry_ids(removals) <= set(touched)
 
 
+def _correct(actor: Actor, memory: Memory, changes: dict[str, Any]) -> Outcome:
+    """A second correction builds on the actor's first, if that still waits, and replaces it."""
+    require_live(memory)
+    asset, live = memory.revision.asset, Draft.of(memory.revision)
+    lock_asset(asset)
+    own = asset.proposals.pending().filter(
+        origin=Proposal.Origin.WRITE, author=actor.user, agent=actor.agent
+    )
+    earlier = Change.objects.filter(proposal__in=own, base=memory.revision)
+    first = earlier.exclude(revision=None).first()
+    draft = replace(Draft.of(first.revision) if first and first.revision else live, **changes)
+    if first:
+        cancel(actor, first.proposal, Proposal.State.REPLACED)
+    if draft == live:
+        return Outcome(asset, memory.entry, repeat=True)
+    outcome = submit(actor, asset, [Edit(draft, memory.revision)])
+    if first:
+        Proposal.objects.filter(pk=first.proposal_id).update(replaced_by=outcome.proposal)
+    return outcome
+
+
 @transaction.atomic
 def edit_memory(actor: Actor, memory: Memory, **changes: Any) -> Outcome:
     """`changes` are fields of a Draft. Editing one's own candidate replaces its proposal."""
     require_writer(actor)
     _require_atom(memory)
     asset, old = memory.revision.asset, memory.proposal
-    before = Draft.of(memory.revision)
-    draft = replace(before, **changes)
     if old is None:
-        require_live(memory)
-        if draft == before:
-            return Outcome(asset, memory.entry, repeat=True)
-        return submit(actor, asset, [Edit(draft, memory.revision)])
+        return _correct(actor, memory, changes)
+    draft = replace(Draft.of(memory.revision), **changes)
     steps = steps_of(old)
     if editable_step(steps) is None:
         raise Invalid(_("Only a proposal about a single memory can be edited."))

@@ -4,7 +4,8 @@ from django.db import transaction
 
 from assets.actions.assets import check_visibility, create_asset, describe_asset, store_visibility
 from assets.actions.permissions import lock_asset, may, require
-from assets.models import Asset
+from assets.actions.versions import Step, publish_version
+from assets.models import Asset, Entry
 from hub.accounts.actors import Actor
 from reviews.actions.proposals import (
     close_proposal,
@@ -16,6 +17,15 @@ from reviews.actions.proposals import (
 from reviews.models import Proposal
 
 _WIDTH = Asset.Visibility.values.index
+
+
+def _leave_out_withdrawn(actor: Actor, asset: Asset) -> None:
+    """People can read a withdrawn memory. One withdrawn in private goes into private history."""
+    withdrawn = asset.revisions.current().filter(
+        entry__kind=Entry.Kind.ATOM, entry__withdrawn_at__isnull=False
+    )
+    if steps := [Step(revision.entry, revision, None) for revision in withdrawn.for_display()]:
+        publish_version(actor, asset, steps, "Leave out what was withdrawn")
 
 
 @transaction.atomic
@@ -34,6 +44,8 @@ def set_visibility(
         close_proposal(actor, waiting, Proposal.State.CANCELLED)
     if visibility == asset.visibility:
         return None
+    if not asset.shared:
+        _leave_out_withdrawn(actor, asset)
     if not widening or (actor.is_reviewer and not actor.team.require_second_person):
         store_visibility(actor, asset, visibility)
         return None
