@@ -13,17 +13,18 @@ from django.utils import timezone
 from assets.releases import parse_range, parse_version, ranges_overlap
 from hub.text.secrets import mask
 
-_URL = re.compile(r"[a-z][a-z0-9+]*://(?:[^/]*@)?([^/:]*)(?::\d*)?(.*)", re.DOTALL)
+_URL = re.compile(r"[a-z][a-z0-9+]*://(?:[^/]*@)?([^/:]*)(?::\d*)?(.*)", re.DOTALL | re.I)
 _SCP = re.compile(r"(?:[^/@]+@)?([^/:]{2,}):(.+)", re.DOTALL)
 _WILDCARD = re.compile(r"(\*\*/|\*+|\?)")
 
 
 def normalise_repo(remote: str) -> str:
     """`host/owner/name`, whether the remote is SSH or HTTPS."""
-    remote = remote.strip().lower()
+    remote = remote.strip()
     if found := _URL.fullmatch(remote) or _SCP.fullmatch(remote):
         remote = f"{found[1]}/{found[2].lstrip('/')}"
-    return remote.rstrip("/").removesuffix(".git")
+    # Masked once the credentials are gone, and while a secret still has the case it is known by.
+    return mask(remote).lower().rstrip("/").removesuffix(".git")
 
 
 def branch_pattern(glob: str) -> str:
@@ -65,7 +66,7 @@ class Scope:
     def of(cls, given: Mapping[str, Any] | None) -> Self:
         """Normalised, so that two spellings of one place agree."""
         raw = {f.name: str((given or {}).get(f.name) or "").strip() for f in fields(cls)}
-        raw["repo"] = normalise_repo(raw["repo"])  # before masking: it drops credentials
+        raw["repo"] = normalise_repo(raw["repo"])
         values = {name: mask(value) for name, value in raw.items()}
         values["branch"] = values["branch"].removeprefix("refs/heads/")
         values["path"] = values["path"].replace("\\", "/").removeprefix("./").lstrip("/")
