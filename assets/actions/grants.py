@@ -20,6 +20,7 @@ from hub.accounts.actions.roles import find_role
 from hub.accounts.actors import Actor
 from hub.accounts.models import BuiltInRole, Membership, Role, User
 from hub.audit.actions import record
+from hub.db.queries import named
 from hub.errors import Forbidden, Invalid
 
 READ = "assets.view_asset"
@@ -44,14 +45,14 @@ def grantees(asset: Asset) -> list[Grantee]:
 def require_named_reviewer(asset: Asset, field: str | None = None) -> None:
     """Someone must be able to review what is proposed to a restricted asset."""
     roles = Role.objects.filter(group__groupgrant__content_object=asset)
-    named = (
+    granted = (
         Q(user=asset.owner_id)
         | Q(user__in=asset.user_grants.values("user"))
         | Q(role__in=roles.values("name"))
         | Q(named_roles__in=roles)
     )
     reviewers = Membership.objects.filter(team=asset.team_id).exclude(role=BuiltInRole.MEMBER)
-    if not reviewers.filter(named).exists():
+    if not reviewers.filter(granted).exists():
         raise Invalid(
             _("A restricted asset must be granted to at least one reviewer or admin."), field
         )
@@ -83,7 +84,10 @@ def grant(actor: Actor, asset: Asset, grantee: Grantee) -> None:
 def revoke(actor: Actor, asset: Asset, grantee: Grantee) -> None:
     lock_asset(asset)
     require(actor, "manage", asset)
-    remove_perm(READ, _principal(actor, grantee), asset)
+    # Also someone who has left the team, or they would read it again on their return.
+    granted = User.objects.filter(named(grantee.name, "username"), usergrant__content_object=asset)
+    person = granted.first() if grantee.kind == "person" else None
+    remove_perm(READ, person or _principal(actor, grantee), asset)
     if asset.visibility == Asset.Visibility.RESTRICTED and grantee.kind != "agent":
         require_named_reviewer(asset)
     record(actor, "asset.revoke", asset.pk, asset.name, asset=asset.pk, **vars(grantee))

@@ -1,6 +1,8 @@
 from typing import TypeVar
 
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet, Value
+from django.db.models.functions import Lower
+from django.db.models.lookups import Exact
 from django.utils.translation import gettext as _
 
 from hub.errors import NotFound
@@ -15,3 +17,8 @@ def find(queryset: QuerySet[M], field: str | None = None, /, **lookup: object) -
         thing = queryset.model._meta.verbose_name
         raise NotFound(_("No such %(thing)s.") % {"thing": thing}, field)
     return found[0]
+
+
+def named(name: str, field: str = "name") -> Q:
+    """In any case, as the unique constraints see it. `iexact` disagrees with them on ẞ and İ."""
+    return Q(Exact(Lower(field), Lower(Value(name))))

@@ -18,6 +18,7 @@ from hub.accounts.actions.members import join, members
 from hub.accounts.actions.users import create_user
 from hub.accounts.actors import Actor
 from hub.accounts.models import BuiltInRole, Team, User
+from hub.db.queries import named
 from hub.importers.actions import import_files, start_import
 from hub.importers.uploads import Upload
 from hub.operator import demo_content as content
@@ -31,7 +32,7 @@ SLUG = "harbor-demo"
 
 
 def _person(team: Team, name: str, role: str) -> Actor:
-    taken = User.objects.filter(username__iexact=name).exists()  # never a real person's account
+    taken = User.objects.filter(named(name, "username")).exists()  # never a real person's account
     return Actor(join(team, create_user(f"{name}.demo" if taken else name, None), role, by=None))
 
 

@@ -13,6 +13,7 @@ from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, BuiltInRole, Link, Membership, Team, User
 from hub.accounts.names import check_name
 from hub.db.locks import lock
+from hub.db.queries import named
 from hub.text.cleaning import clean
 
 KEY_NAME = "Command line"
@@ -22,7 +23,7 @@ def _member(name: str, team_slug: str, role: str) -> Membership:
     lock("operator")
     name, team_slug = check_name(clean(name)), clean(team_slug)
     team = Team.objects.filter(slug=team_slug).first() or start_team(team_slug, None, team_slug)
-    user = User.objects.filter(username__iexact=name).first() or create_user(name, None)
+    user = User.objects.filter(named(name, "username")).first() or create_user(name, None)
     return members(team).filter(user=user).first() or join(team, user, role, by=None)
 
 
@@ -48,7 +49,7 @@ def add_user(name: str, team_slug: str, role: str, url: str) -> tuple[str, str]:
 def add_agent(name: str, team_slug: str, username: str, url: str) -> tuple[str, str]:
     name = check_name(clean(name))
     membership = _member(username, team_slug, BuiltInRole.MEMBER)
-    agent = membership.team.agents.filter(name__iexact=name).first()
+    agent = membership.team.agents.filter(named(name)).first()
     return _hand_over(membership, agent or create_agent(Actor(membership), name), url)
 
 

@@ -8,7 +8,7 @@ from hub.accounts.models import Agent, Team
 from hub.accounts.names import check_name
 from hub.audit.actions import record, record_changes
 from hub.db.locks import lock
-from hub.db.queries import find
+from hub.db.queries import find, named
 from hub.errors import Conflict, Forbidden
 
 
@@ -17,7 +17,7 @@ def agents(team: Team) -> QuerySet[Agent]:
 
 
 def find_agent(team: Team, name: str, field: str | None = None) -> Agent:
-    return find(agents(team), field, name__iexact=name)
+    return find(agents(team).filter(named(name)), field)
 
 
 def may_manage(actor: Actor, agent: Agent) -> bool:
@@ -35,7 +35,7 @@ def create_agent(actor: Actor, name: str, prompt: str = "") -> Agent:
     require_person(actor)
     name = check_name(name)
     lock("agents", actor.team.pk)
-    if actor.team.agents.filter(name__iexact=name).exists():
+    if actor.team.agents.filter(named(name)).exists():
         raise Conflict(_("The team already has an agent with this name."), "name")
     agent = Agent.objects.create(
         team=actor.team, name=name, prompt=prompt, owner=actor.user, group=new_group()

@@ -6,7 +6,7 @@ from hub.accounts.actors import Actor, require_admin, require_person
 from hub.accounts.models import Agent, BuiltInRole, Link, Membership, Team, User
 from hub.audit.actions import record, record_changes
 from hub.db.locks import lock
-from hub.db.queries import find
+from hub.db.queries import find, named
 from hub.errors import Conflict
 
 
@@ -15,7 +15,7 @@ def members(team: Team) -> QuerySet[Membership]:
 
 
 def find_member(team: Team, username: str, field: str | None = None) -> Membership:
-    return find(members(team), field, user__username__iexact=username)
+    return find(members(team).filter(named(username, "user__username")), field)
 
 
 @transaction.atomic

@@ -9,7 +9,7 @@ from hub.accounts.models import BuiltInRole, Role, Team
 from hub.accounts.names import check_name
 from hub.audit.actions import record
 from hub.db.locks import lock
-from hub.db.queries import find
+from hub.db.queries import find, named
 from hub.errors import Invalid
 
 
@@ -18,7 +18,7 @@ def named_roles(team: Team) -> QuerySet[Role]:
 
 
 def find_role(team: Team, name: str, field: str | None = None) -> Role:
-    return find(team.roles.all(), field, name__iexact=name)
+    return find(team.roles.filter(named(name)), field)
 
 
 def _require_named(role: Role) -> None:
@@ -32,7 +32,7 @@ def set_named_role(actor: Actor, name: str, usernames: list[str]) -> Role:
     require_admin(actor)
     name = check_name(name)
     lock("roles", actor.team.pk)
-    role = actor.team.roles.filter(name__iexact=name).first()
+    role = actor.team.roles.filter(named(name)).first()
     role = role or Role.objects.create(team=actor.team, name=name, group=new_group())
     _require_named(role)
     role.members.set([find_member(actor.team, username, "members") for username in usernames])

@@ -7,6 +7,7 @@ from hub.accounts.models import User
 from hub.accounts.names import check_name
 from hub.audit.actions import record
 from hub.db.locks import lock
+from hub.db.queries import named
 from hub.errors import Conflict, Invalid
 
 
@@ -23,8 +24,8 @@ def create_user(username: str, password: str | None) -> User:
     username = check_name(username, "username")
     if password is not None:
         _check_password(password)
-    lock("user", username.lower())
-    if User.objects.filter(username__iexact=username).exists():
+    lock("users")
+    if User.objects.filter(named(username, "username")).exists():
         raise Conflict(_("This name is taken."), "username")
     return User.objects.create_user(username, password=password)
 
