@@ -1,5 +1,7 @@
 """The background half of indexing."""
 
+import re
+
 from django.db import transaction
 
 from assets.models import Corpus, Passage, Vector
@@ -68,13 +70,15 @@ def queue_missing_vectors() -> None:
     embedder = get_embedder()
     if embedder is None:
         return
+    # Not by prefix: a name may itself hold a colon, as in "nomic-embed-text:v1.5".
+    tags = f"^{re.escape(embedder.name)}:[0-9]+$"
     behind = Corpus.objects.exclude(embedded_with=embedder.name)
     for team_id in behind.values_list("team", flat=True):
         with transaction.atomic():
             if not behind.filter(team=team_id).update(embedded_with=embedder.name):
                 continue
             missing = Passage.objects.filter(asset__team=team_id).exclude(
-                vectors__model__startswith=f"{embedder.name}:"
+                vectors__model__regex=tags
             )
             ids = list(missing.values_list("pk", flat=True))
             for start in range(0, len(ids), JOB_SIZE):

@@ -54,16 +54,18 @@ class QueryTerms:
     def vector(self) -> str:
         return SparseVector(self.idf, DIMENSIONS).to_text()
 
-    def rarest(self, budget: int) -> list[int]:
-        """Terms that together find about `budget` passages, and always one that finds any."""
-        chosen, found = [], 0
+    def by_rarity(self, budget: int) -> list[list[int]]:
+        """Groups of terms, rarest first. Each finds up to `budget` passages, or is one term."""
+        groups: list[list[int]] = [[]]
+        found = 0
         for term in sorted(self.idf, key=lambda term: self.passages.get(term, 0)):
             count = self.passages.get(term, 0)
             if found and found + count > budget:
-                break
-            chosen.append(term)
+                groups.append([])
+                found = 0
+            groups[-1].append(term)
             found += count
-        return chosen
+        return groups
 
 
 def weigh_query(team_id: int, text: str) -> QueryTerms:

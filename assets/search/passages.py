@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from assets.models import Asset, Entry, Passage, Revision, Turn
 from assets.search.keywords import lock_statistics, update_statistics, weigh_passages
 from hub.jobs.actions import enqueue
+from hub.jobs.models import Job
 
 PASSAGE_LENGTH = 1000  # characters: about what the embedder reads
 JOB_SIZE = 64
@@ -65,7 +66,18 @@ def index_turns(asset: Asset, turns: Sequence[Turn]) -> None:
     _store(asset, passages)
 
 
+def _uncounted(team_id: int, ids: list[int]) -> set[int]:
+    """Ids that still wait for their job, which counts only the passages that it finds."""
+    jobs = Job.objects.exclude(state=Job.State.DONE).filter(
+        team=team_id, kind="index", arguments__passages__0__lte=max(ids)
+    )
+    nearby = jobs.filter(**{"arguments__passages__-1__gte": min(ids)})
+    return {pk for job in nearby.only("arguments") for pk in job.arguments["passages"]}
+
+
 def drop_passages(team_id: int, passages: QuerySet[Passage]) -> None:
     lock_statistics(team_id)
-    update_statistics(team_id, list(passages.only("terms", "length")), -1)
-    passages.only("pk").delete()
+    if found := list(passages.only("terms", "length")):
+        uncounted = _uncounted(team_id, [passage.pk for passage in found])
+        update_statistics(team_id, [one for one in found if one.pk not in uncounted], -1)
+        passages.only("pk").delete()

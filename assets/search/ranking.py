@@ -5,6 +5,7 @@ neither be returned nor crowd out a permitted one.
 """
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,6 +28,7 @@ COVERAGE_AS_COSINE = 0.7
 EXACT_UP_TO = 5000  # visible passages; past it, the indexes pick candidates
 CANDIDATES = 200
 KEYWORD_CANDIDATE_BUDGET = 5000
+KEYWORD_ROUNDS = 3
 
 _SCORE = """
     SELECT * FROM (
@@ -95,26 +97,36 @@ def rank(
     embedded = embed_query(text) if use_vectors else None
     tag, vector = (embedded[0], literal(embedded[1])) if embedded else ("", None)
 
+    coverage = [COVERAGE_AS_COSINE, sum(terms.idf.values()) or 1]
+
     with transaction.atomic(), connection.cursor() as cursor:
-        passages, params = visible_sql, list[Any](visible_params)
+
+        def best_of(passages: str, params: Sequence[Any]) -> list[Match]:
+            cursor.execute(
+                _SCORE.format(passages=passages),
+                [*coverage, KEYWORD_WEIGHT, weights, vector, *params, tag, limit],
+            )
+            return [Match(*row) for row in cursor.fetchall()]
+
         cursor.execute(
-            f"SELECT count(*) FROM (SELECT FROM ({passages}) p LIMIT %s) few",
-            [*params, EXACT_UP_TO + 1],
+            f"SELECT count(*) FROM (SELECT FROM ({visible_sql}) p LIMIT %s) few",
+            [*visible_params, EXACT_UP_TO + 1],
         )
-        if cursor.fetchall()[0][0] > EXACT_UP_TO:
-            wanted = CANDIDATES + 2 * limit
-            passages = _BY_KEYWORD.format(visible=visible_sql)
-            params += [terms.rarest(KEYWORD_CANDIDATE_BUDGET), weights, wanted]
-            if embedded:
-                passages += _BY_VECTOR.format(visible=visible_sql, dimensions=len(embedded[1]))
-                params += [*visible_params, tag, vector, wanted]
-                cursor.execute(
-                    "SET LOCAL hnsw.iterative_scan = relaxed_order;"
-                    "SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.scan_mem_multiplier = 4"
-                )
-        coverage = [COVERAGE_AS_COSINE, sum(terms.idf.values()) or 1]
-        cursor.execute(
-            _SCORE.format(passages=passages),
-            [*coverage, KEYWORD_WEIGHT, weights, vector, *params, tag, limit],
-        )
-        return [Match(*row) for row in cursor.fetchall()]
+        if cursor.fetchall()[0][0] <= EXACT_UP_TO:
+            return best_of(visible_sql, visible_params)
+
+        wanted = CANDIDATES + 2 * limit
+        candidates, by_vector = _BY_KEYWORD.format(visible=visible_sql), []
+        if embedded:
+            candidates += _BY_VECTOR.format(visible=visible_sql, dimensions=len(embedded[1]))
+            by_vector = [*visible_params, tag, vector, wanted]
+            cursor.execute(
+                "SET LOCAL hnsw.iterative_scan = relaxed_order;"
+                "SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.scan_mem_multiplier = 4"
+            )
+        # Rarity is the team's: the rarest terms may occur in hidden rows alone.
+        for rarest in terms.by_rarity(KEYWORD_CANDIDATE_BUDGET)[:KEYWORD_ROUNDS]:
+            matches = best_of(candidates, [*visible_params, rarest, weights, wanted, *by_vector])
+            if any(match.keyword for match in matches):
+                break
+        return matches
