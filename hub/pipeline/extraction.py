@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Q
+
 from assets.actions.assets import team_memory
 from assets.actions.permissions import lock_asset
 from assets.drafts import Citation, Draft
 from assets.models import Asset, Evidence, Session, Turn
+from assets.models.entries import is_live
 from assets.scopes import Scope
 from hub.accounts.actors import Actor
 from hub.accounts.models import Membership
@@ -39,6 +42,14 @@ def _propose(actor: Actor, asset: Asset, drafts: list[Draft]) -> None:
             remember(actor, draft, asset, origin=Proposal.Origin.EXTRACTION)
 
 
+def _still_held(asset: Asset, drafts: list[Draft]) -> list[Draft]:
+    """Less what their owner has rejected, corrected, withdrawn or purged."""
+    waiting = Q(changes__proposal__state=Proposal.State.PENDING, added_in=None)
+    same = asset.revisions.filter(digest__in=[draft.digest() for draft in drafts])
+    held = set(same.filter(is_live({}) | waiting).values_list("digest", flat=True))
+    return [draft for draft in drafts if draft.digest() in held]
+
+
 def extract_session(job: Job) -> Commit:
     session = Session.objects.select_related("asset__agent").get(pk=job.arguments["session"])
     said = session.turns.filter(
@@ -52,13 +63,11 @@ def extract_session(job: Job) -> Commit:
         if membership is None:  # they have left the team
             return
         behind = Session.objects.filter(pk=session.pk, extracted_count__lt=session.turn_count)
-        behind.update(extracted_count=session.turn_count)
+        # If it was shared meanwhile, it is to be read again from the start.
+        behind.filter(share=session.share).update(extracted_count=session.turn_count)
         actor = Actor(membership, asset.agent, unattended=True)
         _propose(actor, asset, drafts)
         if session.share:
-            gone = asset.revisions.exclude(entry__withdrawn_at=None, removed_in=None)
-            unwanted = set(gone.values_list("digest", flat=True))
-            wanted = [draft for draft in drafts if draft.digest() not in unwanted]
-            _propose(actor, team_memory(actor.team), wanted)
+            _propose(actor, team_memory(actor.team), _still_held(asset, drafts))
 
     return commit

@@ -60,9 +60,11 @@ def purge(actor: Actor, entry: Entry) -> None:
     )
     asset.versions.filter(touched).update(note="")
     drop_passages(asset.team_id, Passage.objects.filter(revision__in=revisions))
+    # While the turn that said it stands, the digest tells nothing, and stops a new extraction.
+    revisions.exclude(evidence__turn__isnull=False).update(digest="")
     Evidence.objects.filter(revision__in=revisions).delete()
     Feedback.objects.filter(revision__in=revisions).update(note="")
-    blanked = dict.fromkeys(["title", "summary", "text", "digest"], "") | Scope().columns()
+    blanked = dict.fromkeys(["title", "summary", "text"], "") | Scope().columns()
     # An empty range of versions: no pin and no rollback reaches it.
     revisions.update(data=None, removed_in=F("added_in"), **blanked)
     now = timezone.now()
