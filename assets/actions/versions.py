@@ -82,7 +82,7 @@ def is_stale(asset: Asset, steps: Sequence[Step]) -> bool:
     return (
         any(found.get(step.entry.pk) != (step.base and step.base.pk) for step in steps)
         or Entry.objects.filter(pk__in=entries, purged_at__isnull=False).exists()
-        or current.filter(entry__path__in=new_paths).exists()
+        or current.filter(entry__path__in=new_paths).exclude(entry__in=entries).exists()
     )
 
 

@@ -16,6 +16,7 @@ from django.http import HttpResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
 from rest_framework import serializers
+from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.parsers import MultiPartParser
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
@@ -55,6 +56,13 @@ class Operation:
     @property
     def paged(self) -> bool:
         return self.query is not None and issubclass(self.query, PageIn)
+
+
+class AnyAccept(DefaultContentNegotiation):
+    """Each route has one form of answer, a file's bytes among them, whatever `Accept` says."""
+
+    def select_renderer(self, request: Request, renderers: Any, format_suffix: Any = None) -> Any:
+        return renderers[0], renderers[0].media_type
 
 
 def operation(**options: Any) -> Callable[[Callable[..., Any]], Operation]:
@@ -157,7 +165,7 @@ def endpoint(**operations: Operation) -> Callable[..., HttpResponseBase]:
         return _documented(op, method)(handle)
 
     members = {method: handler(method, op) for method, op in operations.items()}
-    members["metadata_class"] = None
+    members |= {"metadata_class": None, "content_negotiation_class": AnyAccept}
     if any(op.upload for op in operations.values()):
         members["parser_classes"] = [MultiPartParser]
     view: type[APIView] = type("Endpoint", (APIView,), members)

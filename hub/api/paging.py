@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
+from django.db import DataError, transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import NotFound
@@ -18,7 +19,8 @@ def page_of(rows: QuerySet[Any], request: Request, limit: int) -> tuple[list[Any
     pager.page_size = limit
     pager.ordering = tuple(map(str, rows.query.order_by))
     try:
-        page = pager.paginate_queryset(rows, request)
-    except (NotFound, ValidationError, ValueError, OverflowError):
+        with transaction.atomic():
+            page = pager.paginate_queryset(rows, request)
+    except (NotFound, ValidationError, DataError, ValueError, OverflowError):
         raise Invalid(_("Take the cursor from the last page's `next`."), "cursor") from None
     return page or [], pager.get_next_link()

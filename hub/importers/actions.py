@@ -1,5 +1,6 @@
 """Import uploaded files. Each is stored whole or not at all, and fails alone."""
 
+import logging
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -17,6 +18,8 @@ from hub.importers.uploads import Upload, group_skills, unpack
 from hub.jobs.actions import in_batch
 from hub.jobs.models import Job
 from hub.text.secrets import mask
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
@@ -37,6 +40,10 @@ def _attempt(run: Import, path: str, store: Callable[[ImportedFile], None]) -> I
             report.save()
     except HubError as error:
         return _note(run, path, ImportedFile.Result.FAILED, error.message)
+    except Exception:  # the files before it have committed, so the report must still come
+        logger.exception("A file of import %s failed", run.pk)
+        detail = _("The hub failed at this file. Its log has the cause.")
+        return _note(run, path, ImportedFile.Result.FAILED, detail)
     return report
 
 

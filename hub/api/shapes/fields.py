@@ -64,7 +64,7 @@ class Fraction(serializers.FloatField):
 
     def to_internal_value(self, data: Any) -> float:
         value = super().to_internal_value(data)
-        if math.isnan(value):
+        if isinstance(data, bool) or math.isnan(value):
             self.fail("invalid")
         return value
 
