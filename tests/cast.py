@@ -1,6 +1,7 @@
 """The people and agents of the tests. Each can call the API, and a person can open the panel."""
 
 import io
+import json
 from functools import cached_property
 
 from django.test import Client
@@ -22,6 +23,29 @@ def run_jobs():
 
 def skill_file(name, description="Steps to follow.", body="Do the steps."):
     return f"---\nname: {name}\ndescription: {description}\n---\n{body}\n"
+
+
+def session_file(*said, session="one"):
+    """A Claude Code session in which the person and the assistant take turns."""
+    lines = [
+        {
+            "type": "assistant" if number % 2 else "user",
+            "sessionId": session,
+            "uuid": f"{session}-{number}",
+            "timestamp": f"2023-05-24T10:{number:02}:00Z",
+            "message": {"content": text},
+        }
+        for number, text in enumerate(said)
+    ]
+    return "".join(json.dumps(line) + "\n" for line in lines)
+
+
+def ids(rows):
+    return [row["id"] for row in rows]
+
+
+def texts(rows):
+    return [row["text"] for row in rows]
 
 
 class Caller:
@@ -64,6 +88,30 @@ class Caller:
 
     def delete(self, path, status=None):
         return self.call("delete", path, status=status)
+
+    def list(self, path):
+        return self.get(path)["results"]
+
+    def add_asset(self, visibility="private", kind="chat", name="Notes", **fields):
+        """The new asset's id."""
+        body = {"kind": kind, "name": name, "visibility": visibility, **fields}
+        return self.post("/assets", body)["id"]
+
+    def add_skill(self, name, description="Steps to follow.", body="Do the steps.", **fields):
+        """The id of the skill's asset."""
+        files = {f"{name}/SKILL.md": skill_file(name, description, body)}
+        return self.upload(files, **fields)["files"][0]["asset"]
+
+    def approve(self, outcome, status=None, **fields):
+        return self.post(f"/proposals/{outcome['proposal']}/approve", fields, status)
+
+    def reject(self, outcome, status=None, **fields):
+        return self.post(f"/proposals/{outcome['proposal']}/reject", fields, status)
+
+    def say(self, *said, session="one", **fields):
+        """Capture these as the person's messages."""
+        messages = [{"role": "user", "content": text} for text in said]
+        return self.post("/capture", {"session": session, "messages": messages, **fields}, 202)
 
     def remember(self, text, **fields):
         return self.post("/memories", {"text": text, **fields})

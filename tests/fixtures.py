@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.db import connection
 
 from assets.actions.assets import start_team
 from hub.accounts.actions.agents import create_agent
@@ -11,6 +12,7 @@ from hub.accounts.actions.members import join
 from hub.accounts.actions.users import create_user
 from hub.accounts.actors import Actor
 from hub.jobs.broker import install_broker
+from hub.llm import embedders
 from hub.llm.models import fetch_model
 from tests.cast import Caller
 
@@ -20,6 +22,13 @@ def django_db_setup(django_db_setup, django_db_blocker):
     fetch_model()
     with django_db_blocker.unblock():
         install_broker()
+    yield
+    # The broker's connections would keep the test database from being dropped.
+    with django_db_blocker.unblock(), connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+            " WHERE datname = current_database() AND pid <> pg_backend_pid()"
+        )
 
 
 @pytest.fixture
@@ -27,6 +36,19 @@ def samples():
     if not os.environ.get("HUB_SAMPLES"):
         pytest.skip("HUB_SAMPLES is not set")
     return Path(os.environ["HUB_SAMPLES"])
+
+
+@pytest.fixture
+def use_embedder(settings, monkeypatch):
+    """Set up another embedder by its settings. The usual one stays loaded for other tests."""
+    load = embedders._load.__wrapped__
+
+    def use(model, url=""):
+        settings.HUB_EMBEDDING_MODEL, settings.HUB_EMBEDDING_URL = model, url
+        embedder = load()
+        monkeypatch.setattr(embedders, "_load", lambda: embedder)
+
+    return use
 
 
 def _person(team, name, role):

@@ -1,0 +1,102 @@
+import pytest
+
+from hub.audit.models import Event
+from tests.api.writes import WRITES, prepare
+from tests.tables import tables_holding
+
+EVENTS = {
+    "post /capture": ["asset.create", "task.create", "session.capture"],
+    "post /memories": ["asset.publish"],
+    "patch /memories/{memory}": ["asset.publish"],
+    "post /search": [],
+    "post /recall": ["task.create"],
+    "post /feedback": ["proposal.open", "feedback.give"],
+    "post /tasks": ["task.create"],
+    "patch /tasks/{task}": ["task.update"],
+    "post /proposals/{proposal}/approve": ["asset.publish", "proposal.approved"],
+    "post /proposals/{proposal}/reject": ["proposal.rejected"],
+    "post /assets": ["asset.create", "asset.set_visibility"],
+    "patch /assets/{asset}": ["asset.update", "asset.update", "asset.set_visibility"],
+    "post /assets/{shared}/rollback": ["asset.publish"],
+    "post /agents": ["agent.create"],
+    "patch /agents/Builder": ["agent.update"],
+    "put /agents/Builder/bindings/{shared}": ["agent.bind"],
+    "post /keys": ["key.create"],
+    "patch /me": ["member.update"],
+    "patch /team": ["team.update"],
+    "patch /members/olive": ["member.update"],
+    "post /invitations": ["invitation.create"],
+    "put /roles/ops": ["role.set"],
+}
+
+
+def noted(caller, method, path, body=None):
+    before = caller.list("/audit")
+    caller.call(method, path, body)
+    events = caller.list("/audit")[: -len(before)]
+    assert {event["user"] for event in events} <= {caller.user.username}
+    return [event["action"] for event in reversed(events)]
+
+
+@pytest.mark.parametrize("route", WRITES)
+def test_every_write_is_noted(admin, agent, route):
+    assert noted(admin, *prepare(route, admin, agent)) == EVENTS[route]
+
+
+def test_so_is_every_change_without_a_body(admin, agent):
+    memory, asset = admin.remember("Lunch is at noon.")["id"], admin.add_asset()
+    held = admin.remember("Unsure.", confidence=0)["proposal"]
+    task = admin.post("/tasks", {"name": "Move"})["id"]
+    invitation = admin.post("/invitations", {"role": "member"})["id"]
+    admin.put("/roles/ops")
+    admin.put(f"/agents/Builder/bindings/{asset}")
+    changes = {
+        f"post /memories/{memory}/share": "asset.publish",
+        f"delete /memories/{memory}": "entry.withdraw",
+        f"post /memories/{memory}/restore": "entry.restore",
+        f"delete /memories/{memory}?purge=true": "entry.purge",
+        f"post /proposals/{held}/cancel": "proposal.cancelled",
+        f"post /tasks/{task}/refresh": "task.refresh",
+        f"put /assets/{asset}/grants/agent/Builder": "asset.grant",
+        f"delete /assets/{asset}/grants/agent/Builder": "asset.revoke",
+        f"delete /agents/Builder/bindings/{asset}": "agent.unbind",
+        f"delete /invitations/{invitation}": "invitation.cancel",
+        f"delete /keys/{agent.key.pk}": "key.revoke",
+        "delete /roles/ops": "role.delete",
+        "delete /members/olive": "member.remove",
+    }
+    assert {call: " ".join(noted(admin, *call.split())) for call in changes} == changes
+
+
+def test_an_event_says_who_and_what_but_holds_no_memory(admin, agent):
+    written = agent.remember("The code is zanzibar.", share=True)
+    admin.approve(written)
+    [event] = admin.list("/audit?action=proposal.open")
+    assert (event["user"], event["agent"], event["target"]) == (
+        "olive",
+        "Builder",
+        written["proposal"],
+    )
+    assert Event._meta.db_table not in tables_holding("zanzibar")
+    admin.patch("/team", {"name": "Acme 2", "require_second_person": False})
+    assert admin.list("/audit")[0]["details"] == {
+        "before": {"name": "Acme"},
+        "after": {"name": "Acme 2"},
+    }
+
+
+def test_events_take_the_access_of_their_asset(owner, teammate, admin, outsider):
+    asset = owner.add_asset(name="Leaving Acme")
+    assert [event["label"] for event in owner.list(f"/audit?asset={asset}")] == ["Leaving Acme"]
+    for caller in (admin, teammate, outsider):
+        assert "Leaving" not in str(caller.list("/audit"))
+    assert {event["user"] for event in teammate.list("/audit")} == {"theo"}
+
+
+def test_sharing_an_asset_does_not_open_its_earlier_events(owner, admin):
+    asset = owner.add_asset(name="Leaving Acme")
+    owner.patch(f"/assets/{asset}", {"name": "Notes"})
+    admin.approve(owner.patch(f"/assets/{asset}", {"visibility": "team"}))
+    events = admin.list(f"/audit?asset={asset}")
+    assert [event["action"] for event in events] == ["proposal.approved", "asset.set_visibility"]
+    assert "Leaving" in str(owner.list("/audit"))

@@ -1,0 +1,99 @@
+"""A valid request for every route that takes JSON, with its optional fields filled in."""
+
+import copy
+
+SCOPE = {
+    "repo": "example.com/a/b",
+    "branch": "main",
+    "path": "src",
+    "environment": "eu",
+    "release": "beta",
+    "issue": "7",
+}
+MEMORY = {
+    "text": "Lunch is at noon.",
+    "type": "fact",
+    "scope": SCOPE,
+    "valid_from": "2020-01-01",
+    "valid_to": "2999-01-01",
+    "confidence": 0.9,
+    "evidence": [{"kind": "note", "ref": "a", "quote": "b"}],
+}
+MESSAGE = {"role": "user", "content": "Hi.", "id": "m", "name": "n", "timestamp": "2020-01-01"}
+# Routes share these shapes, so each is filled in whole once, and in part elsewhere.
+PLACE = {"repo": SCOPE["repo"]}
+CORRECTION = {"text": MEMORY["text"], "scope": PLACE, "evidence": "a"}
+QUERY = {"query": "port", "scope": PLACE, "as_of": "2030-01-01"}
+TASK = {"name": "Move", "goal": "g", "scope": PLACE, "outcome": "o"}
+
+WRITES = {
+    "post /capture": {
+        "session": "s",
+        "messages": [MESSAGE],
+        "scope": PLACE | {"branch": "main"},
+        "task": "t",
+        "end": True,
+    },
+    "post /memories": MEMORY
+    | {"occurred_at": "2020-01-01", "supersedes": ["{memory}"], "share": True, "asset": "{shared}"},
+    "patch /memories/{memory}": CORRECTION,
+    "post /search": QUERY | {"scope": SCOPE, "kinds": ["atom"], "asset": "{shared}", "limit": 5},
+    "post /recall": QUERY | {"session": "s", "task": "t", "budget_tokens": 500},
+    "post /feedback": {"verdict": "wrong", "item": "{memory}", "pack": "{pack}", "note": "n"},
+    "post /tasks": TASK,
+    "patch /tasks/{task}": TASK,
+    "post /proposals/{proposal}/approve": CORRECTION | {"note": "n"},
+    "post /proposals/{proposal}/reject": {"note": "n"},
+    "post /assets": {"kind": "chat", "name": "n", "description": "d", "visibility": "team"},
+    "patch /assets/{asset}": {
+        "name": "n",
+        "description": "d",
+        "visibility": "team",
+        "open_to_agents": True,
+    },
+    "post /assets/{shared}/rollback": {"version": 0},
+    "post /agents": {"name": "n", "prompt": "p"},
+    "patch /agents/Builder": {"prompt": "p"},
+    "put /agents/Builder/bindings/{shared}": {"mode": "summary", "priority": 1, "version": 1},
+    "post /keys": {"name": "n", "agent": "Builder", "read_only": True, "expires_at": "2999-01-01"},
+    "patch /me": {"open_private_memory": True},
+    "patch /team": {"name": "n", "require_second_person": True, "confidence_threshold": 0.5},
+    "patch /members/olive": {"role": "reviewer"},
+    "post /invitations": {"role": "member"},
+    "put /roles/ops": {"members": ["olive"]},
+}
+
+
+def prepare(route, admin, agent):
+    """The method, path and body of a route, with real ids in place of its {names}."""
+    memory = admin.remember("Staging uses port 6543.", share=True)
+    known = {
+        "memory": memory["id"],
+        "shared": memory["asset"],
+        "asset": admin.add_asset(),
+        "proposal": agent.remember("An idea.", share=True)["proposal"],
+        "task": admin.post("/tasks", {"name": "Old"})["id"],
+        "pack": admin.recall("port")["pack"],
+    }
+    body = WRITES[route]
+    for place, value in places(body):
+        if isinstance(value, str):
+            body = replaced(body, place, value.format(**known))
+    return *route.format(**known).split(), body
+
+
+def places(value, place=()):
+    """Every value within a body, with the keys that lead to it."""
+    inner = value.items() if isinstance(value, dict) else enumerate(value)
+    for key, item in inner:
+        yield (*place, key), item
+        if isinstance(item, dict | list):
+            yield from places(item, (*place, key))
+
+
+def replaced(body, place, value):
+    body = target = copy.deepcopy(body)
+    for key in place[:-1]:
+        target = target[key]
+    target[place[-1]] = value
+    return body
