@@ -1,0 +1,172 @@
+from datetime import timedelta
+
+import pytest
+from django.db import connection, transaction
+from django.utils import timezone
+
+from assets.models import Task
+from hub.errors import Invalid
+from hub.jobs import actions, sweeper
+from hub.jobs.actions import enqueue
+from hub.jobs.models import Job
+from hub.jobs.runner import run_job
+
+# What the next runs of the job do first, in their slow half.
+interludes = []
+
+
+def add_task(job):
+    """A handler whose effect can be counted."""
+    if interludes:
+        interludes.pop(0)()
+
+    def commit():
+        Task.objects.create(team=job.team, owner=job.user, name=f"attempt {job.attempts}")
+        if job.arguments.get("fails"):
+            raise ValueError(job.arguments["fails"])
+
+    return commit
+
+
+@pytest.fixture
+def queue(settings, owner):
+    settings.HUB_JOBS = settings.HUB_JOBS | {"test": f"{__name__}.add_task"}
+    interludes.clear()
+    return lambda delay=timedelta(), **given: enqueue(
+        "test", owner.team.pk, owner.user.pk, given, delay
+    )
+
+
+@pytest.fixture
+def sent(monkeypatch):
+    """The ids that are handed to the broker, which still gets them."""
+    ids, send = [], actions.app.send_task
+
+    def spy(name, args, **options):
+        send(name, args=args, **options)
+        ids.extend(args)
+
+    monkeypatch.setattr(actions.app, "send_task", spy)
+    return ids
+
+
+def in_broker():
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT coalesce(sum(queue_length), 0) FROM pgmq.metrics_all()")
+        return cursor.fetchone()[0]
+
+
+def effects():
+    return list(Task.objects.values_list("name", flat=True))
+
+
+def pass_time(seconds):
+    for job in Job.objects.all():
+        for name in ("run_at", "sent_at", "lease_until"):
+            if moment := getattr(job, name):
+                setattr(job, name, moment - timedelta(seconds=seconds))
+        job.save()
+
+
+def test_a_job_delivered_twice_runs_once(queue):
+    job = queue()
+    interludes.append(lambda: run_job(job.pk))
+    run_job(job.pk)
+    run_job(job.pk)
+    run_job("job_gone")
+    assert effects() == ["attempt 1"]
+
+
+def test_a_job_is_sent_only_if_its_cause_commits(queue, sent, django_capture_on_commit_callbacks):
+    before = in_broker()
+    with django_capture_on_commit_callbacks(execute=True):
+        kept = queue()
+        with pytest.raises(Invalid), transaction.atomic():
+            queue()
+            raise Invalid("The cause fails.")
+        assert sent == []
+    assert sent == [kept.pk] == [job.pk for job in Job.objects.all()]
+    assert in_broker() == before + 1
+
+
+def test_a_lease_that_expires_is_taken_over_without_a_double_effect(queue, sent):
+    job = queue()
+
+    def stall():
+        sweeper.sweep()
+        assert Job.objects.get().state == "running"
+        for _ in range(2):  # for the lease, then for the backoff
+            pass_time(60)
+            sweeper.sweep()
+        run_job(*sent)
+
+    interludes.append(stall)
+    run_job(job.pk)
+    job.refresh_from_db()
+    assert (effects(), job.state, job.error) == (["attempt 2"], "done", "")
+
+
+def test_a_lost_message_is_sent_again(queue, sent):
+    job = queue()
+    sweeper.sweep()
+    assert sent == []
+    pass_time(60)
+    sweeper.sweep()
+    sweeper.sweep()
+    assert sent == [job.pk]
+
+
+def test_a_delayed_job_is_sent_and_run_only_when_due(queue, sent):
+    job = queue(timedelta(minutes=2))
+    sweeper.sweep()
+    run_job(job.pk)
+    assert sent == effects() == []
+    pass_time(120)
+    sweeper.sweep()
+    assert sent == [job.pk]
+
+
+def fail_for_good(job):
+    """The wait after each attempt."""
+    waits = []
+    for _ in range(5):
+        Job.objects.update(run_at=timezone.now())
+        run_job(job.pk)
+        job.refresh_from_db()
+        waits.append(job.run_at - timezone.now())
+    return waits
+
+
+def test_failures_back_off_end_visibly_and_can_be_retried(queue, owner, outsider):
+    job = queue(fails="No luck.")
+    assert owner.get("/status")["jobs"] == {"pending": 1, "failed": 0}
+    owner.post(f"/jobs/{job.pk}/retry", status=409)
+    waits = fail_for_good(job)
+    assert waits == sorted(waits)
+    assert waits[3] > timedelta(minutes=1)
+    assert (job.state, effects()) == ("failed", [])
+    assert owner.get("/status")["jobs"] == {"pending": 0, "failed": 1}
+    assert outsider.get("/status")["jobs"] == {"pending": 0, "failed": 0}
+
+    Job.objects.update(arguments={})
+    owner.post(f"/jobs/{job.pk}/retry", status=204)
+    run_job(job.pk)
+    assert effects() == ["attempt 1"]
+    assert owner.get("/status")["jobs"] == {"pending": 0, "failed": 0}
+    assert owner.list("/audit")[0]["action"] == "job.retry"
+
+
+def test_a_job_that_kills_every_worker_fails_too(queue):
+    queue()
+    Job.objects.update(state="running", attempts=5, lease_until=timezone.now())
+    sweeper.sweep()
+    assert Job.objects.get().state == "failed"
+
+
+def test_an_error_is_masked_and_only_for_whose_work_it_was(queue, owner, admin, teammate):
+    job = queue(fails="private words ghp_" + "q7Rk2LmZ9xWv4TnB8cYd3HsJ6fGp1AeU5oKi")
+    fail_for_good(job)
+    assert owner.list("/jobs")[0]["error"].startswith("ValueError: private words [masked:")
+    assert admin.list("/jobs?state=failed")[0]["error"] == "ValueError"
+    assert teammate.list("/jobs") == []
+    teammate.post(f"/jobs/{job.pk}/retry", status=404)

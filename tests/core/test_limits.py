@@ -1,0 +1,47 @@
+import asyncio
+import json
+
+import pytest
+
+from hub.asgi import application
+
+MB = 1024 * 1024
+
+
+@pytest.fixture(autouse=True)
+def limits(settings):
+    settings.HUB_MAX_BODY, settings.HUB_MAX_UPLOAD = MB, 2 * MB
+
+
+def post(path, chunks, declared):
+    """The status and error of a keyless request to the real app, and how many chunks it left."""
+    headers = [(b"host", b"localhost")]
+    if declared:
+        headers.append((b"content-length", str(sum(chunks)).encode()))
+    scope = {"type": "http", "method": "POST", "path": path, "headers": headers}
+    left, sent = list(chunks), []
+
+    async def receive():
+        if not left:
+            await asyncio.Future()  # the client waits for the answer
+        return {"type": "http.request", "body": bytes(left.pop(0)), "more_body": bool(left)}
+
+    async def send(message):
+        sent.append(message)
+
+    asyncio.run(application(scope, receive, send))
+    start, body = sent
+    return start["status"], json.loads(body["body"])["error"], len(left)
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("declared", [True, False])
+@pytest.mark.parametrize(
+    ("path", "limit", "setting"),
+    [("/api/v1/capture", MB, "HUB_MAX_BODY_MB"), ("/api/v1/imports", 2 * MB, "HUB_MAX_UPLOAD_MB")],
+)
+def test_a_body_past_the_limit_is_refused_as_it_arrives(path, limit, setting, declared):
+    assert post(path, [limit - 1, 1], declared)[0] == 401
+    status, error, left = post(path, [limit, 1, 1], declared)
+    assert (status, error["code"], left) == (413, "too_large", 3 if declared else 1)
+    assert setting in error["message"]
