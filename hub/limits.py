@@ -13,11 +13,9 @@ Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 Application = Callable[..., Awaitable[None]]
 
-UPLOAD_PATHS = ("/api/v1/imports", "/import")
-
 
 def _limit(path: str) -> tuple[int, str]:
-    if path in UPLOAD_PATHS:
+    if path.endswith("/imports"):
         return settings.HUB_MAX_UPLOAD, "HUB_MAX_UPLOAD_MB"
     return settings.HUB_MAX_BODY, "HUB_MAX_BODY_MB"
 

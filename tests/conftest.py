@@ -9,6 +9,8 @@ import django
 
 from hub.local.database import running_database
 
+KEPT = ("HUB_CACHE", "HUB_CONDA_CHANNEL", "HUB_SAMPLES")
+
 
 def pytest_configure(config):
     stack = ExitStack()
@@ -16,7 +18,7 @@ def pytest_configure(config):
     home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hub-tests-")))
     # A developer's own settings must not reach the tests, least of all their database.
     for name in list(os.environ):
-        if name.startswith("HUB_") and name not in ("HUB_CACHE", "HUB_SAMPLES"):
+        if name.startswith("HUB_") and name not in KEPT:
             del os.environ[name]
     os.environ["DATABASE_URL"] = stack.enter_context(running_database(home))
     os.environ["HUB_SECRET_KEY"] = "only for tests"

@@ -18,11 +18,12 @@ from assets.search.keywords import weigh_query
 from assets.search.vectors import literal, model_tag
 from hub.llm.embedders import Vectors, get_embedder
 from hub.text.secrets import mask
+from hub.text.terms import matchable_share
 
 logger = logging.getLogger(__name__)
 
-# score = cosine + KEYWORD_WEIGHT × BM25. Unlike a rank, it says how good the best hit is.
-KEYWORD_WEIGHT = 0.025
+# score = cosine + weight × BM25. Unlike a rank, it says how good the best hit is.
+KEYWORD_WEIGHT = 0.1
 # Where a cosine is missing or means nothing, the share of the query that matched stands in.
 COVERAGE_AS_COSINE = 0.7
 EXACT_UP_TO = 5000  # visible passages; past it, the indexes pick candidates
@@ -85,7 +86,12 @@ def embed_query(text: str) -> tuple[str, Vectors] | None:
 
 
 def rank(
-    visible: QuerySet[Passage], team_id: int, text: str, limit: int, use_vectors: bool = True
+    visible: QuerySet[Passage],
+    team_id: int,
+    text: str,
+    limit: int,
+    use_vectors: bool = True,
+    keyword_weight: float = KEYWORD_WEIGHT,
 ) -> list[Match]:
     columns = visible.values("id", "revision_id", "turn_id", "weights", "terms")
     try:
@@ -97,14 +103,14 @@ def rank(
     embedded = embed_query(text) if use_vectors else None
     tag, vector = (embedded[0], literal(embedded[1])) if embedded else ("", None)
 
-    coverage = [COVERAGE_AS_COSINE, sum(terms.idf.values()) or 1]
+    coverage = [COVERAGE_AS_COSINE, sum(terms.idf.values()) * matchable_share(text) or 1]
 
     with transaction.atomic(), connection.cursor() as cursor:
 
         def best_of(passages: str, params: Sequence[Any]) -> list[Match]:
             cursor.execute(
                 _SCORE.format(passages=passages),
-                [*coverage, KEYWORD_WEIGHT, weights, vector, *params, tag, limit],
+                [*coverage, keyword_weight, weights, vector, *params, tag, limit],
             )
             return [Match(*row) for row in cursor.fetchall()]
 

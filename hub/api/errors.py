@@ -11,7 +11,7 @@ from rest_framework.response import Response
 from hub.errors import HubError, Invalid, TooLarge
 
 
-def _first_fault(detail: Any, field: str = "") -> Invalid:
+def first_fault(detail: Any, field: str = "") -> Invalid:
     """The first of DRF's nested messages, with a path to it such as `messages[2].role`."""
     if not isinstance(detail, dict | list):
         return Invalid(f"{field}: {detail}" if field else str(detail), field or None)
@@ -21,14 +21,14 @@ def _first_fault(detail: Any, field: str = "") -> Invalid:
         field += f"[{key}]" if isinstance(inner, dict | list) else ""
     elif key != "non_field_errors":
         field += f".{key}" if field else key
-    return _first_fault(inner, field)
+    return first_fault(inner, field)
 
 
 def _as_hub_error(error: Exception) -> HubError | None:
     if isinstance(error, HubError):
         return error
     if isinstance(error, ValidationError):
-        return _first_fault(error.detail)
+        return first_fault(error.detail)
     if isinstance(error, TooManyFilesSent | TooManyFieldsSent):
         limit = {"limit": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
         return TooLarge(_("A request takes at most %(limit)s files or fields.") % limit)

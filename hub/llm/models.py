@@ -75,3 +75,5 @@ def fetch_model() -> None:
         raise ModelUnavailable(f"could not download {name} ({cause})")
     if all(_download(weights) for weights in WEIGHTS):
         raise ModelUnavailable(f"could not download ONNX weights for {name}")
+    size = sum(file.stat().st_size for file in model_files()) / 1e6
+    print(f"Downloaded {name} ({size:.0f} MB)", file=sys.stderr, flush=True)

@@ -6,6 +6,16 @@ from hub.jobs.broker import install_broker
 
 
 def prepare_database() -> None:
+    # For the connection, not a transaction: machines that share a database migrate in turn.
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(hashtext('memory-hub migrations'))")
+        try:
+            _prepare()
+        finally:
+            cursor.execute("SELECT pg_advisory_unlock_all()")
+
+
+def _prepare() -> None:
     try:
         with connection.cursor() as cursor:
             cursor.execute("CREATE EXTENSION IF NOT EXISTS vector")

@@ -13,7 +13,11 @@ from hub.recall.requests import RecallRequest, version_read
 
 # Turns are evidence: nobody has vouched for them, so they are for search only.
 KINDS = ("atom", "scenario", "persona", "skill", "wiki", "code")
+# Less than a search gives them: shared words help to order hits, but do not make one relevant.
+KEYWORD_WEIGHT = 0.02
 THRESHOLD = 0.35
+# A wrong skill costs a whole detour, and descriptions are written to sound apt.
+SKILL_THRESHOLD = 0.48
 ON_DEMAND_BONUS = 0.1
 # An item far behind the best is on the same subject at most, and rarely an answer.
 SHARE_OF_BEST = 0.5
@@ -34,7 +38,13 @@ def _candidates(
     query = Query(
         request.query, KINDS, None, request.scope, request.as_of, pins=pins, for_pack=True
     )
-    matches = rank(visible_passages(actor, query), actor.team.pk, query.text, CONSIDERED)
+    matches = rank(
+        visible_passages(actor, query),
+        actor.team.pk,
+        query.text,
+        CONSIDERED,
+        keyword_weight=KEYWORD_WEIGHT,
+    )
     favoured = {b.asset_id for b in bindings if b.mode == Binding.Mode.ON_DEMAND}
     lowest = THRESHOLD - ON_DEMAND_BONUS if favoured else THRESHOLD
     items = []
@@ -46,7 +56,7 @@ def _candidates(
         version, why = version_read(asset, pins), _why(hit.match, on_demand)
         if revision.entry.kind == Entry.Kind.ATOM:
             items.append(Item(asset, revision, version, revision.text, why, score=score))
-        else:
+        elif score >= SKILL_THRESHOLD:
             items.append(summary_of(asset, revision, version, why, score))
     # Of a private memory and its shared copy, the reviewed one comes first.
     items.sort(key=lambda item: (-round(item.score or 0, 3), not item.asset.shared))

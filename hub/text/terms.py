@@ -13,6 +13,8 @@ _CJK = (
 _WORD = rf"[^\W{_CJK}]+"
 _TOKEN = re.compile(rf"([{_CJK}]+)|({_WORD}(?:[./'’-]{_WORD})*)")
 _JOINT = re.compile(r"[_./-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+# Chinese question words and particles. They part a run, as a space would.
+_PARTICLE = re.compile("为什么|怎么样|什么|怎么|怎样|如何|哪些|哪个|哪里|是否|请问|我们|吗|呢")
 _CLITIC = re.compile(r"['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
 
 _STOP_WORDS = frozenset(
@@ -42,7 +44,8 @@ def _stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     found: list[str] = []
-    for run, word in _TOKEN.findall(_CLITIC.sub("", unicodedata.normalize("NFKC", text))):
+    text = _PARTICLE.sub(" ", _CLITIC.sub("", unicodedata.normalize("NFKC", text)))
+    for run, word in _TOKEN.findall(text):
         if run:
             found += [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
             continue
@@ -51,3 +54,10 @@ def terms(text: str) -> list[str]:
             found.append(_stem(word.casefold()[:200]))  # so that an exact identifier wins
         found += [_stem(part[:200]) for part in parts if part not in _STOP_WORDS]
     return found
+
+
+def matchable_share(text: str) -> float:
+    """How many of the text's terms are words. Many CJK pairs straddle two, and match nothing."""
+    found = terms(text)
+    pairs = sum(bool(re.match(f"[{_CJK}]", term)) for term in found)
+    return 1 - 0.4 * pairs / max(len(found), 1)

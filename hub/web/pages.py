@@ -22,7 +22,7 @@ from rest_framework import serializers
 
 from hub.accounts.actors import Actor
 from hub.accounts.models import Membership, User
-from hub.api.errors import _first_fault as first_fault
+from hub.api.errors import first_fault
 from hub.api.shapes.fields import Input
 from hub.errors import HubError, NotFound
 from hub.middleware import cleaned

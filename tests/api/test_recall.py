@@ -150,3 +150,11 @@ def test_a_pack_is_kept_with_its_reasons_for_whoever_asked(agent, owner, admin, 
     assert owner.get(path) == stored
     for caller in (admin, other_agent, Caller(owner.membership, other_agent.agent)):
         caller.get(path, 404)
+
+
+def test_a_question_in_chinese_recalls_by_its_subject(agent):
+    refunds = agent.remember("退款金额不得超过原始扣款金额，部分退款必须逐笔记账。")
+    agent.remember("我们为什么选择每周二发布：周五没有人值班。")
+    run_jobs()
+    assert [item["id"] for item in agent.recall("退款有什么限制？")["items"]] == [refunds["id"]]
+    assert agent.recall("我们为什么要给猫洗澡？")["items"] == []

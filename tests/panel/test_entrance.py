@@ -72,3 +72,8 @@ def test_a_form_from_another_site_is_refused(admin):
     client.force_login(admin.user)
     assert client.post("/t/acme/invitations", {"role": "admin"}).status_code == 403
     assert not Link.objects.exists()
+
+
+def test_a_foreign_host_name_is_refused(db, client):
+    response = client.get("/sign-in", headers={"Host": "elsewhere.example"})
+    assert response.status_code == 400 and "HUB_PUBLIC_URL" in response.text

@@ -13,7 +13,7 @@ from hub.pipeline.capture import capture
 
 
 class Content(Text):
-    """A string, or a list of parts as model APIs have it. Only the text parts are kept."""
+    """A string, or a list of parts as model APIs have it. Only text is kept; null has none."""
 
     def to_internal_value(self, data: Any) -> str:
         if isinstance(data, list) and all(isinstance(part, dict) for part in data):
@@ -23,7 +23,9 @@ class Content(Text):
 
 class MessageIn(Input):
     role = serializers.ChoiceField(ROLES)
-    content = Content(max_length=2_000_000, allow_blank=True, trim_whitespace=False)
+    content = Content(
+        max_length=2_000_000, allow_blank=True, trim_whitespace=False, allow_null=True
+    )
     id = optional(256, "A message with an id seen before in this session is skipped")
     name = optional(200)
     timestamp = Time(required=False)
@@ -52,7 +54,9 @@ def capture_messages(actor: Actor, data: Data) -> Data:
     if not data["messages"] and not data["end"]:
         raise Invalid(_("Send at least one message, or `end`."), "messages")
     messages = [
-        Message(m["role"], m["content"], m.get("id", ""), m.get("name", ""), m.get("timestamp"))
+        Message(
+            m["role"], m["content"] or "", m.get("id", ""), m.get("name", ""), m.get("timestamp")
+        )
         for m in data["messages"]
     ]
     scope, task = data.get("scope", Scope()), data.get("task", "")

@@ -12,6 +12,7 @@ from hub.accounts.actions.links import accept_invitation, find_link, spend_link
 from hub.accounts.actions.users import create_user
 from hub.accounts.models import Link, User
 from hub.api.shapes.fields import Input, Text
+from hub.db.queries import named
 from hub.errors import HubError, Invalid, NotFound
 from hub.web.pages import public, read, signed_in
 
@@ -48,7 +49,7 @@ def sign_in(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":
         return _form(request, "sign_in", nobody_yet=not User.objects.exists())
     typed = request.POST.get("username", "").strip()
-    known = User.objects.filter(username__iexact=typed).values_list("username", flat=True).first()
+    known = User.objects.filter(named(typed, "username")).values_list("username", flat=True).first()
     password = request.POST.get("password", "")
     user = auth.authenticate(request, username=known or typed, password=password)
     if user is None:
