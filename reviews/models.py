@@ -1,7 +1,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -19,7 +19,7 @@ def _reviewed_by(actor: Actor) -> Q:
     if not actor.in_person:
         return NOTHING
     publishable = Asset.objects.restrict(replace(actor, read_only=False), "publish")
-    condition = Q(for_team=False, asset__owner=actor.user)
+    condition = Q(for_team=False, author=actor.user, asset__in=Asset.objects.restrict(actor))
     condition |= Q(for_team=True, asset__in=publishable) & ~Q(kind=Proposal.Kind.SHARE)
     if actor.is_reviewer:
         # Submitting an asset lets those read it who could once it is published.
@@ -35,17 +35,32 @@ def _reviewed_by(actor: Actor) -> Q:
     return condition
 
 
+def _made_by(actor: Actor) -> Q:
+    backed = Backer.objects.filter(user=actor.user)
+    if not actor.in_person:
+        backed = backed.filter(agent=actor.agent)
+    return Q(pk__in=backed.values("proposal"), asset__in=Asset.objects.restrict(actor))
+
+
 class ProposalQuerySet(models.QuerySet["Proposal"]):
     def restrict(self, actor: Actor) -> Self:
         """Those that the actor made, and those that are theirs to judge."""
-        backed = Backer.objects.filter(user=actor.user)
-        if not actor.in_person:
-            backed = backed.filter(agent=actor.agent)
-        own = Q(pk__in=backed.values("proposal"), asset__in=Asset.objects.restrict(actor))
-        return self.filter(own | _reviewed_by(actor), team=actor.team)
+        return self.filter(_made_by(actor) | _reviewed_by(actor), team=actor.team)
 
     def reviewed_by(self, actor: Actor) -> Self:
         return self.filter(_reviewed_by(actor), team=actor.team)
+
+    def waiting_for(self, actor: Actor) -> Self:
+        """Where it is the actor's move: to give a verdict, or to make requested changes."""
+        theirs = Q(assignee=None) | Q(assignee=actor.user)
+        to_judge = _reviewed_by(actor) & theirs & Q(changes_requested=False)
+        if actor.team.require_second_person:
+            to_judge &= ~Q(for_team=True, author=actor.user) | Q(kind=Proposal.Kind.RECHECK)
+        to_change = _made_by(actor) & Q(changes_requested=True)
+        return self.pending().filter(to_judge | to_change, team=actor.team)
+
+    def made_by(self, actor: Actor) -> Self:
+        return self.filter(_made_by(actor), team=actor.team)
 
     def pending(self) -> Self:
         return self.filter(state=Proposal.State.PENDING)
@@ -55,9 +70,9 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         changes = Change.objects.order_by("pk").prefetch_related(
             models.Prefetch("base", revisions), models.Prefetch("revision", revisions)
         )
-        return self.select_related("asset", "author", "agent", "decider").prefetch_related(
-            models.Prefetch("changes", changes)
-        )
+        return self.select_related(
+            "asset", "author", "agent", "decider", "assignee"
+        ).prefetch_related(models.Prefetch("changes", changes))
 
 
 class Proposal(models.Model):
@@ -67,6 +82,8 @@ class Proposal(models.Model):
         CHANGE = "change", _("Change")
         SHARE = "share", _("Share")
         WITHDRAW = "withdraw", _("Withdrawal")
+        TRUST = "trust", _("Trust")
+        RECHECK = "recheck", _("Due for review")
 
     class State(models.TextChoices):
         PENDING = "pending", _("Pending")
@@ -81,6 +98,8 @@ class Proposal(models.Model):
         IMPORT = "import", _("Imported")
         FEEDBACK = "feedback", _("Feedback")
         ROLLBACK = "rollback", _("Rollback")
+        SCHEDULE = "schedule", _("Review date")
+        MERGE = "merge", _("Merge")
 
     id = IdField("prp")
     team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
@@ -96,7 +115,17 @@ class Proposal(models.Model):
     # For a share: the visibility asked for, and the version to be shared.
     visibility = models.CharField(choices=Asset.Visibility, blank=True)
     base_version = models.PositiveIntegerField()
+    # For a change of trust: the tier asked for, and the evidence, as a list of kind and ref.
+    tier = models.CharField(choices=Entry.Tier, blank=True)
+    evidence = models.JSONField(default=list)
     created_at = models.DateTimeField(default=timezone.now)
+
+    risk = models.PositiveSmallIntegerField(default=0)
+    # Near-duplicates share the id and the time of the first of them, and so sort together.
+    group = models.CharField(db_collation="C", db_index=True)
+    group_at = models.DateTimeField()
+    assignee = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    changes_requested = models.BooleanField(default=False)
 
     state = models.CharField(choices=State, default=State.PENDING)
     decider = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
@@ -109,21 +138,49 @@ class Proposal(models.Model):
 
     class Meta:
         verbose_name = _("proposal")
-        indexes = [models.Index(fields=["team", "state", "created_at"], name="proposal_queue")]
+        indexes = [
+            models.Index(fields=["team", "state", "group_at"], name="proposal_by_age"),
+            models.Index(fields=["team", "state", "-risk", "group_at"], name="proposal_by_risk"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["asset"], condition=Q(kind="share", state="pending"), name="one_open_share"
             )
         ]
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        if not self.group:
+            self.group, self.group_at = self.pk, self.created_at
+        super().save(*args, **kwargs)
+
 
 class Change(models.Model):
     """One entry's part in a proposal. Without a revision, the entry is to go."""
+
+    class Source(models.TextChoices):
+        PROPOSED = "proposed"
+        AMENDED = "amended"  # the reviewer edited it
+        ADDED = "added"  # the reviewer settled a conflict with it
 
     proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="changes")
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="changes")
     base = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
     revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="changes")
+    # What the author proposed, once a reviewer has put their own revision in its place.
+    original = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
+    source = models.CharField(choices=Source, default=Source.PROPOSED)
+    # The entry's tier and dates before the approval, for an undo to put back.
+    standing = models.JSONField(default=dict)
+
+
+class Comment(models.Model):
+    id = IdField("cmt")
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="comments")
+    author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+    text = MaskedText()
+    requests_changes = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
 
 
 class Backer(models.Model):

@@ -45,7 +45,7 @@ def personal_memory(actor: Actor) -> Asset:
         owner=actor.user,
         agent=actor.agent,
         purpose=Asset.Purpose.PERSONAL,
-        defaults={"kind": Asset.Kind.CHAT, "name": name},
+        defaults={"kind": Asset.Kind.CHAT, "name": name, "first_owner": actor.user},
     )
     if created:
         record(actor, "asset.create", asset.pk, asset.name, asset=asset.pk, kind=asset.kind)
@@ -57,7 +57,13 @@ def create_asset(actor: Actor, kind: str, name: str, **values: object) -> Asset:
     """An asset starts private; `reviews.actions.sharing` widens it."""
     require_writer(actor)
     asset = Asset.objects.create(
-        team=actor.team, owner=actor.user, agent=actor.agent, kind=kind, name=name, **values
+        team=actor.team,
+        owner=actor.user,
+        first_owner=actor.user,
+        agent=actor.agent,
+        kind=kind,
+        name=name,
+        **values,
     )
     record(actor, "asset.create", asset.pk, asset.name, asset=asset.pk, kind=kind)
     return asset

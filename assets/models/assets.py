@@ -47,11 +47,13 @@ class Asset(models.Model):
     source = MaskedText(blank=True)
     visibility = models.CharField(choices=Visibility, default=Visibility.PRIVATE)
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    # Its owner until they leave the team. What it held in private stays theirs alone.
+    first_owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # The agent whose own private memory this is.
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
     open_to_agents = models.BooleanField(default=False)
     version = models.PositiveIntegerField(default=0)
-    # The version that was shared. Earlier ones were never reviewed, and stay the owner's.
+    # The version that was shared. Earlier ones were never reviewed, and stay the first owner's.
     shared_from = models.PositiveIntegerField(default=0)
     shared_at = models.DateTimeField(default=timezone.now)  # so does the audit before this
     created_at = models.DateTimeField(default=timezone.now)
@@ -76,7 +78,7 @@ class Asset(models.Model):
         return self.visibility != self.Visibility.PRIVATE
 
     def first_version_for(self, actor: Actor) -> int:
-        return 0 if self.owner_id == actor.user.pk else self.shared_from
+        return 0 if self.first_owner_id == actor.user.pk else self.shared_from
 
 
 class UserGrant(UserObjectPermissionBase):

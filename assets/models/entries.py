@@ -43,15 +43,29 @@ class Entry(models.Model):
         SKILL = "skill", _("Skill")  # SKILL.md
         FILE = "file", _("File")  # a skill's resource
 
+    class Tier(models.TextChoices):
+        STRONG = "strong", _("Strong")
+        HINT = "hint", _("Hint")  # recalled, marked as unverified
+        BACKGROUND = "background", _("Background")  # for search only
+
     id = IdField("mem")
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="entries")
     kind = models.CharField(choices=Kind)
     path = MaskedText(blank=True)
+    tier = models.CharField(choices=Tier, default=Tier.HINT)
+    # When a person last vouched for it, and when they are to be asked again.
+    validated_at = models.DateTimeField(null=True)
+    review_by = models.DateTimeField(null=True)
     withdrawn_at = models.DateTimeField(null=True)
     purged_at = models.DateTimeField(null=True)
 
     class Meta:
         verbose_name = _("entry")
+        indexes = [
+            models.Index(
+                fields=["review_by"], condition=Q(review_by__isnull=False), name="entry_by_review"
+            )
+        ]
 
 
 class RevisionQuerySet(models.QuerySet["Revision"]):
@@ -59,7 +73,7 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
         """Published revisions. A candidate is read through its proposal."""
         since_shared = Q(removed_in=None) | Q(removed_in__gt=F("asset__shared_from"))
         found = self.filter(
-            since_shared | Q(asset__owner=actor.user),
+            since_shared | Q(asset__first_owner=actor.user),
             asset__in=Asset.objects.restrict(actor),
             added_in__isnull=False,
             entry__purged_at=None,

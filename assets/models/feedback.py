@@ -1,3 +1,4 @@
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -22,5 +23,7 @@ class Feedback(models.Model):
     verdict = models.CharField(choices=Verdict)
     revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="feedback")
     pack = models.CharField(blank=True)  # an id: packs belong to a higher layer
+    # The term ids of the pack's query, so that `irrelevant` counts for like queries alone.
+    terms = ArrayField(models.IntegerField(), default=list)
     note = MaskedText(blank=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -64,6 +64,8 @@ class Agent(models.Model):
     name = models.CharField()
     prompt = MaskedText(blank=True)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
+    # Whether it searches and recalls nothing but its bindings and its own private memory.
+    bound_only = models.BooleanField(default=False)
     group = models.OneToOneField(Group, models.CASCADE, related_name="agent")
     created_at = models.DateTimeField(default=timezone.now)
 

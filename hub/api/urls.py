@@ -7,7 +7,9 @@ from hub.api.routes import (
     assets,
     capture,
     imports,
+    insights,
     keys,
+    lifecycle,
     memories,
     operations,
     proposals,
@@ -72,6 +74,8 @@ ROUTES = {
     "jobs/<str:id>/retry": endpoint(post=operations.retry_job),
     "audit": endpoint(get=operations.list_events),
 }
+
+ROUTES |= insights.ROUTES | lifecycle.ROUTES
 
 urlpatterns = [
     path("docs", reference, name="api-reference"),

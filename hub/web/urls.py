@@ -7,7 +7,9 @@ from hub.web.views import (
     entrance,
     home,
     imports,
+    insights,
     library,
+    lifecycle,
     members,
     memories,
     review,
@@ -71,5 +73,5 @@ urlpatterns = [
     path("setup/<token>", entrance.setup, name="setup"),
     path("join/<token>", entrance.invitation, name="invitation"),
     path("new-team", entrance.new_team, name="new-team"),
-    path("t/<team>/", include(in_team)),
+    path("t/<team>/", include(in_team + insights.urlpatterns + lifecycle.urlpatterns)),
 ]

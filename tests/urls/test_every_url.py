@@ -31,7 +31,8 @@ def every_url(patterns=None, prefix=""):
 
 
 def read_rules():
-    lines = (Path(__file__).parent / "rules.txt").read_text().splitlines()
+    files = Path(__file__).parent.glob("*.txt")
+    lines = [line for file in files for line in file.read_text().splitlines()]
     rows = [line.split() for line in lines if line and not line.startswith("#")]
     return {(method, url): statuses for method, url, *statuses in rows}
 
