@@ -1,6 +1,7 @@
 from assets.models.assets import Asset, Binding, GroupGrant, UserGrant, Version
 from assets.models.entries import Entry, EntryLink, Evidence, Revision
 from assets.models.feedback import Feedback
+from assets.models.forks import Fork, MergeBase
 from assets.models.search import Corpus, Passage, TermCount, Vector
 from assets.models.sessions import Session, Task, Turn
 
@@ -12,7 +13,9 @@ __all__ = [
     "EntryLink",
     "Evidence",
     "Feedback",
+    "Fork",
     "GroupGrant",
+    "MergeBase",
     "Passage",
     "Revision",
     "Session",

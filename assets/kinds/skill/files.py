@@ -1,11 +1,11 @@
 """A skill is SKILL.md and its resource files, each an entry."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from assets.drafts import Draft, Edit
 from assets.kinds.skill.manifest import read_manifest
-from assets.models import Asset, Entry
+from assets.models import Asset, Entry, Revision
 from hub.text.cleaning import clean
 from hub.text.decoding import decode, is_text
 from hub.text.secrets import mask
@@ -50,12 +50,20 @@ def read_skill(manifest: bytes, resources: Mapping[str, bytes], folder: str) -> 
     return Skill(mask(parsed.name), drafts, parsed.warnings + warnings)
 
 
+def _edit(draft: Draft, base: Revision | None) -> Edit:
+    """A file says nothing of where and when it applies, so that stays as it was."""
+    if base is None:
+        return Edit(draft)
+    kept = replace(draft, scope=base.scope, valid_from=base.valid_from, valid_to=base.valid_to)
+    return Edit(kept, base)
+
+
 def edits_to(asset: Asset, skill: Skill) -> list[Edit]:
     """Add and change files. One that the skill no longer has stays: nothing goes implicitly."""
     current = asset.revisions.current().for_display()
     bases = {revision.entry.path: revision for revision in current}
     return [
-        Edit(draft, bases.get(draft.path))
+        _edit(draft, bases.get(draft.path))
         for draft in skill.drafts
         if draft.path not in bases or bases[draft.path].digest != draft.digest()
     ]
