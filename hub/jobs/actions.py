@@ -76,10 +76,20 @@ def error_for(actor: Actor, job: Job) -> str:
 def retry(actor: Actor, job: Job) -> None:
     require_person(actor)
     now = timezone.now()
-    failed = jobs(actor).filter(pk=job.pk, state=Job.State.FAILED)
-    if not failed.update(
+    stopped = jobs(actor).filter(pk=job.pk, state__in=Job.RETRIABLE)
+    if not stopped.update(
         state=Job.State.WAITING, attempts=0, run_at=now, sent_at=now, finished_at=None
     ):
-        raise Conflict(_("Only a failed job can be retried."))
+        raise Conflict(_("Only a failed or cancelled job can be retried."))
     record(actor, "job.retry", job.pk, job.kind)
     transaction.on_commit(lambda: send(job.pk))
+
+
+@transaction.atomic
+def cancel(actor: Actor, job: Job) -> None:
+    """A worker that is running it goes on, but without the lease it cannot store its result."""
+    require_person(actor)
+    unfinished = jobs(actor).filter(pk=job.pk, state__in=Job.CANCELLABLE)
+    if not unfinished.update(state=Job.State.CANCELLED, lease=None, finished_at=timezone.now()):
+        raise Conflict(_("This job is already done or cancelled."))
+    record(actor, "job.cancel", job.pk, job.kind)

@@ -25,9 +25,13 @@ class Job(models.Model):
         RUNNING = "running", _("Running")
         DONE = "done", _("Done")
         FAILED = "failed", _("Failed")
+        CANCELLED = "cancelled", _("Cancelled")
+
+    RETRIABLE = (State.FAILED, State.CANCELLED)
+    CANCELLABLE = (State.WAITING, State.RUNNING, State.FAILED)
 
     id = IdField("job")
-    team = models.ForeignKey(Team, models.CASCADE, related_name="+")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
     # Whose work it is. Only they may read the error, which can quote their content.
     user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     kind = models.CharField()
@@ -51,5 +55,6 @@ class Job(models.Model):
         indexes = [
             models.Index(
                 fields=["team", "kind"], condition=~models.Q(state="done"), name="job_unfinished"
-            )
+            ),
+            models.Index(fields=["team", "-created_at"], name="job_by_time"),
         ]
