@@ -24,4 +24,8 @@ class Event(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
-        indexes = [models.Index(fields=["team", "-created_at"], name="event_by_time")]
+        indexes = [
+            models.Index(fields=["team", "-id"], name="event_in_order"),
+            models.Index(fields=["team", "-created_at"], name="event_by_time"),
+            models.Index(fields=["asset", "-id"], name="event_by_asset"),
+        ]

@@ -1,13 +1,15 @@
 from django.db.models import QuerySet
+from django.http import HttpResponseBase
 from rest_framework import serializers
 
-from assets.actions.audit import events
+from assets.actions.audit import find_events
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
-from hub.api.shapes.fields import JobCountsOut, Output, PageIn, optional
+from hub.api.shapes.fields import Input, JobCountsOut, Output, PageIn, optional, username
 from hub.audit.models import Event
 from hub.db.queries import find
-from hub.jobs.actions import error_for, jobs, retry
+from hub.insights.export import events_csv
+from hub.jobs.actions import cancel, error_for, jobs, retry
 from hub.jobs.models import Job
 from hub.llm.embedders import get_embedder
 
@@ -33,10 +35,12 @@ class JobOut(Output):
     id = serializers.CharField()
     kind = serializers.CharField()
     state = serializers.ChoiceField(Job.State.choices)
+    user = username("user")
     attempts = serializers.IntegerField()
     error = serializers.SerializerMethodField()
     run_at = serializers.DateTimeField()
     created_at = serializers.DateTimeField()
+    finished_at = serializers.DateTimeField(allow_null=True)
 
     def get_error(self, job: Job) -> str:
         return error_for(self.context["actor"], job)
@@ -45,19 +49,33 @@ class JobOut(Output):
 @operation(query=JobsIn, returns=JobOut)
 def list_jobs(actor: Actor, data: Data) -> QuerySet[Job]:
     """List your jobs; as an admin, the team's."""
-    found = jobs(actor).order_by("-created_at", "pk")
+    found = jobs(actor).select_related("user").defer("arguments").order_by("-created_at", "pk")
     return found.filter(state=data["state"]) if "state" in data else found
 
 
 @operation(statuses=(204,))
 def retry_job(actor: Actor, data: Data, id: str) -> None:
-    """Run a failed job again."""
+    """Run a failed or cancelled job again."""
     retry(actor, find(jobs(actor), pk=id))
 
 
-class EventsIn(PageIn):
-    asset = optional(100)
-    action = optional(100)
+@operation(statuses=(204,))
+def cancel_job(actor: Actor, data: Data, id: str) -> None:
+    """Stop a waiting, running or failed job. Nothing of its result is stored."""
+    cancel(actor, find(jobs(actor), pk=id))
+
+
+class EventFiltersIn(Input):
+    user = optional(150, "A username, also of someone who has left")
+    agent = optional(200)
+    action = optional(100, "Such as `asset.publish`, or `asset` for all of that family")
+    asset = optional(200, "An id, or part of a name")
+    since = serializers.DateField(required=False, help_text="The first day, in UTC")
+    until = serializers.DateField(required=False, help_text="The last day, in UTC")
+
+
+class EventsIn(EventFiltersIn, PageIn):
+    pass
 
 
 class EventOut(Output):
@@ -74,5 +92,13 @@ class EventOut(Output):
 @operation(query=EventsIn, returns=EventOut)
 def list_events(actor: Actor, data: Data) -> QuerySet[Event]:
     """Read the audit log, newest first: your own changes; as an admin, the team's."""
-    filters = {name: data[name] for name in ("asset", "action") if data.get(name)}
-    return events(actor).filter(**filters).order_by("-pk")
+    return find_events(actor, data)
+
+
+@operation(query=EventFiltersIn)
+def export_events(actor: Actor, data: Data) -> HttpResponseBase:
+    """Download the audit log as CSV.
+
+    A cell that a spreadsheet would take for a formula, a number or a date starts with `'`.
+    """
+    return events_csv(find_events(actor, data), f"audit-{actor.team.slug}.csv")
