@@ -1,0 +1,75 @@
+"""Name what audit events were about, and link to what the reader can still open."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+
+from assets.models import Asset, Revision, Session
+from hub.accounts.actors import Actor
+from hub.audit.models import Event
+from hub.importers.models import Import
+from hub.web.pages import address
+from hub.web.views.insights.wording import JOB_KINDS
+from reviews.models import Proposal
+
+# Those without a page of their own, by an action's family.
+_PAGES = {
+    "member": "members",
+    "role": "members",
+    "invitation": "members",
+    "team": "members",
+    "job": "jobs",
+}
+
+
+@dataclass(frozen=True)
+class Link:
+    text: str
+    to: str = ""
+
+
+def _by_id(actor: Actor, ids: set[str]) -> dict[str, Link]:
+    readable = [
+        (Proposal.objects.restrict(actor), "proposal", ""),
+        (Session.objects.restrict(actor), "session", _("Conversation")),
+        (Import.objects.restrict(actor), "import-report", _("Import report")),
+    ]
+    links = {
+        pk: Link(text or pk, address(actor, page, pk))
+        for rows, page, text in readable
+        for pk in rows.filter(pk__in=ids).values_list("pk", flat=True)
+    }
+    revisions = Revision.objects.restrict(actor).filter(entry__in=ids)
+    for entry, path in revisions.values_list("entry", "entry__path").distinct():
+        links[entry] = Link(path or _("Memory"), address(actor, "memory", entry))
+    return links
+
+
+def _target(actor: Actor, event: Event, agents: set[str]) -> Link:
+    family = event.action.partition(".")[0]
+    if family == "agent":
+        exists = event.target in agents
+        return Link(event.target, address(actor, "agent", event.target) if exists else "")
+    to = address(actor, _PAGES[family]) if family in _PAGES else ""
+    if family == "job":
+        return Link(str(JOB_KINDS.get(event.label, event.label)), to)
+    # A proposal's label is its asset's name, which is shown beside it.
+    return Link(event.target if family == "proposal" else event.label or event.target, to)
+
+
+def links_of(actor: Actor, events: Sequence[Event]) -> list[list[Link]]:
+    """For each event its target, then the asset that the target belongs to."""
+    by_id = _by_id(actor, {event.target for event in events})
+    agents = set(actor.team.agents.values_list("name", flat=True))
+    assets = Asset.objects.restrict(actor).filter(pk__in={event.asset for event in events})
+    names = dict(assets.values_list("pk", "name"))
+    found = []
+    for event in events:
+        links = []
+        if event.target != event.asset:
+            links.append(by_id.get(event.target) or _target(actor, event, agents))
+        if event.asset in names:
+            links.append(Link(names[event.asset], address(actor, "asset", event.asset)))
+        found.append(links)
+    return found

@@ -1,0 +1,144 @@
+"""Names for what the database holds as codes. One that is not listed shows as its code."""
+
+from typing import Any
+
+from django.utils.translation import gettext_lazy as _
+
+JOB_KINDS = {
+    "index": _("Index for search"),
+    "embed": _("Add missing vectors"),
+    "extract": _("Extract memories"),
+}
+
+ACTION_GROUPS = [
+    (
+        _("Review"),
+        {
+            "proposal.open": _("Opened a proposal"),
+            "proposal.approved": _("Approved a proposal"),
+            "proposal.rejected": _("Rejected a proposal"),
+            "proposal.cancelled": _("Cancelled a proposal"),
+            "proposal.replaced": _("Replaced a proposal"),
+            "proposal.undo": _("Undid a verdict"),
+            "proposal.assign": _("Assigned a proposal"),
+            "proposal.comment": _("Commented on a proposal"),
+            "proposal.request_changes": _("Requested changes"),
+        },
+    ),
+    (
+        _("Content"),
+        {
+            "asset.create": _("Created an asset"),
+            "asset.update": _("Changed an asset"),
+            "asset.publish": _("Published a version"),
+            "asset.fork": _("Forked an asset"),
+            "asset.merge": _("Merged a fork back"),
+            "entry.trust": _("Changed an entry's trust"),
+            "entry.withdraw": _("Withdrew an entry"),
+            "entry.restore": _("Restored an entry"),
+            "entry.purge": _("Purged an entry"),
+            "feedback.give": _("Gave feedback"),
+            "session.capture": _("Captured a conversation"),
+            "import.start": _("Started an import"),
+        },
+    ),
+    (
+        _("Access"),
+        {
+            "asset.set_visibility": _("Changed visibility"),
+            "asset.grant": _("Granted access"),
+            "asset.revoke": _("Revoked access"),
+            "key.create": _("Created a key"),
+            "key.revoke": _("Revoked a key"),
+            "role.set": _("Set a role's members"),
+            "role.delete": _("Deleted a role"),
+        },
+    ),
+    (
+        _("Agents and work"),
+        {
+            "agent.create": _("Created an agent"),
+            "agent.update": _("Changed an agent"),
+            "agent.bind": _("Bound an asset"),
+            "agent.unbind": _("Unbound an asset"),
+            "task.create": _("Created a task"),
+            "task.update": _("Changed a task"),
+            "task.refresh": _("Refreshed a task"),
+            "job.retry": _("Retried a job"),
+            "job.cancel": _("Cancelled a job"),
+        },
+    ),
+    (
+        _("Team"),
+        {
+            "team.create": _("Created the team"),
+            "team.update": _("Changed the team's settings"),
+            "member.add": _("Added a member"),
+            "member.update": _("Changed a member"),
+            "member.remove": _("Removed a member"),
+            "member.set_password": _("Set a password"),
+            "invitation.create": _("Created an invitation"),
+            "invitation.cancel": _("Cancelled an invitation"),
+        },
+    ),
+]
+ACTIONS = {action: name for _group, names in ACTION_GROUPS for action, name in names.items()}
+
+_DETAILS = {
+    "agent": _("Agent"),
+    "assignee": _("Assignee"),
+    "bound_only": _("Bound assets only"),
+    "changes": _("Changes"),
+    "confidence_threshold": _("Confidence threshold"),
+    "count": _("Entries"),
+    "description": _("Description"),
+    "entries": _("Entries"),
+    "goal": _("Goal"),
+    "kind": _("Kind"),
+    "members": _("Members"),
+    "mode": _("Mode"),
+    "name": _("Name"),
+    "open_private_memory": _("Private memory open to agents"),
+    "open_to_agents": _("Open to the owner's agents"),
+    "outcome": _("Outcome"),
+    "owner": _("Owner"),
+    "priority": _("Priority"),
+    "prompt": _("Role prompt"),
+    "read_only": _("Read-only"),
+    "require_second_person": _("Second person required"),
+    "resolved": _("Conflicts resolved"),
+    "review_by": _("Review by"),
+    "role": _("Role"),
+    "scope": _("Scope"),
+    "shared_from": _("Shared from version"),
+    "tier": _("Trust"),
+    "to_another_team": _("To another team"),
+    "turns": _("Turns"),
+    "verdict": _("Verdict"),
+    "version": _("Version"),
+    "visibility": _("Visibility"),
+}
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(_("yes") if value else _("no"))
+    if isinstance(value, dict):
+        value = [f"{name} {part}" for name, part in value.items()]
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
+    return "—" if value in (None, "") else str(value)
+
+
+def worded(details: dict[str, Any]) -> list[tuple[str, str | None, str]]:
+    """Each detail's name, its value before if it is a change, and its value."""
+    rest = {name: value for name, value in details.items() if value is not None}
+    before, after = rest.pop("before", None), rest.pop("after", None)
+    if isinstance(rest.get("entries"), list):
+        rest["entries"] = len(rest["entries"])
+    olds = {name: _value(old) for name, old in (before or {}).items()}
+    changes = [(name, olds.get(name), new) for name, new in (after or {}).items()]
+    return [
+        (str(_DETAILS.get(name, name.replace("_", " ").capitalize())), old, _value(new))
+        for name, old, new in [*changes, *((name, None, value) for name, value in rest.items())]
+    ]
