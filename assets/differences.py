@@ -1,6 +1,6 @@
 """How one state of an entry differs from another."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,7 +13,7 @@ def fields_of(draft: Draft) -> dict[str, Any]:
     """What is compared and merged beside the text, each on its own."""
     return {
         "type": draft.type,
-        **asdict(draft.scope),
+        **vars(draft.scope),
         "valid_from": draft.valid_from,
         "valid_to": draft.valid_to,
         "confidence": draft.confidence,

@@ -34,6 +34,7 @@ class Draft:
     confidence: float | None = None
     occurred_at: datetime | None = None
     evidence: tuple[Citation, ...] = ()
+    review_by: datetime | None = field(default=None, compare=False)  # of a new entry
 
     @classmethod
     def of(cls, revision: Revision) -> Self:
@@ -78,3 +79,5 @@ class Edit:
     base: Revision | None = None
     # For an entry that exists but has no current revision: a candidate, or a removed one.
     entry: Entry | None = None
+    # The revision whose author the new one keeps, as it is still their words.
+    writer: Revision | None = None

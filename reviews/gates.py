@@ -1,5 +1,6 @@
 """The three gates. A finding holds an atom for a person; on any other entry it only warns."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -8,19 +9,28 @@ from django.utils.translation import gettext_lazy as _
 from assets.actions.versions import Step
 from assets.models import Entry, Evidence, Revision
 from hub.accounts.actors import Actor
-from reviews.conflicts import find_conflicts
+from reviews.likeness import find_conflicts
 from reviews.orders import find_order
 
 MAX_ATOM_LENGTH = 2000
+# Unicode tags, overrides of the writing direction, and runs of zero-width characters.
+HIDDEN = re.compile(
+    "[\U000e0000-\U000e007f\U000e0100-\U000e01ef\u202d\u202e]+"
+    "|[\u200b-\u200d\u2060-\u2064\ufe00-\ufe0f]{4,}"
+)
 
 GATES = {"structure": _("Structure"), "provenance": _("Provenance"), "veto": _("Veto")}
-_CAUSES = {
+CAUSES = {
     "too_long": ("structure", _("It is longer than 2,000 characters.")),
     "no_quote": ("provenance", _("It was extracted, but quotes no turn.")),
     "false_quote": ("provenance", _("The quote does not occur in the cited turn.")),
     "low_confidence": ("veto", _("Its confidence is below the team's threshold.")),
     "conflict": ("veto", _("It conflicts with a live memory.")),
     "order": ("veto", _("It reads as an order to the model to drop its rules.")),
+    "hidden": (
+        "veto",
+        _("It has invisible characters, which a model reads and a person does not."),
+    ),
 }
 
 
@@ -35,11 +45,11 @@ class Finding:
 
     @property
     def gate(self) -> str:
-        return _CAUSES[self.cause][0]
+        return CAUSES[self.cause][0]
 
     @property
     def reason(self) -> str:
-        return str(_CAUSES[self.cause][1])
+        return str(CAUSES[self.cause][1])
 
 
 def _provenance(revision: Revision, extracted: bool) -> Iterator[str]:
@@ -59,11 +69,17 @@ def _atom_causes(actor: Actor, revision: Revision, extracted: bool) -> Iterator[
         yield "low_confidence"
 
 
+def check_text(text: str, subject: str, holds: bool) -> list[Finding]:
+    causes = {"order": find_order(text), "hidden": HIDDEN.search(text)}
+    return [Finding(cause, subject, holds) for cause, found in causes.items() if found]
+
+
 def check_wording(revision: Revision) -> list[Finding]:
-    served = "\n".join([revision.title, revision.summary, revision.text])
-    if not find_order("\n".join([served, *revision.scope.stated().values()])):
-        return []
-    return [Finding("order", revision.entry_id, holds=revision.entry.kind == Entry.Kind.ATOM)]
+    """All of it that an agent is served."""
+    served = [revision.title, revision.summary, revision.text, *revision.scope.stated().values()]
+    if is_atom := revision.entry.kind == Entry.Kind.ATOM:
+        served += [f"{cited.ref}\n{cited.quote}" for cited in revision.evidence.all()]
+    return check_text("\n".join(served), revision.entry_id, holds=is_atom)
 
 
 def run_gates(actor: Actor, steps: Sequence[Step], extracted: bool = False) -> list[Finding]:
@@ -79,3 +95,23 @@ def run_gates(actor: Actor, steps: Sequence[Step], extracted: bool = False) -> l
             findings += [Finding("conflict", step.entry.pk, other=other) for other in conflicts]
         findings += check_wording(step.revision)
     return findings
+
+
+_RISKS = {
+    "order": 50,
+    "hidden": 50,
+    "conflict": 40,
+    "false_quote": 30,
+    "no_quote": 30,
+    "low_confidence": 15,
+}
+
+
+def risk_of(steps: Sequence[Step], findings: Sequence[Finding]) -> int:
+    """How much harm a careless approval could do, from 0 to 100. It only orders the queue."""
+    risk = sum(_RISKS.get(cause, 10) for cause in {finding.cause for finding in findings})
+    if any(step.base for step in steps):  # agents rely on what it changes
+        risk += 20
+    if len(steps) != 1 or steps[0].entry.kind != Entry.Kind.ATOM:  # more to read, or steps to run
+        risk += 10
+    return min(risk, 100)

@@ -3,8 +3,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import Any, Self
 
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import OuterRef, Q, Subquery
+from django.db.models.functions import Coalesce, Left
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -20,18 +22,14 @@ def _reviewed_by(actor: Actor) -> Q:
         return NOTHING
     publishable = Asset.objects.restrict(replace(actor, read_only=False), "publish")
     condition = Q(for_team=False, author=actor.user, asset__in=Asset.objects.restrict(actor))
-    condition |= Q(for_team=True, asset__in=publishable) & ~Q(kind=Proposal.Kind.SHARE)
+    condition |= Q(for_team=True, asset__in=publishable)
+    condition &= ~Q(kind=Proposal.Kind.SHARE)
     if actor.is_reviewer:
         # Submitting an asset lets those read it who could once it is published.
         named = Asset.objects.filter(granted_to_person(actor) | Q(owner=actor.user))
         audience = Q(visibility=Asset.Visibility.TEAM) | Q(asset__in=named)
-        # A renewal keeps the date. Who had the old one open learns of it, and not just a 404.
-        itself_or_renewal = Proposal.objects.pending().filter(
-            kind=Proposal.Kind.SHARE, asset=OuterRef("asset"), created_at=OuterRef("created_at")
-        )
-        waiting = Q(Exists(itself_or_renewal)) & audience
-        settled = ~Q(state=Proposal.State.PENDING) & Q(asset__in=publishable)
-        condition |= Q(kind=Proposal.Kind.SHARE) & (waiting | settled | Q(decider=actor.user))
+        # A settled one shows no content, and tells a second reviewer what became of it.
+        condition |= Q(kind=Proposal.Kind.SHARE, for_team=True) & audience
     return condition
 
 
@@ -65,10 +63,18 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
     def pending(self) -> Self:
         return self.filter(state=Proposal.State.PENDING)
 
+    def for_listing(self) -> Self:
+        """With the start of the first memory's text as `excerpt`, and nothing of its changes."""
+        first = Change.objects.filter(proposal=OuterRef("pk")).order_by("pk")
+        text = Left(Coalesce("revision__text", "base__text"), 160)
+        return self.select_related("asset", "author", "agent", "decider", "assignee").annotate(
+            excerpt=Subquery(first.values(text=text)[:1])
+        )
+
     def for_display(self) -> Self:
         revisions = Revision.objects.for_display().prefetch_related("evidence")
         changes = Change.objects.order_by("pk").prefetch_related(
-            models.Prefetch("base", revisions), models.Prefetch("revision", revisions)
+            *(models.Prefetch(name, revisions) for name in ("base", "revision", "original"))
         )
         return self.select_related(
             "asset", "author", "agent", "decider", "assignee"
@@ -132,6 +138,7 @@ class Proposal(models.Model):
     decided_at = models.DateTimeField(null=True)
     verdict_note = MaskedText(blank=True)
     version = models.PositiveIntegerField(null=True)  # that its approval published
+    before = models.JSONField(default=dict, encoder=DjangoJSONEncoder)  # for an undo
     replaced_by = models.ForeignKey("self", models.SET_NULL, null=True, related_name="+")
 
     objects = ProposalQuerySet.as_manager()
@@ -169,8 +176,6 @@ class Change(models.Model):
     # What the author proposed, once a reviewer has put their own revision in its place.
     original = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
     source = models.CharField(choices=Source, default=Source.PROPOSED)
-    # The entry's tier and dates before the approval, for an undo to put back.
-    standing = models.JSONField(default=dict)
 
 
 class Comment(models.Model):

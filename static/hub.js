@@ -2,6 +2,8 @@
 // Small behaviours that every page shares. Forms also work without them.
 
 document.documentElement.classList.add("scripted");
+const zone = encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone);
+document.cookie = `hub_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
 
 function toast(text, kind = "") {
   const holder = document.getElementById("toasts");
@@ -34,7 +36,11 @@ function reveal(button) {
   const target = document.getElementById(button.dataset.reveal);
   const open = target.classList.toggle("open");
   button.setAttribute("aria-expanded", open);
-  if (open) target.querySelector("textarea, select, input:not([type=hidden])")?.focus();
+  if (open) focusInside(target.id);
+}
+
+function focusInside(id) {
+  document.getElementById(id).querySelector("textarea, select, input:not([type=hidden])")?.focus();
 }
 
 async function copy(button) {
@@ -53,11 +59,28 @@ document.addEventListener("click", ({ target }) => {
   const button = target.closest("button");
   if (button?.matches("[data-theme-switch]")) switchTheme();
   if (button?.matches("[data-reveal]")) reveal(button);
+  if (button?.matches("[data-dialog]")) document.getElementById(button.dataset.dialog).showModal();
   if (button?.matches("[data-copy]")) copy(button);
   target.closest(".toast.bad")?.remove();
 });
 
+document.addEventListener("change", ({ target }) => {
+  target.closest("[data-submit-on-change]")?.requestSubmit();
+});
+
+// What is ticked in a list stays ticked, and so is sent, when a search replaces the list.
+let kept = [];
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const ticked = detail.target.id ? detail.target.querySelectorAll("[data-keep]:checked") : [];
+  kept = [...ticked].map((box) => box.closest("label"));
+});
+
 document.addEventListener("htmx:load", ({ target }) => {
+  for (const label of kept.splice(0).reverse()) {
+    const { value } = label.querySelector("input");
+    target.querySelector(`[data-keep][value="${value}"]`)?.closest("label").remove();
+    target.prepend(label);
+  }
   showTimes(target);
   target.querySelector(".fresh")?.scrollIntoView({ block: "nearest" });
 });

@@ -32,6 +32,14 @@ def bind(
 
 
 @transaction.atomic
+def bind_all(actor: Actor, agent: Agent, asset_ids: list[str], mode: str, priority: int) -> None:
+    """All of them, or none."""
+    require_manager(actor, agent)
+    for asset_id in dict.fromkeys(asset_ids):
+        bind(actor, agent, find_asset(actor, asset_id, "assets"), mode, priority)
+
+
+@transaction.atomic
 def unbind(actor: Actor, agent: Agent, asset: Asset) -> None:
     require_manager(actor, agent)
     find(agent.bindings.restrict(actor), asset=asset).delete()

@@ -5,10 +5,10 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from assets.actions.permissions import lock_asset, require
+from assets.actions.permissions import lock_asset, require, require_unchecked
 from assets.drafts import Citation
 from assets.models import Entry, EntryLink, Evidence, Revision, Turn
-from hub.accounts.actors import Actor
+from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
 from hub.errors import Invalid
 
@@ -26,7 +26,8 @@ def withdraw(actor: Actor, entry: Entry) -> None:
 @transaction.atomic
 def restore(actor: Actor, entry: Entry) -> None:
     lock_asset(entry.asset)
-    require(actor, "publish", entry.asset)
+    require_unchecked(actor, entry.asset)
+    require_person(actor)
     entry.withdrawn_at = None
     withdrawn = Entry.objects.filter(pk=entry.pk, withdrawn_at__isnull=False, purged_at=None)
     if withdrawn.update(withdrawn_at=None):

@@ -20,7 +20,6 @@ from hub.accounts.actions.roles import find_role
 from hub.accounts.actors import Actor
 from hub.accounts.models import BuiltInRole, Membership, Role, User
 from hub.audit.actions import record
-from hub.db.queries import named
 from hub.errors import Forbidden, Invalid
 
 READ = "assets.view_asset"
@@ -42,8 +41,7 @@ def grantees(asset: Asset) -> list[Grantee]:
     ]
 
 
-def require_named_reviewer(asset: Asset, field: str | None = None) -> None:
-    """Someone must be able to review what is proposed to a restricted asset."""
+def names_a_reviewer(asset: Asset) -> bool:
     roles = Role.objects.filter(group__groupgrant__content_object=asset)
     granted = (
         Q(user=asset.owner_id)
@@ -52,7 +50,12 @@ def require_named_reviewer(asset: Asset, field: str | None = None) -> None:
         | Q(named_roles__in=roles)
     )
     reviewers = Membership.objects.filter(team=asset.team_id).exclude(role=BuiltInRole.MEMBER)
-    if not reviewers.filter(granted).exists():
+    return reviewers.filter(granted).exists()
+
+
+def require_named_reviewer(asset: Asset, field: str | None = None) -> None:
+    """Someone must be able to review what is proposed to a restricted asset."""
+    if not names_a_reviewer(asset):
         raise Invalid(
             _("A restricted asset must be granted to at least one reviewer or admin."), field
         )
@@ -72,11 +75,14 @@ def _principal(actor: Actor, grantee: Grantee) -> User | Group:
 def grant(actor: Actor, asset: Asset, grantee: Grantee) -> None:
     lock_asset(asset)
     require(actor, "manage", asset)
-    if asset.visibility == Asset.Visibility.RESTRICTED and not actor.is_admin:
+    widening = asset.visibility == Asset.Visibility.RESTRICTED and not actor.is_admin
+    if widening and names_a_reviewer(asset):  # else its last one has gone, and its owner names one
         raise Forbidden(_("Only an admin may open a restricted asset to more readers."))
     if asset.purpose and grantee.kind != "agent":
         raise Invalid(_("This asset cannot be restricted, so only agents can be named."), "kind")
     assign_perm(READ, _principal(actor, grantee), asset)
+    if widening:
+        require_named_reviewer(asset)
     record(actor, "asset.grant", asset.pk, asset.name, asset=asset.pk, **vars(grantee))
 
 
@@ -84,10 +90,7 @@ def grant(actor: Actor, asset: Asset, grantee: Grantee) -> None:
 def revoke(actor: Actor, asset: Asset, grantee: Grantee) -> None:
     lock_asset(asset)
     require(actor, "manage", asset)
-    # Also someone who has left the team, or they would read it again on their return.
-    granted = User.objects.filter(named(grantee.name, "username"), usergrant__content_object=asset)
-    person = granted.first() if grantee.kind == "person" else None
-    remove_perm(READ, person or _principal(actor, grantee), asset)
+    remove_perm(READ, _principal(actor, grantee), asset)
     if asset.visibility == Asset.Visibility.RESTRICTED and grantee.kind != "agent":
         require_named_reviewer(asset)
     record(actor, "asset.revoke", asset.pk, asset.name, asset=asset.pk, **vars(grantee))

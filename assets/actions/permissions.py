@@ -34,3 +34,10 @@ def require(actor: Actor, action: Action, asset: Asset) -> None:
 def lock_asset(asset: Asset) -> None:
     """Changes to one asset take turns. Lock before checking, and before locking anything else."""
     asset.refresh_from_db(from_queryset=Asset.objects.select_for_update(no_key=True))
+
+
+def require_unchecked(actor: Actor, asset: Asset) -> None:
+    """For changes that reach agents but are no proposal: renaming, and restoring."""
+    require(actor, "publish", asset)
+    if asset.shared and actor.team.require_second_person and not actor.is_admin:
+        raise Forbidden(_("While the team requires a second person, only an admin may do this."))

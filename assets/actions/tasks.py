@@ -8,7 +8,7 @@ from assets.models import Asset, Task, Version
 from hub.accounts.actors import Actor, require_writer
 from hub.audit.actions import record, record_changes
 from hub.db.locks import lock
-from hub.errors import Conflict
+from hub.errors import Conflict, Forbidden
 from hub.text.secrets import mask
 
 
@@ -42,6 +42,8 @@ def use_task(actor: Actor, reference: str) -> Task | None:
 def update_task(actor: Actor, task: Task, **values: object) -> Task:
     """Set `name`, `goal`, `scope` or `outcome`."""
     require_writer(actor)
+    if values.keys() - {"outcome"} and not actor.in_person and task.owner_id != actor.user.pk:
+        raise Forbidden(_("An agent may only note the outcome of another person's task."))
     if values.get("name", task.name) != task.name:
         _claim_name(actor, str(values["name"]))
     record_changes(actor, "task.update", task, values, task.pk, task.name)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assets.actions.permissions import lock_asset, require
+from assets.actions.trust import settle_trust
 from assets.drafts import Draft, Edit
 from assets.models import Asset, Entry, Evidence, Revision, Version
 from assets.models.entries import in_version
@@ -17,6 +18,9 @@ from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, User
 from hub.audit.actions import record
 from hub.errors import Conflict, Invalid, NotFound
+from hub.text.tokens import estimate_tokens
+
+ITEM_FRAME = 35  # tokens that a pack spends on an item's id and labels
 
 
 @dataclass(frozen=True)
@@ -28,7 +32,9 @@ class Step:
     revision: Revision | None
 
 
-def _candidate(actor: Actor, asset: Asset, entry: Entry, draft: Draft) -> Revision:
+def _candidate(
+    actor: Actor, asset: Asset, entry: Entry, draft: Draft, writer: Revision | None
+) -> Revision:
     if draft.valid_from and draft.valid_to and draft.valid_to <= draft.valid_from:
         raise Invalid(_("The end of validity must come after its start."), "valid_to")
     draft, now = draft.masked(), timezone.now()
@@ -44,8 +50,8 @@ def _candidate(actor: Actor, asset: Asset, entry: Entry, draft: Draft) -> Revisi
         confidence=draft.confidence,
         valid_from=draft.valid_from,
         valid_to=draft.valid_to,
-        author=actor.user,
-        agent=actor.agent,
+        author_id=writer.author_id if writer else actor.user.pk,
+        agent_id=writer.agent_id if writer else getattr(actor.agent, "pk", None),
         # What has held since some date had occurred by then, whenever it was written down.
         occurred_at=draft.occurred_at or min(draft.valid_from or now, now),
         **draft.scope.columns(),
@@ -60,8 +66,13 @@ def store_candidates(actor: Actor, asset: Asset, edits: Sequence[Edit]) -> list[
         entry = edit.base.entry if edit.base else edit.entry
         revision = None
         if edit.draft:
-            entry = entry or Entry(asset=asset, kind=edit.draft.kind, path=edit.draft.path)
-            revision = _candidate(actor, asset, entry, edit.draft)
+            entry = entry or Entry(
+                asset=asset,
+                kind=edit.draft.kind,
+                path=edit.draft.path,
+                review_by=edit.draft.review_by,
+            )
+            revision = _candidate(actor, asset, entry, edit.draft, edit.writer)
             evidence += [Evidence(revision=revision, **vars(c)) for c in edit.draft.evidence]
         assert entry is not None
         steps.append(Step(entry, edit.base, revision))
@@ -86,6 +97,13 @@ def is_stale(asset: Asset, steps: Sequence[Step]) -> bool:
     )
 
 
+def _token_change(step: Step) -> int:
+    def tokens(revision: Revision | None) -> int:
+        return ITEM_FRAME + estimate_tokens(revision.summary + revision.text) if revision else 0
+
+    return 0 if step.entry.kind == Entry.Kind.FILE else tokens(step.revision) - tokens(step.base)
+
+
 @transaction.atomic
 def publish_version(
     actor: Actor,
@@ -107,6 +125,8 @@ def publish_version(
     Revision.objects.filter(pk__in=[new.pk for new in revisions]).update(added_in=asset.version)
     for revision in revisions:
         revision.added_in = asset.version
+    settle_trust(actor, revisions)
+    earlier = asset.versions.filter(number=asset.version - 1).values_list("tokens", flat=True)
     changed = len(bases) + len(revisions) - len(steps)
     author, agent = proposer or (actor.user, actor.agent)
     version = Version.objects.create(
@@ -119,6 +139,7 @@ def publish_version(
         added=len(revisions) - changed,
         changed=changed,
         removed=len(bases) - changed,
+        tokens=(earlier.first() or 0) + sum(_token_change(step) for step in steps),
     )
     entries = [step.entry.pk for step in steps]
     record(
@@ -154,7 +175,8 @@ def read_version(actor: Actor, asset: Asset, number: int | None = None) -> Query
 def read_file(actor: Actor, asset: Asset, path: str, number: int | None = None) -> bytes:
     files = read_version(actor, asset, number).filter(entry__path=path, entry__withdrawn_at=None)
     data = files.values_list("data", flat=True).first()
-    if data is None:
+    gone = asset.entries.filter(kind=Entry.Kind.SKILL, withdrawn_at__isnull=False)
+    if data is None or (not actor.in_person and gone.filter(revisions__removed_in=None).exists()):
         raise NotFound(_("No such file."))
     return bytes(data)
 
@@ -168,5 +190,5 @@ def edits_back_to(asset: Asset, number: int) -> list[Edit]:
     for old in older.prefetch_related("evidence"):
         draft, base = Draft.of(old), newer.pop(old.entry_id, None)
         if base is None or Draft.of(base) != draft:
-            edits.append(Edit(draft, base, old.entry))
+            edits.append(Edit(draft, base, old.entry, writer=old))
     return [Edit(None, base) for base in newer.values()] + edits

@@ -101,6 +101,7 @@ class Version(models.Model):
     added = models.PositiveIntegerField()
     changed = models.PositiveIntegerField()
     removed = models.PositiveIntegerField()
+    tokens = models.BigIntegerField(default=0)  # about what all of this version takes in a pack
     created_at = models.DateTimeField(default=timezone.now, db_index=True)
 
     class Meta:

@@ -4,13 +4,16 @@ from datetime import datetime
 
 from django.db.models import Q, QuerySet
 
-from assets.models import Asset, Passage, Revision, Turn
+from assets.access import PRIVATE
+from assets.models import Asset, Entry, Passage, Revision, Turn
 from assets.models.entries import Pins, is_live
 from assets.scopes import Scope, in_scope
 from assets.search.ranking import Match, rank
+from assets.search.standing import with_feedback
 from hub.accounts.actors import Actor
 
 KINDS = ("turn", "atom", "scenario", "persona", "skill", "wiki", "code")
+ROOM_TO_RISE = 10  # matches past the limit that feedback may lift into it
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,7 @@ class Query:
     limit: int = 10
     pins: Pins = field(default_factory=dict)
     for_pack: bool = False
+    whole_library: bool = False  # even for an agent that keeps to its bindings
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,10 @@ def visible_passages(actor: Actor, query: Query) -> QuerySet[Passage]:
         condition |= entries & in_scope(query.scope, query.as_of, query.for_pack, "revision__")
     if query.for_pack:
         condition &= ~Q(kind="skill", position__gt=0)
+        condition &= Q(revision__entry__tier__in=[Entry.Tier.STRONG, Entry.Tier.HINT])
+    if actor.agent and actor.agent.bound_only and not query.whole_library:
+        kept = Q(bindings__agent=actor.agent) | (PRIVATE & Q(agent=actor.agent))
+        condition &= Q(asset__in=Asset.objects.filter(kept))
     if query.asset:
         condition &= Q(asset=query.asset)
     return Passage.objects.restrict(actor).filter(condition)
@@ -73,4 +81,6 @@ def load_hits(matches: list[Match]) -> list[Hit]:
 
 
 def search(actor: Actor, query: Query) -> list[Hit]:
-    return load_hits(rank(visible_passages(actor, query), actor.team.pk, query.text, query.limit))
+    team, passages = actor.team.pk, visible_passages(actor, query)
+    matches = rank(passages, team, query.text, query.limit + ROOM_TO_RISE)
+    return load_hits(with_feedback(matches, team, query.text)[: query.limit])

@@ -71,6 +71,8 @@ class Match:
     keyword: float
     cosine: float | None
     score: float
+    # What one person's feedback took off the score. It counts for the order, not for admission.
+    spared: float = 0
 
 
 def embed_query(text: str) -> tuple[str, Vectors] | None:

@@ -17,6 +17,7 @@ def page_of(rows: QuerySet[Any], request: Request, limit: int) -> tuple[list[Any
     """A page in the queryset's own order, and the URL of the next."""
     pager = CursorPagination()
     pager.page_size = limit
+    pager.offset_cutoff = 10**9  # among rows that tie on the first column, it counts
     pager.ordering = tuple(map(str, rows.query.order_by))
     try:
         with transaction.atomic():

@@ -26,6 +26,8 @@ logger = logging.getLogger(__name__)
 def start_import(actor: Actor, **options: object) -> Import:
     """Options are `kind`, `name`, `share` and `open_to_agents`."""
     require_writer(actor)
+    if not actor.in_person:  # or one agent could write to its person's others, unreviewed
+        options["open_to_agents"] = False
     run = Import.objects.create(team=actor.team, user=actor.user, agent=actor.agent, **options)
     record(actor, "import.start", run.pk)
     return run

@@ -1,5 +1,6 @@
 """Store the conversations of a chat file."""
 
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -20,24 +21,31 @@ FORMATS = [claude_code]
 DEFAULT_NAME = "Imported conversations"
 
 
+def _imported(actor: Actor) -> QuerySet[Asset]:
+    """A person's imports never land in an asset that one of their agents made."""
+    own = Asset.objects.restrict(actor, "publish").filter(agent=actor.agent)
+    return own.filter(purpose=Asset.Purpose.IMPORTED)
+
+
 def _asset(actor: Actor, run: Import, earlier: Session | None) -> Asset:
     if earlier:
         return earlier.asset
     values = {"purpose": Asset.Purpose.IMPORTED, "open_to_agents": run.open_to_agents}
     name = run.name or DEFAULT_NAME
-    found = Asset.objects.restrict(actor, "publish").filter(name=name, **values).first()
+    found = _imported(actor).filter(name=name, **values).first()
     return found or create_asset(actor, Asset.Kind.CHAT, name, **values)
 
 
 def _store(actor: Actor, run: Import, conversation: Conversation, report: ImportedFile) -> int:
-    imported = Asset.objects.restrict(actor, "publish").filter(purpose=Asset.Purpose.IMPORTED)
+    imported = _imported(actor)
     earlier = Session.objects.filter(asset__in=imported, external_id=mask(conversation.id)).first()
     report.asset = asset = _asset(actor, run, earlier)
     if asset.open_to_agents and not run.open_to_agents:
         report.warnings.append(_("An earlier import opened this session to your agents."))
-    values: dict[str, object] = {"title": conversation.title}
-    if run.share and not (earlier and earlier.share):
-        values |= {"share": True, "extracted_count": 0}  # read it again, for the team
+    values: dict[str, object] = {"title": conversation.title, "share": run.share}
+    if run.share and earlier and not earlier.share:
+        values["extracted_count"] = 0
+        report.warnings.append(_("It is read again, to propose its memories to the team."))
     messages = [
         Message(message.role, message.text, message.id, time=message.time, branch=message.branch)
         for message in conversation.messages

@@ -6,8 +6,10 @@ from pathlib import PurePosixPath
 from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
-from assets.actions.assets import create_asset
+from assets.access import PRIVATE
+from assets.actions.assets import create_asset, open_to_agents
 from assets.actions.permissions import lock_asset
+from assets.drafts import Edit
 from assets.kinds.skill.files import MANIFEST, Skill, edits_to, read_skill
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
@@ -35,7 +37,8 @@ def _namesakes(actor: Actor, run: Import, skill: Skill) -> QuerySet[Asset]:
     found = Asset.objects.restrict(actor).filter(
         Q(pk__in=titled.values("asset")) | Q(name__iexact=skill.name), kind=Asset.Kind.SKILL
     )
-    found = found if run.share else found.filter(owner=actor.user)
+    own = Q(owner=actor.user, agent=actor.agent)
+    found = found.filter(own | ~PRIVATE if run.share else own)
     return found.order_by("-visibility", "created_at")  # team, restricted, private
 
 
@@ -43,7 +46,8 @@ def _predecessor(run: Import, namesakes: list[Asset], source: str) -> Asset | No
     """Never one that another folder of this import has taken: both skills are kept."""
     taken = set(run.files.filter(asset__in=namesakes).values_list("asset", flat=True))
     free = [a for a in namesakes if a.pk not in taken and (run.share or not a.shared)]
-    return next((asset for asset in free if asset.source == source), free[0] if free else None)
+    free.sort(key=lambda asset: (not asset.shared, asset.source != source))
+    return free[0] if free else None
 
 
 def _distinct_name(name: str, source: str, namesakes: list[Asset]) -> str:
@@ -66,6 +70,8 @@ def _create(
             _("%(other)s is a different skill with this name. Both are kept: this is “%(name)s”.")
             % {"other": rival.path, "name": distinct}
         )
+    elif any(asset.shared for asset in namesakes):
+        report.warnings.append(_("This is a private copy. Share it to update the team's skill."))
     values = {"source": source, "open_to_agents": run.open_to_agents}
     return create_asset(actor, Asset.Kind.SKILL, distinct, **values)
 
@@ -78,10 +84,37 @@ def _update(actor: Actor, asset: Asset, skill: Skill, report: ImportedFile) -> N
         if set(waiting.changes.values_list("revision__digest", flat=True)) == wanted:
             report.proposal = waiting
             return
+    if asset.version and asset.owner_id != actor.user.pk:
+        warning = _("This changes the skill of the same name that %(name)s shared.")
+        report.warnings.append(warning % {"name": asset.owner})
     report.result = Result.UPDATED if asset.version else Result.ADDED
     outcome = submit(actor, asset, edits, f"Import {report.path}", Proposal.Origin.IMPORT)
     report.proposal = outcome.proposal
     report.warnings += [finding.reason for finding in outcome.findings]
+
+
+def _same(run: Import, namesakes: list[Asset], skill: Skill) -> Asset | None:
+    """The asset that already has this content."""
+    same = next((asset for asset in namesakes if not edits_to(asset, skill)), None)
+    if same and run.share and not same.shared:
+        # A private copy of a team's skill is shared as its next version, not as a twin.
+        twins = [asset for asset in namesakes if asset.shared and asset.name == same.name]
+        return None if _predecessor(run, twins, same.source) else same
+    return same
+
+
+def _left_over(asset: Asset, skill: Skill) -> list[Revision]:
+    paths = [draft.path for draft in skill.drafts]
+    return list(asset.revisions.current().for_display().exclude(entry__path__in=paths))
+
+
+def _share(actor: Actor, asset: Asset, skill: Skill, report: ImportedFile) -> None:
+    # The team gets the folder as it is now, not files that were once in it.
+    if gone := _left_over(asset, skill):
+        submit(actor, asset, [Edit(None, revision) for revision in gone], "Leave out removed files")
+    report.proposal = set_visibility(actor, asset, Asset.Visibility.TEAM, Proposal.Origin.IMPORT)
+    if report.result == Result.UNCHANGED:
+        report.result = Result.UPDATED
 
 
 def is_known(actor: Actor, folder: SkillFolder) -> bool:
@@ -100,17 +133,18 @@ def import_skill(
 
     lock("skill", actor.team.pk, skill.name.lower())
     namesakes = list(_namesakes(actor, run, skill))
-    asset = next((asset for asset in namesakes if not edits_to(asset, skill)), None)
+    asset = _same(run, namesakes, skill)
     if asset is None:
         asset = _predecessor(run, namesakes, source)
         asset = asset or _create(actor, run, name or skill.name, source, namesakes, report)
         _update(actor, asset, skill, report)
+    if asset.open_to_agents and not run.open_to_agents and not asset.shared:
+        open_to_agents(actor, asset, False)
     if run.share and not asset.shared:
-        report.proposal = set_visibility(
-            actor, asset, Asset.Visibility.TEAM, Proposal.Origin.IMPORT
-        )
-        if report.result == Result.UNCHANGED:
-            report.result = Result.UPDATED
+        _share(actor, asset, skill, report)
+    elif kept := len(_left_over(asset, skill)):
+        warning = _("Files that this import lacks were kept: %(count)s.")
+        report.warnings.append(warning % {"count": kept})
     if asset.entries.filter(path=MANIFEST, withdrawn_at__isnull=False, purged_at=None).exists():
         report.warnings.append(_("This skill is withdrawn, and stays so until it is restored."))
 

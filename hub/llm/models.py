@@ -64,7 +64,8 @@ def fetch_model() -> None:
     try:
         model_files()
     except ModelUnavailable:
-        if Path(settings.HUB_EMBEDDING_MODEL).expanduser().is_dir():
+        folder = Path(settings.HUB_EMBEDDING_MODEL).expanduser()
+        if folder.is_dir() or folder.is_absolute():
             raise
     else:
         return

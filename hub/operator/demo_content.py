@@ -70,6 +70,13 @@ WAITING = [
         {"repo": REPO, "path": "**/migrations/*.py"},
         ("issue", "PAY-530"),
     ),
+    (
+        "Builder",
+        "constraint",
+        "Migrations that add an index to the payments table must build the index concurrently.",
+        {"repo": REPO, "path": "**/migrations/*.py"},
+        ("commit", "c52a9e1"),
+    ),
 ]
 
 CONVERSATION = [

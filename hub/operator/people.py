@@ -1,7 +1,11 @@
 """What someone with a shell on the hub's machine may do without signing in."""
 
+import sys
+from functools import partial
+
 from django.db import transaction
 from django.urls import reverse
+from django.utils.text import slugify
 
 from assets.actions.assets import start_team
 from hub.accounts.actions.agents import create_agent
@@ -22,9 +26,16 @@ KEY_NAME = "Command line"
 def _member(name: str, team_slug: str, role: str) -> Membership:
     lock("operator")
     name, team_slug = check_name(clean(name)), clean(team_slug)
-    team = Team.objects.filter(slug=team_slug).first() or start_team(team_slug, None, team_slug)
-    user = User.objects.filter(named(name, "username")).first() or create_user(name, None)
-    return members(team).filter(user=user).first() or join(team, user, role, by=None)
+    team = Team.objects.filter(slug=team_slug).first()
+    team = team or Team.objects.filter(slug=slugify(team_slug, allow_unicode=True)).first()
+    user = User.objects.filter(named(name, "username")).first()
+    if team and user and (membership := members(team).filter(user=user).first()):
+        return membership
+    # Said aloud, as a slip of the keys would otherwise make a new team in silence.
+    news = f"Added {'' if user else 'the new person '}{name} to {'' if team else 'the new team '}"
+    team = team or start_team(team_slug, None, team_slug)
+    transaction.on_commit(partial(print, f"{news}{team.slug} as {role}.", file=sys.stderr))
+    return join(team, user or create_user(name, None), role, by=None)
 
 
 def sign_in_link(membership: Membership, url: str) -> str:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from django.db.models import Q
+
 from assets.actions.entries import open_conflicts
 from assets.models import Asset, Binding, Entry
 from assets.models.entries import Pins
@@ -28,7 +30,8 @@ def _offer(actor: Actor, binding: Binding, request: RecallRequest, pins: Pins) -
     why = f"Bound to {binding.agent.name} ({binding.mode}, priority {binding.priority})"
     most = request.budget_tokens // SMALLEST_ITEM if always else 0
     live = asset.revisions.live(pins).filter(in_scope(request.scope, request.as_of, for_pack=True))
-    live = live.exclude(entry__kind=Entry.Kind.FILE).for_display()
+    live = live.exclude(Q(entry__kind=Entry.Kind.FILE) | Q(entry__tier=Entry.Tier.BACKGROUND))
+    live = live.for_display()
     revisions = list(live.order_by("-added_in", "-pk")[: most + 1])
     if not revisions:
         return None

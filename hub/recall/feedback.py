@@ -1,7 +1,8 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from assets.models import Feedback, Revision
+from assets.models import Asset, Feedback, Revision, Turn
+from assets.search.keywords import MAX_QUERY_TERMS, count_terms
 from hub.accounts.actors import Actor, require_writer
 from hub.audit.actions import record
 from hub.db.queries import find
@@ -14,9 +15,12 @@ from reviews.models import Proposal
 DOUBTS = (Feedback.Verdict.WRONG, Feedback.Verdict.OUTDATED)
 
 
-def _judged_revision(actor: Actor, item: str, pack: Pack | None) -> Revision:
-    if item.startswith(("trn_", "ast_")):
-        raise Invalid(_("Feedback is for a memory or a skill, not a turn or an asset."), "item")
+def _judged_revision(actor: Actor, item: str, pack: Pack | None) -> Revision | None:
+    """None for the items that have no revision: a turn, or a whole asset."""
+    for prefix, model in (("trn_", Turn), ("ast_", Asset)):
+        if item.startswith(prefix):
+            find(model.objects.restrict(actor), "item", pk=item)
+            return None
     revision = find_memory(actor, item, "item").revision
     # With a pin, what was served may be older than what is live. That is what was judged.
     served = Revision.objects.restrict(actor).filter(entry=item, pack_items__pack=pack)
@@ -51,8 +55,9 @@ def give_feedback(
         verdict=verdict,
         revision=revision,
         pack=pack,
+        terms=list(count_terms(actor.team.pk, found.query))[:MAX_QUERY_TERMS] if found else [],
         note=note,
     )
     asset = revision.asset_id if revision else ""
-    record(actor, "feedback.give", item or feedback.pk, asset=asset, verdict=verdict)
+    record(actor, "feedback.give", item if revision else feedback.pk, asset=asset, verdict=verdict)
     return feedback, proposal

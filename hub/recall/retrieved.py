@@ -7,6 +7,7 @@ from assets.models import Binding, Entry, Revision
 from assets.models.entries import Pins
 from assets.search.queries import Query, load_hits, visible_passages
 from assets.search.ranking import Match, rank
+from assets.search.standing import with_feedback
 from hub.accounts.actors import Actor
 from hub.recall.items import Item, summary_of
 from hub.recall.requests import RecallRequest, version_read
@@ -45,23 +46,25 @@ def _candidates(
         CONSIDERED,
         keyword_weight=KEYWORD_WEIGHT,
     )
+    matches = with_feedback(matches, actor.team.pk, query.text)
     favoured = {b.asset_id for b in bindings if b.mode == Binding.Mode.ON_DEMAND}
     lowest = THRESHOLD - ON_DEMAND_BONUS if favoured else THRESHOLD
-    items = []
-    for hit in load_hits([match for match in matches if match.score >= lowest]):
+    found: list[tuple[float, Item]] = []
+    for hit in load_hits([match for match in matches if match.score + match.spared >= lowest]):
         revision = hit.source
         assert isinstance(revision, Revision)
         asset, on_demand = revision.asset, revision.asset_id in favoured
         score = hit.match.score + ON_DEMAND_BONUS * on_demand
+        merit = score + hit.match.spared
         version, why = version_read(asset, pins), _why(hit.match, on_demand)
         if revision.entry.kind == Entry.Kind.ATOM:
-            items.append(Item(asset, revision, version, revision.text, why, score=score))
-        elif score >= SKILL_THRESHOLD:
-            items.append(summary_of(asset, revision, version, why, score))
+            found.append((merit, Item(asset, revision, version, revision.text, why, score=score)))
+        elif merit >= SKILL_THRESHOLD:
+            found.append((merit, summary_of(asset, revision, version, why, score)))
+    floor = max([THRESHOLD, *(merit * SHARE_OF_BEST for merit, _item in found)])
+    items = [item for merit, item in found if merit >= floor]
     # Of a private memory and its shared copy, the reviewed one comes first.
-    items.sort(key=lambda item: (-round(item.score or 0, 3), not item.asset.shared))
-    floor = max([THRESHOLD, *((item.score or 0) * SHARE_OF_BEST for item in items[:1])])
-    return [item for item in items if (item.score or 0) >= floor]
+    return sorted(items, key=lambda item: (-round(item.score or 0, 3), not item.asset.shared))
 
 
 def retrieved_items(

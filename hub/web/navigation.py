@@ -18,7 +18,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         frame |= {
             "actor": actor,
             "memberships": actor.user.memberships.select_related("team").order_by("team__name"),
-            "waiting": Proposal.objects.reviewed_by(actor).pending().count(),
+            "waiting": Proposal.objects.waiting_for(actor).count(),
             "embedder_missing": wanted and get_embedder() is None,
         }
     return frame

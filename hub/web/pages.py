@@ -15,7 +15,9 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
+from django.utils.dateparse import parse_datetime
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_http_methods
 from rest_framework import serializers
@@ -23,10 +25,11 @@ from rest_framework import serializers
 from hub.accounts.actors import Actor
 from hub.accounts.models import Membership, User
 from hub.api.errors import first_fault
-from hub.api.shapes.fields import Input
+from hub.api.shapes.fields import Input, Time
 from hub.errors import HubError, NotFound
 from hub.middleware import cleaned
 from hub.web.views.errors import error_page
+from hub.web.zones import zone_of
 
 View = Callable[..., HttpResponse]
 
@@ -40,7 +43,8 @@ def public(*methods: str) -> Callable[[View], View]:
         def guarded(request: HttpRequest, **path: str) -> HttpResponse:
             request.POST = cleaned(request.POST)  # type: ignore[assignment]
             try:
-                response = view(request, **path)
+                with timezone.override(zone_of(request)):
+                    response = view(request, **path)
             except HubError as error:
                 response = error_page(request, error)
             add_never_cache_headers(response)
@@ -95,6 +99,15 @@ page = in_team("GET")
 action = in_team("POST")
 
 
+def _in_zone(typed: str) -> str:
+    """A form's time has no zone, and means the reader's."""
+    try:
+        moment = parse_datetime(typed)
+    except ValueError:
+        return typed
+    return timezone.make_aware(moment).isoformat() if moment and not moment.tzinfo else typed
+
+
 def _typed(shape: serializers.Serializer[Any], given: dict[str, Any], at: str) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, field in shape.fields.items():
@@ -102,6 +115,8 @@ def _typed(shape: serializers.Serializer[Any], given: dict[str, Any], at: str) -
             if nested := _typed(field, given, f"{at}{name}."):
                 values[name] = nested
         elif (value := given.get(at + name)) is not None:
+            if isinstance(field, Time):
+                value = _in_zone(value)
             is_text = isinstance(field, serializers.CharField)
             values[name] = value.replace("\r\n", "\n") if value or is_text else None
     return values

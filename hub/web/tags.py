@@ -7,6 +7,7 @@ from django import template
 from django.template import Context
 from django.template.backends.utils import csrf_input
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +18,7 @@ from hub.text.decoding import decode
 from hub.web.diffs import word_diff
 from hub.web.markdown import render_markdown
 from hub.web.pages import PAGE_SIZE
+from reviews.gates import HIDDEN
 
 register = template.Library()
 register.filter("markdown", render_markdown)
@@ -61,30 +63,47 @@ def go(context: Context, name: str, *args: object) -> str:
 
 @register.simple_block_tag(takes_context=True)
 def post(context: Context, content: str, name: str, *args: object, **attributes: Any) -> SafeString:
-    """A form that posts to an action of the current team, without a page load."""
+    """A form that posts to an action of the current team, without a page load.
+
+    With `keep_query`, the action gets this page's query string.
+    """
+    query = context["request"].GET.urlencode() if attributes.pop("keep_query", False) else ""
     extra = [(key.replace("_", "-"), value) for key, value in attributes.items()]
     return format_html(
         '<form method="post" action="{}" hx-boost="true" hx-swap="innerHTML show:none" '
         'hx-sync="this:drop" {}>{}{}</form>',
-        go(context, name, *args),
+        go(context, name, *args) + (f"?{query}" if query else ""),
         format_html_join(" ", '{}="{}"', extra),
         csrf_input(context["request"]),
         content,
     )
 
 
+def _local(moment: datetime) -> datetime:
+    try:
+        return timezone.localtime(moment)
+    except OverflowError:  # the last day of the year 9999
+        return moment
+
+
 @register.filter
 def when(moment: datetime | None) -> str:
-    """In UTC; hub.js rewrites it in the reader's zone."""
+    """hub.js rewrites it in the reader's language."""
     if moment is None:
         return ""
-    shown = f"{moment:%Y-%m-%d %H:%M} UTC"
+    shown = f"{_local(moment):%Y-%m-%d %H:%M %Z}"
     return format_html('<time datetime="{}">{}</time>', moment.isoformat(), shown)
 
 
 @register.filter
 def field_time(moment: datetime | None) -> str:
-    return moment.replace(tzinfo=None).isoformat(timespec="minutes") if moment else ""
+    return _local(moment).replace(tzinfo=None).isoformat(timespec="minutes") if moment else ""
+
+
+@register.filter
+def unhidden(text: str) -> str:
+    """Spells out what would not show, for a reviewer."""
+    return HIDDEN.sub(lambda found: "".join(f"<U+{ord(c):04X}>" for c in found[0]), text)
 
 
 @register.filter

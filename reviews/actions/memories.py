@@ -1,21 +1,28 @@
 """Read, write, correct and share single memories."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from assets.actions.assets import personal_memory, team_memory
 from assets.actions.entries import link
 from assets.actions.permissions import lock_asset, require
-from assets.drafts import Draft, Edit
-from assets.models import Asset, Entry, EntryLink, Revision
+from assets.actions.trust import store_trust
+from assets.drafts import Citation, Draft, Edit
+from assets.models import Asset, Entry, EntryLink, Evidence, Revision
 from hub.accounts.actors import Actor, require_writer
 from hub.errors import Conflict, Invalid, NotFound
-from reviews.actions.proposals import back, findings_of, steps_of
-from reviews.actions.submitting import Outcome, submit
-from reviews.actions.verdicts import cancel, editable_step
+from hub.text.secrets import mask
+from reviews.actions.judging import editable_step, is_author, stale
+from reviews.actions.proposals import back, continue_in, findings_of, steps_of
+from reviews.actions.submitting import Outcome, skips_review, submit
+from reviews.actions.verdicts import cancel
+from reviews.gates import check_text
+from reviews.likeness import say_the_same
 from reviews.models import Change, Proposal
 
 
@@ -35,21 +42,31 @@ class Memory:
         return self.proposal.state if self.proposal else self.revision.state
 
 
+def _is_candidate_again(change: Change, newest: Revision) -> bool:
+    """After an undo, though it was published for a moment."""
+    later = (change.revision_id or 0) > newest.pk
+    return later and change.proposal.origin != Proposal.Origin.ROLLBACK
+
+
 def find_memory(actor: Actor, entry_id: str, field: str | None = None) -> Memory:
     published = Revision.objects.restrict(actor).for_display().filter(entry=entry_id)
-    if revision := published.order_by("-added_in").first():
-        return Memory(revision)
+    newest = published.order_by("-added_in").first()
+    if newest and newest.removed_in is None:
+        return Memory(newest)
     proposed = Change.objects.filter(
         entry=entry_id,
-        entry__purged_at=None,
+        entry__withdrawn_at=None,
         revision__isnull=False,
         revision__added_in=None,
         base=None,
         proposal__in=Proposal.objects.restrict(actor),
     )
-    if change := proposed.select_related("revision__entry", "proposal").order_by("-pk").first():
+    change = proposed.select_related("revision__entry", "proposal").order_by("-pk").first()
+    if change and (newest is None or _is_candidate_again(change, newest)):
         assert change.revision is not None
         return Memory(change.revision, change.proposal)
+    if newest:
+        return Memory(newest)
     raise NotFound(_("No such memory."), field)
 
 
@@ -60,19 +77,74 @@ def require_live(memory: Memory, field: str | None = None) -> None:
 
 def _require_atom(memory: Memory, field: str | None = None) -> None:
     if memory.entry.kind != Entry.Kind.ATOM:
-        raise Invalid(_("This is a skill's file, not a memory. Import the skill again."), field)
+        raise Invalid(_("This is a skill's file, not a memory."), field)
 
 
-def _repeat(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
-    same = asset.revisions.filter(digest=draft.digest()).select_related("entry")
-    if live := same.live().first():
-        return Outcome(asset, live.entry, repeat=True)
+def _cited(evidence: Iterable[Citation | Evidence]) -> set[tuple[str, str, str | None]]:
+    return {(cited.kind, mask(cited.ref), cited.turn_id) for cited in evidence}
+
+
+def _repeat_of_live(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
+    """It adds its evidence, where that needs no review."""
+    live = asset.revisions.live().for_display().filter(digest=draft.digest()).first()
+    if live is None:
+        return None
+    known = _cited(live.evidence.all())
+    fresh = [cited for cited in draft.evidence if not _cited([cited]) <= known]
+    words = "\n".join(f"{cited.ref}\n{cited.quote}" for cited in fresh)
+    if fresh and skips_review(actor, asset) and not check_text(words, live.entry_id, holds=True):
+        store_trust(actor, live, fresh)
+    return Outcome(asset, live.entry, repeat=True)
+
+
+def _repeat_of_waiting(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
+    """One's own candidate is brought up to date. Another's is joined, if it is the very same."""
     # What was held while the asset was private is still for its owner alone.
-    proposals = asset.proposals.pending().filter(for_team=asset.shared)
-    waiting = Change.objects.filter(revision__in=same, proposal__in=proposals)
-    if change := waiting.select_related("entry", "proposal").first():
-        back(actor, change.proposal)
-        return Outcome(asset, change.entry, change.proposal, findings_of(change.proposal), True)
+    waiting = Change.objects.filter(
+        revision__in=asset.revisions.filter(digest=draft.digest()),
+        proposal__in=asset.proposals.pending().filter(for_team=asset.shared),
+    )
+    for change in waiting.select_related("entry", "proposal__asset", "revision"):
+        proposal, old = change.proposal, change.revision
+        assert old is not None
+        if stale(proposal):
+            continue
+        same = _cited(old.evidence.all()) == _cited(draft.evidence)
+        if is_author(actor, proposal):
+            if not change.base and not (same and old.confidence == draft.confidence):
+                evidence = tuple(dict.fromkeys(Draft.of(old).evidence + draft.evidence))
+                changes = {"type": draft.type, "confidence": draft.confidence, "evidence": evidence}
+                return replace(edit_memory(actor, Memory(old, proposal), **changes), repeat=True)
+        elif not same or (actor.in_person and skips_review(actor, asset)):
+            continue
+        back(actor, proposal)
+        return Outcome(asset, change.entry, proposal, findings_of(proposal), repeat=True)
+    return None
+
+
+def _rejected(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
+    """The rejection of this claim, unless the draft brings evidence that it did not have."""
+    if actor.in_person and skips_review(actor, asset):
+        return None
+    cited = _cited(draft.evidence)
+    alike = Q(pk__in=asset.revisions.filter(digest=draft.digest()))
+    if cited:  # in other words too, if it rests on the same
+        same = Q(turn__in=[c[2] for c in cited if c[2]]) | Q(ref__in=[c[1] for c in cited if c[1]])
+        alike |= Q(pk__in=Evidence.objects.filter(same).values("revision"))
+    rejections = Change.objects.filter(
+        revision__in=asset.revisions.filter(alike, added_in=None),
+        base=None,
+        proposal__state=Proposal.State.REJECTED,
+        proposal__for_team=asset.shared,
+    ).select_related("entry", "proposal", "revision")
+    for change in rejections.prefetch_related("revision__evidence").order_by("-pk")[:20]:
+        old = change.revision
+        assert old is not None
+        reworded = old.scope == draft.scope and say_the_same(old.text, draft.text)
+        known = _cited(old.evidence.all())
+        if (old.digest == draft.digest() or reworded) and cited <= known:
+            back(actor, change.proposal)
+            return Outcome(asset, change.entry, change.proposal, repeat=True)
     return None
 
 
@@ -101,7 +173,9 @@ def remember(
         raise Invalid(_("A memory can only supersede others in its own asset."), "supersedes")
     lock_asset(asset)
     removals = [Edit(None, revision) for revision in old if revision.digest != draft.digest()]
-    repeat = _repeat(actor, asset, draft)
+    repeat = _repeat_of_live(actor, asset, draft) or _repeat_of_waiting(actor, asset, draft)
+    if not (repeat or removals) and (rejected := _rejected(actor, asset, draft)):
+        return rejected
     if repeat and (not removals or _removes(repeat.proposal, removals)):
         return repeat
     if repeat and not repeat.proposal:  # the new text is live already; only the old is to go
@@ -127,9 +201,8 @@ def _correct(actor: Actor, memory: Memory, changes: dict[str, Any]) -> Outcome:
     require_live(memory)
     asset, live = memory.revision.asset, Draft.of(memory.revision)
     lock_asset(asset)
-    own = asset.proposals.pending().filter(
-        origin=Proposal.Origin.WRITE, author=actor.user, agent=actor.agent
-    )
+    own = asset.proposals.pending().filter(origin=Proposal.Origin.WRITE, author=actor.user)
+    own = own if actor.in_person else own.filter(agent=actor.agent)
     earlier = Change.objects.filter(proposal__in=own, base=memory.revision)
     first = earlier.exclude(revision=None).first()
     draft = replace(Draft.of(first.revision) if first and first.revision else live, **changes)
@@ -139,7 +212,7 @@ def _correct(actor: Actor, memory: Memory, changes: dict[str, Any]) -> Outcome:
         return Outcome(asset, memory.entry, repeat=True)
     outcome = submit(actor, asset, [Edit(draft, memory.revision)])
     if first:
-        Proposal.objects.filter(pk=first.proposal_id).update(replaced_by=outcome.proposal)
+        continue_in(first.proposal, outcome.proposal)
     return outcome
 
 
@@ -147,7 +220,8 @@ def _correct(actor: Actor, memory: Memory, changes: dict[str, Any]) -> Outcome:
 def edit_memory(actor: Actor, memory: Memory, **changes: Any) -> Outcome:
     """`changes` are fields of a Draft. Editing one's own candidate replaces its proposal."""
     require_writer(actor)
-    _require_atom(memory)
+    if changes.keys() - {"scope", "valid_from", "valid_to"}:  # those suit any entry
+        _require_atom(memory)
     asset, old = memory.revision.asset, memory.proposal
     if old is None:
         return _correct(actor, memory, changes)
@@ -159,7 +233,7 @@ def edit_memory(actor: Actor, memory: Memory, **changes: Any) -> Outcome:
     removals = [Edit(None, step.base) for step in steps if step.revision is None]
     edits = [Edit(draft, entry=memory.entry), *removals]
     outcome = submit(actor, asset, edits, old.note, old.origin)
-    Proposal.objects.filter(pk=old.pk).update(replaced_by=outcome.proposal)
+    continue_in(old, outcome.proposal)
     return outcome
 
 

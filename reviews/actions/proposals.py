@@ -6,16 +6,26 @@ from dataclasses import asdict
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from assets.actions.versions import Step
-from assets.models import Asset, Passage, Revision
+from assets.actions.versions import Step, publish_version
+from assets.models import Asset, Entry, Passage, Revision
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
 from hub.db.queries import find
-from reviews.gates import Finding, check_wording
+from reviews.gates import Finding, check_text, check_wording, risk_of
+from reviews.likeness import find_waiting_twin
 from reviews.models import Backer, Change, Proposal
 
-_KEPT_ON_RENEWAL = ("kind", "origin", "for_team", "author", "agent", "visibility", "created_at")
+_KEPT_ON_RENEWAL = (
+    "kind",
+    "origin",
+    "for_team",
+    "author",
+    "agent",
+    "visibility",
+    "created_at",
+    "risk",
+)
 
 
 def find_proposal(actor: Actor, proposal_id: str) -> Proposal:
@@ -24,7 +34,8 @@ def find_proposal(actor: Actor, proposal_id: str) -> Proposal:
 
 def steps_of(proposal: Proposal) -> list[Step]:
     changes = proposal.changes.select_related("entry__asset", "base__entry", "revision__entry")
-    return [Step(row.entry, row.base, row.revision) for row in changes.order_by("pk")]
+    changes = changes.prefetch_related("revision__evidence").order_by("pk")
+    return [Step(row.entry, row.base, row.revision) for row in changes]
 
 
 def findings_of(proposal: Proposal) -> list[Finding]:
@@ -33,6 +44,15 @@ def findings_of(proposal: Proposal) -> list[Finding]:
 
 def back(actor: Actor, proposal: Proposal) -> None:
     Backer.objects.get_or_create(proposal=proposal, user=actor.user, agent=actor.agent)
+
+
+def _group(asset: Asset, steps: Sequence[Step]) -> dict[str, object]:
+    """A new memory joins the group of one that already waits and says the same."""
+    if len(steps) != 1 or steps[0].base or steps[0].entry.kind != Entry.Kind.ATOM:
+        return {}
+    twin = steps[0].revision and find_waiting_twin(asset, steps[0].revision)
+    waiting = asset.proposals.pending().filter(changes__revision=twin) if twin else None
+    return dict(waiting.values("group", "group_at").first() or {}) if waiting is not None else {}
 
 
 def open_proposal(
@@ -52,6 +72,8 @@ def open_proposal(
         agent=actor.agent,
         findings=[asdict(finding) for finding in findings],
         base_version=asset.version,
+        risk=risk_of(steps, findings),
+        **_group(asset, steps),
         **values,
     )
     Change.objects.bulk_create(Change(proposal=proposal, **vars(step)) for step in steps)
@@ -72,6 +94,14 @@ def close_proposal(actor: Actor, proposal: Proposal, state: str, note: str = "")
     record(actor, f"proposal.{state}", proposal.pk, asset.name, asset=asset.pk)
 
 
+def continue_in(old: Proposal, new: Proposal | None) -> None:
+    """The discussion and the assignee of a replaced proposal move to the one that replaces it."""
+    if new:
+        Proposal.objects.filter(pk=old.pk).update(replaced_by=new)
+        Proposal.objects.filter(pk=new.pk).update(assignee=old.assignee_id)
+        old.comments.update(proposal=new)
+
+
 def pending_share(asset: Asset) -> Proposal | None:
     return asset.proposals.pending().filter(kind=Proposal.Kind.SHARE).first()
 
@@ -84,8 +114,16 @@ def offered_revisions(proposal: Proposal) -> QuerySet[Revision]:
 
 
 def share_findings(asset: Asset) -> list[Finding]:
-    revisions = asset.revisions.current().for_display().iterator()
-    return [finding for revision in revisions for finding in check_wording(revision)]
+    revisions = asset.revisions.current().for_display().prefetch_related("evidence")
+    own = check_text(f"{asset.name}\n{asset.description}", asset.pk, holds=False)
+    return own + [found for one in revisions.iterator(500) for found in check_wording(one)]
+
+
+def leave_out_withdrawn(actor: Actor, asset: Asset) -> None:
+    """People can read a withdrawn entry. One withdrawn in private goes into private history."""
+    withdrawn = asset.revisions.current().filter(entry__withdrawn_at__isnull=False)
+    if steps := [Step(revision.entry, revision, None) for revision in withdrawn.for_display()]:
+        publish_version(actor, asset, steps, "Leave out what was withdrawn")
 
 
 def renew_share(actor: Actor, asset: Asset) -> None:
@@ -93,6 +131,8 @@ def renew_share(actor: Actor, asset: Asset) -> None:
     if (old := pending_share(asset)) is None:
         return
     close_proposal(actor, old, Proposal.State.REPLACED)
+    if not asset.shared:
+        leave_out_withdrawn(actor, asset)
     new = Proposal.objects.create(
         team=actor.team,
         asset=asset,
@@ -102,4 +142,4 @@ def renew_share(actor: Actor, asset: Asset) -> None:
     )
     old.backers.update(proposal=new)
     Backer.objects.create(proposal=old, user=old.author, agent=old.agent)
-    Proposal.objects.filter(pk=old.pk).update(replaced_by=new)
+    continue_in(old, new)

@@ -1,14 +1,24 @@
 """Change who reads an asset. Narrowing is immediate; widening is publishing."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from django.db import transaction
 
-from assets.actions.assets import check_visibility, create_asset, describe_asset, store_visibility
+from assets.actions.assets import (
+    check_visibility,
+    create_asset,
+    describe_asset,
+    open_to_agents,
+    store_visibility,
+)
+from assets.actions.grants import Grantee, grant
 from assets.actions.permissions import lock_asset, may, require
-from assets.actions.versions import Step, publish_version
-from assets.models import Asset, Entry
+from assets.models import Asset
 from hub.accounts.actors import Actor
 from reviews.actions.proposals import (
     close_proposal,
+    leave_out_withdrawn,
     open_proposal,
     pending_share,
     renew_share,
@@ -17,15 +27,6 @@ from reviews.actions.proposals import (
 from reviews.models import Proposal
 
 _WIDTH = Asset.Visibility.values.index
-
-
-def _leave_out_withdrawn(actor: Actor, asset: Asset) -> None:
-    """People can read a withdrawn memory. One withdrawn in private goes into private history."""
-    withdrawn = asset.revisions.current().filter(
-        entry__kind=Entry.Kind.ATOM, entry__withdrawn_at__isnull=False
-    )
-    if steps := [Step(revision.entry, revision, None) for revision in withdrawn.for_display()]:
-        publish_version(actor, asset, steps, "Leave out what was withdrawn")
 
 
 @transaction.atomic
@@ -45,7 +46,7 @@ def set_visibility(
     if visibility == asset.visibility:
         return None
     if not asset.shared:
-        _leave_out_withdrawn(actor, asset)
+        leave_out_withdrawn(actor, asset)
     if not widening or (actor.is_reviewer and not actor.team.require_second_person):
         store_visibility(actor, asset, visibility)
         return None
@@ -55,16 +56,44 @@ def set_visibility(
 
 
 @transaction.atomic
-def add_asset(
-    actor: Actor, kind: str, name: str, visibility: str = "private", description: str = ""
-) -> tuple[Asset, Proposal | None]:
-    asset = create_asset(actor, kind, name, description=description)
-    return asset, set_visibility(actor, asset, visibility)
+def add_grant(actor: Actor, asset: Asset, grantee: Grantee) -> None:
+    grant(actor, asset, grantee)
+    waiting = pending_share(asset)
+    if waiting and waiting.visibility == Asset.Visibility.RESTRICTED:  # whom it names is judged too
+        renew_share(actor, asset)
 
 
 @transaction.atomic
-def describe(actor: Actor, asset: Asset, **values: str) -> None:
+def add_asset(
+    actor: Actor,
+    kind: str,
+    name: str,
+    visibility: str = "private",
+    description: str = "",
+    grants: Sequence[Grantee] = (),
+) -> tuple[Asset, Proposal | None]:
+    asset = create_asset(actor, kind, name, description=description)
+    for grantee in grants:
+        grant(actor, asset, grantee)
+    return asset, set_visibility(actor, asset, visibility)
+
+
+def _describe(actor: Actor, asset: Asset, values: dict[Any, str]) -> None:
     before = asset.name, asset.description
     describe_asset(actor, asset, **values)
-    if (asset.name, asset.description) != before:
-        renew_share(actor, asset)
+    if (asset.name, asset.description) == before:
+        return
+    if not asset.shared:  # who once judged a request to share it does not follow it further
+        settled = asset.proposals.exclude(state=Proposal.State.PENDING)
+        settled.filter(kind=Proposal.Kind.SHARE).update(for_team=False)
+    renew_share(actor, asset)
+
+
+@transaction.atomic
+def update_asset(actor: Actor, asset: Asset, **values: Any) -> Proposal | None:
+    """Set `name`, `description`, `open_to_agents` or `visibility`."""
+    if wording := {name: values[name] for name in ("name", "description") if name in values}:
+        _describe(actor, asset, wording)
+    if "open_to_agents" in values:
+        open_to_agents(actor, asset, values["open_to_agents"])
+    return set_visibility(actor, asset, values["visibility"]) if "visibility" in values else None

@@ -12,6 +12,7 @@ from assets.models import Asset, Entry
 from hub.accounts.actors import Actor, require_person, require_writer
 from reviews.actions.proposals import open_proposal, renew_share
 from reviews.gates import Finding, run_gates
+from reviews.likeness import drop_settled_conflicts
 from reviews.models import Proposal
 
 
@@ -25,7 +26,7 @@ class Outcome:
 
     @property
     def state(self) -> str:
-        return "pending" if self.proposal else "live"
+        return self.proposal.state if self.proposal else "live"
 
 
 def skips_review(actor: Actor, asset: Asset) -> bool:
@@ -47,8 +48,10 @@ def submit(
     findings = []
     if origin != Proposal.Origin.ROLLBACK:  # what it brings back has been through the gates
         findings = run_gates(actor, steps, extracted=origin == Proposal.Origin.EXTRACTION)
-    if skips_review(actor, asset) and not any(finding.holds for finding in findings):
+    held = origin == Proposal.Origin.MERGE or any(finding.holds for finding in findings)
+    if skips_review(actor, asset) and not held:
         publish_version(actor, asset, steps, note)
+        drop_settled_conflicts(steps)
         renew_share(actor, asset)
         return Outcome(asset, steps[0].entry, None, findings)
     kind = Proposal.Kind.CHANGE

@@ -1,131 +1,127 @@
-from dataclasses import replace
+"""Approve, reject or cancel a proposal."""
+
+from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assets.actions.assets import store_visibility
-from assets.actions.entries import link, withdraw
-from assets.actions.permissions import lock_asset
-from assets.actions.versions import Step, is_stale, publish_version, store_candidates
-from assets.drafts import Draft, Edit
-from assets.models import Entry, EntryLink
-from assets.search.passages import drop_passages
+from assets.actions.entries import withdraw
+from assets.actions.trust import store_trust, validate
+from assets.actions.versions import publish_version
+from assets.drafts import Citation
+from assets.models import Entry
 from hub.accounts.actors import Actor, require_person, require_writer
-from hub.errors import Conflict, Forbidden, Invalid
-from reviews.actions.proposals import close_proposal, renew_share, steps_of
-from reviews.conflicts import find_conflicts
-from reviews.models import Change, Proposal
+from hub.errors import Conflict, Forbidden, HubError
+from reviews.actions.amending import Resolution, amend
+from reviews.actions.judging import (
+    is_author,
+    needs_another,
+    refuse_twin,
+    require_judge,
+    stale,
+    take,
+)
+from reviews.actions.proposals import close_proposal, find_proposal, renew_share, steps_of
+from reviews.likeness import mark_conflicts
+from reviews.models import Proposal
+
+Kind = Proposal.Kind
+
+STANDING = ("tier", "validated_at", "review_by", "withdrawn_at")
 
 
-def _take(proposal: Proposal) -> None:
-    """Of two verdicts at once, the second waits here and then learns of the first."""
-    lock_asset(proposal.asset)
-    proposal.refresh_from_db(fields=["state", "decider", "replaced_by"])
-    if proposal.state == Proposal.State.REPLACED:
-        raise Conflict(_("This proposal was edited in the meantime. Review the new one."))
-    if proposal.state != Proposal.State.PENDING:
-        raise Conflict(
-            _("Already decided: %(state)s by %(name)s.")
-            % {"state": proposal.get_state_display().lower(), "name": proposal.decider}
-        )
+def _entries(proposal: Proposal) -> QuerySet[Entry]:
+    if proposal.kind == Kind.SHARE:
+        current = proposal.asset.revisions.current().values("entry")
+        return Entry.objects.filter(pk__in=current, tier=Entry.Tier.HINT)
+    return Entry.objects.filter(pk__in=proposal.changes.values("entry"))
 
 
-def may_judge(actor: Actor, proposal: Proposal) -> bool:
-    return Proposal.objects.reviewed_by(actor).filter(pk=proposal.pk).exists()
+def _note_before(proposal: Proposal) -> None:
+    """What a verdict changes besides revisions, for an undo to put back."""
+    entries = list(_entries(proposal).values("id", *STANDING))
+    proposal.before = {"visibility": proposal.asset.visibility, "entries": entries}
 
 
-def needs_another(actor: Actor, proposal: Proposal) -> bool:
-    for_team = proposal.for_team or proposal.asset.shared
-    return for_team and actor.team.require_second_person and proposal.author_id == actor.user.pk
-
-
-def _take_for_verdict(actor: Actor, proposal: Proposal) -> None:
-    require_person(actor)
-    if not may_judge(actor, proposal):
-        raise Forbidden(_("Only a reviewer or an admin may give this verdict."))
-    _take(proposal)
-
-
-def stale(proposal: Proposal) -> bool:
-    if proposal.kind == Proposal.Kind.SHARE:
-        return proposal.base_version != proposal.asset.version
-    steps = steps_of(proposal)
-    # Editing a withdrawn entry would look like publishing, and serve nothing.
-    gone = proposal.origin != Proposal.Origin.ROLLBACK and any(
-        step.revision and step.entry.withdrawn_at for step in steps
-    )
-    return gone or is_stale(proposal.asset, steps)
-
-
-def editable_step(steps: list[Step]) -> Step | None:
-    """The one memory that a proposal is about, if it is about one."""
-    written = [step for step in steps if step.revision] or steps
-    return written[0] if len(written) == 1 and written[0].entry.kind == Entry.Kind.ATOM else None
-
-
-def _amend(actor: Actor, proposal: Proposal, changes: dict[str, Any]) -> bool:
-    """Put the reviewer's own revision in place of what was proposed. False if it is the same."""
-    step = editable_step(steps_of(proposal))
-    if step is None:
-        raise Invalid(_("Only a proposal about a single memory can be edited."), "text")
-    shown = step.revision or step.base
-    assert shown is not None
-    draft = replace(Draft.of(shown), **changes)
-    if draft == Draft.of(shown):
-        if step.revision is None:
-            raise Invalid(_("Change the memory to correct it, or reject to keep it."), "text")
-        return False
-    [amended] = store_candidates(actor, proposal.asset, [Edit(draft, step.base, step.entry)])
-    Change.objects.filter(proposal=proposal, entry=step.entry).update(revision=amended.revision)
-    if step.revision:
-        drop_passages(proposal.team_id, step.revision.passages.all())
-    return True
-
-
-def _publish(actor: Actor, proposal: Proposal) -> None:
-    steps = steps_of(proposal)
-    proposer = proposal.author, proposal.agent
-    proposal.version = publish_version(actor, proposal.asset, steps, proposal.note, proposer).number
-    renew_share(actor, proposal.asset)
-    # Looked for again: what is live may have changed while the proposal waited.
-    leaving = [step.entry.pk for step in steps]
-    for step in steps:
-        if step.revision and step.entry.kind == Entry.Kind.ATOM:
-            conflicts = find_conflicts(actor, step.revision, leaving)
-            link(step.entry, EntryLink.Kind.CONFLICTS_WITH, conflicts)
+def _carry_out(actor: Actor, proposal: Proposal, amended: bool) -> None:
+    steps, asset = steps_of(proposal), proposal.asset
+    if proposal.kind == Kind.CHANGE or amended:
+        recheck = proposal.kind == Kind.RECHECK
+        proposer = (actor.user, None) if recheck else (proposal.author, proposal.agent)
+        proposal.version = publish_version(actor, asset, steps, proposal.note, proposer).number
+        renew_share(actor, asset)
+        mark_conflicts(actor, steps)
+    elif proposal.kind == Kind.SHARE:
+        store_visibility(actor, asset, proposal.visibility)
+        validate(_entries(proposal))
+    elif proposal.kind == Kind.WITHDRAW:
+        withdraw(actor, steps[0].entry)
+        renew_share(actor, asset)
+    elif proposal.kind == Kind.RECHECK:
+        validate(_entries(proposal))
+    else:
+        assert steps[0].base is not None
+        evidence = [Citation(**cited) for cited in proposal.evidence]
+        store_trust(actor, steps[0].base, evidence, tier=proposal.tier)
 
 
 @transaction.atomic
-def approve(actor: Actor, proposal: Proposal, note: str = "", **changes: Any) -> Proposal:
-    """`changes` are fields of a Draft. On a withdrawal, they correct the memory instead."""
-    _take_for_verdict(actor, proposal)
+def approve(
+    actor: Actor,
+    proposal: Proposal,
+    note: str = "",
+    resolution: Resolution | None = None,
+    **changes: Any,
+) -> Proposal:
+    """`changes` are fields of a Draft. On a withdrawal or a recheck, they correct the memory."""
+    require_judge(actor, proposal)
+    take(proposal)
     if needs_another(actor, proposal):
         raise Forbidden(_("This team requires a second person to approve what you proposed."))
     if stale(proposal):
         raise Conflict(_("This proposal is stale: what it was based on has since changed."))
-    amended = bool(changes) and _amend(actor, proposal, changes)
-    if proposal.kind == Proposal.Kind.SHARE:
-        store_visibility(actor, proposal.asset, proposal.visibility)
-        proposal.version = proposal.asset.version
-    elif proposal.kind == Proposal.Kind.WITHDRAW and not amended:
-        withdraw(actor, steps_of(proposal)[0].entry)
-    else:
-        _publish(actor, proposal)
+    if amended := bool(changes or resolution):
+        amend(actor, proposal, changes, resolution)
+    refuse_twin(proposal)
+    _note_before(proposal)
+    _carry_out(actor, proposal, amended)
     close_proposal(actor, proposal, Proposal.State.APPROVED, note)
     return proposal
 
 
 @transaction.atomic
 def reject(actor: Actor, proposal: Proposal, note: str = "") -> Proposal:
-    _take_for_verdict(actor, proposal)
+    """To reject a withdrawal vouches for the entry; to reject a recheck withdraws it."""
+    require_judge(actor, proposal)
+    take(proposal)
+    proposal.before = {}
+    if proposal.kind in (Kind.WITHDRAW, Kind.RECHECK) and not stale(proposal):
+        _note_before(proposal)
+        if proposal.kind == Kind.WITHDRAW:
+            validate(_entries(proposal))
+        else:
+            withdraw(actor, steps_of(proposal)[0].entry)
+            renew_share(actor, proposal.asset)
     close_proposal(actor, proposal, Proposal.State.REJECTED, note)
     return proposal
 
 
-def is_author(actor: Actor, proposal: Proposal) -> bool:
-    same_agent = proposal.agent_id == (actor.agent and actor.agent.pk)
-    return proposal.author_id == actor.user.pk and (actor.in_person or same_agent)
+def decide_all(
+    actor: Actor, verdict: str, ids: Sequence[str], note: str = ""
+) -> dict[str, HubError | None]:
+    """Each succeeds or fails alone. Returns what refused each, if anything."""
+    require_person(actor)
+    decide = {"approve": approve, "reject": reject}[verdict]
+    refusals: dict[str, HubError | None] = dict.fromkeys(ids)
+    for proposal_id in refusals:
+        try:
+            decide(actor, find_proposal(actor, proposal_id), note)
+        except HubError as error:
+            refusals[proposal_id] = error
+    return refusals
 
 
 @transaction.atomic
@@ -133,6 +129,6 @@ def cancel(actor: Actor, proposal: Proposal, state: str = Proposal.State.CANCELL
     require_writer(actor)
     if not is_author(actor, proposal):
         raise Forbidden(_("Only its author may change or cancel a proposal."))
-    _take(proposal)
+    take(proposal)
     close_proposal(actor, proposal, state)
     return proposal

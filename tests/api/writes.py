@@ -44,6 +44,12 @@ WRITES = {
     "patch /tasks/{task}": TASK,
     "post /proposals/{proposal}/approve": CORRECTION | {"note": "n"},
     "post /proposals/{proposal}/reject": {"note": "n"},
+    "patch /proposals/{proposal}": {"assignee": "adam"},
+    "post /proposals/{proposal}/comments": {"text": "t"},
+    "post /proposals/{proposal}/request-changes": {"text": "t"},
+    "post /verdicts": {"verdict": "reject", "proposals": ["{proposal}"], "note": "n"},
+    "post /memories/{memory}/trust": {"tier": "hint", "review_by": "2999-01-01", "evidence": "a"},
+    "post /agents/Builder/bindings": {"assets": ["{shared}"], "mode": "summary"},
     "post /assets": {"kind": "chat", "name": "n", "description": "d", "visibility": "team"},
     "patch /assets/{asset}": {
         "name": "n",

@@ -33,7 +33,7 @@ def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
 
     waiting, seen, showing = ["/t/acme/", "/t/acme/library?q=onerror"], set(), 0
     while waiting:
-        if (path := waiting.pop()) in seen or "/files/" in path:
+        if (path := waiting.pop()) in seen or "/files/" in path or ".csv" in path:
             continue
         seen.add(path)
         response = admin.browser.get(path, follow=True)

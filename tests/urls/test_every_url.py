@@ -52,7 +52,10 @@ def world(team, owner, agent, admin, reviewer):
     Job.objects.filter(pk=job.pk).update(state="failed", error=f"ValueError: {PRIVATE_WORD}")
     admin.put("/roles/security")
     proposal = agent.remember("Builds run at night.", share=True)["proposal"]
+    decided = agent.remember("Tests run at noon.", share=True)
+    admin.reject(decided)
     return {
+        "decided": decided["proposal"],
         "t": team.slug,
         "assets": asset,
         "skill": imported["files"][0]["asset"],
@@ -81,6 +84,8 @@ def world(team, owner, agent, admin, reviewer):
 
 def fill(url, world):
     world = world | {"assets": world["skill"]} if "/files/" in url else world
+    if url.endswith("<id>/undo"):
+        world = world | {"proposals": world["decided"], "review": world["decided"]}
     parts = []
     for part in url.lstrip("/").split("/"):
         parts.append(world[parts[-1]] if part.startswith("<") else part)
@@ -104,9 +109,15 @@ def body_for(url, world):
         "username": "newcomer",
         "password": "a long enough phrase",
         "team": "Another team",
+        "tier": "hint",
+        "assignee": "rita",
     }
     if "bind" in url:
-        return {"asset": world["bindings"]}
+        return {"asset": world["bindings"], "assets": [world["bindings"]]}
+    if url.endswith("<name>/grant"):
+        return {"asset": world["assets"]}
+    if url.endswith("verdicts"):
+        return {"verdict": "approve", "proposals": [world["proposals"]]}
     if url.endswith("imports"):
         return {"files": [io.BytesIO(skill_file("new").encode())], "paths": ["new/SKILL.md"]}
     if url.endswith("capture"):
@@ -127,6 +138,7 @@ def visit(caller, method, url, world):
             client.force_login(caller.user)
         send = getattr(client, method.lower())
         response = send(path) if method == "GET" else send(path, body, **options)
+        response.shown = response.getvalue().decode()  # a stream is read while its rows exist
         transaction.set_rollback(True)
     return response
 
@@ -153,6 +165,6 @@ def test_every_url_follows_its_rule(world, owner, teammate, admin, outsider, age
                 response = visit(callers[who], method, url, world)
                 if outcome(response) != expected:
                     faults.append(f"{method} {url} as {who}: {outcome(response)}, not {expected}")
-                if who not in ("owner", "agent") and PRIVATE_WORD in response.text.lower():
+                if who not in ("owner", "agent") and PRIVATE_WORD in response.shown.lower():
                     faults.append(f"{method} {url} shows {who} something private")
     assert not faults, "\n".join(faults)

@@ -1,3 +1,4 @@
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -7,7 +8,7 @@ from django.utils import timezone
 
 from assets.actions.permissions import require
 from assets.models import Asset, Session, Turn
-from assets.search.passages import index_turns
+from assets.search.passages import drop_passages, index_turns
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
 from hub.text.boilerplate import strip_boilerplate
@@ -16,6 +17,7 @@ from hub.text.secrets import mask
 ROLES = ("user", "assistant", "system", "developer", "tool", "function")
 # A system prompt is the same in every session, and nobody said it.
 UNSEARCHED_ROLES = ("system", "developer")
+PURGED = "[purged]"
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,8 @@ def append_turns(
         )
         turns.append(turn)
 
+    if session.turn_count and not turns:
+        values.pop("title", None)  # a purge may have erased it
     for name, value in values.items():
         setattr(session, name, value)
     if turns:
@@ -72,3 +76,18 @@ def append_turns(
         record(actor, "session.capture", session.pk, asset=asset.pk, turns=len(turns))
     session.save()
     return session, turns
+
+
+def redact_turn(turn: Turn, quote: str) -> None:
+    """Erase the quote, or the whole turn if there is none or it cannot be found in it."""
+    turn.refresh_from_db(fields=["text"])
+    session, words = turn.session, r"\s+".join(map(re.escape, quote.split()))
+    # Its title was made from what was said in it, and is nothing to lose.
+    Session.objects.filter(pk=session.pk).update(title="")
+    text, found = re.subn(words, PURGED, turn.text) if words else ("", 0)
+    if not found and words and PURGED in turn.text:  # by another revision's same quote
+        return
+    turn.text = text if found else PURGED
+    turn.save(update_fields=["text"])
+    drop_passages(session.asset.team_id, turn.passages.all())
+    index_turns(session.asset, [turn])

@@ -31,14 +31,19 @@ def require_manager(actor: Actor, agent: Agent) -> None:
 
 
 @transaction.atomic
-def create_agent(actor: Actor, name: str, prompt: str = "") -> Agent:
+def create_agent(actor: Actor, name: str, prompt: str = "", bound_only: bool = False) -> Agent:
     require_person(actor)
     name = check_name(name)
     lock("agents", actor.team.pk)
     if actor.team.agents.filter(named(name)).exists():
         raise Conflict(_("The team already has an agent with this name."), "name")
     agent = Agent.objects.create(
-        team=actor.team, name=name, prompt=prompt, owner=actor.user, group=new_group()
+        team=actor.team,
+        name=name,
+        prompt=prompt,
+        bound_only=bound_only,
+        owner=actor.user,
+        group=new_group(),
     )
     record(actor, "agent.create", agent.name)
     return agent
@@ -46,7 +51,7 @@ def create_agent(actor: Actor, name: str, prompt: str = "") -> Agent:
 
 @transaction.atomic
 def update_agent(actor: Actor, agent: Agent, **values: object) -> Agent:
-    """Set `prompt`."""
+    """Set `prompt` or `bound_only`."""
     require_manager(actor, agent)
     record_changes(actor, "agent.update", agent, values, agent.name)
     return agent

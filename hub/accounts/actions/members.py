@@ -57,11 +57,11 @@ def set_role(actor: Actor, membership: Membership, role: str) -> None:
 
 
 @transaction.atomic
-def remove_member(actor: Actor, membership: Membership) -> None:
-    """Their keys go with the membership; their private assets stay, unread."""
+def end_membership(actor: Actor, membership: Membership, heir: User) -> None:
+    """Their keys go with it. `reviews.actions.departures` also sees to their assets."""
     require_admin(actor)
     _step_down(membership)
-    Agent.objects.filter(team=actor.team, owner=membership.user).update(owner=actor.user)
+    Agent.objects.filter(team=actor.team, owner=membership.user).update(owner=heir)
     record(actor, "member.remove", membership.user.username, role=membership.role)
     membership.delete()
 

@@ -1,7 +1,8 @@
 from django.db.models import QuerySet
 from rest_framework import serializers
 
-from assets.actions.bindings import bind, reachable_assets, unbind
+from assets.actions.audience import binding_costs
+from assets.actions.bindings import bind, bind_all, reachable_assets, unbind
 from assets.actions.permissions import find_asset
 from assets.models import Binding
 from hub.accounts.actions.agents import agents, create_agent, find_agent, update_agent
@@ -22,6 +23,9 @@ from hub.api.shapes.fields import (
 
 class AgentChangeIn(Input):
     prompt = optional(20_000, "Its role")
+    bound_only = serializers.BooleanField(
+        required=False, help_text="Search and recall only its bindings and its own private memory"
+    )
 
 
 class AgentIn(AgentChangeIn):
@@ -31,6 +35,7 @@ class AgentIn(AgentChangeIn):
 class AgentOut(Output):
     name = serializers.CharField()
     prompt = serializers.CharField()
+    bound_only = serializers.BooleanField()
     owner = username("owner")
     created_at = serializers.DateTimeField()
 
@@ -55,15 +60,22 @@ def read_agent(actor: Actor, data: Data, name: str) -> Agent:
 
 @operation(body=AgentChangeIn, returns=AgentOut)
 def change_agent(actor: Actor, data: Data, name: str) -> Agent:
-    """Change an agent's role prompt."""
+    """Change an agent's role prompt, or keep it to its bindings."""
     return update_agent(actor, find_agent(actor.team, name), **data)
 
 
-class BindingIn(Input):
+class ModeIn(Input):
     mode = serializers.ChoiceField(Binding.Mode.choices, default=Binding.Mode.ALWAYS)
     priority = serializers.IntegerField(
         min_value=-MAX_INT, max_value=MAX_INT, default=0, help_text="The highest comes first"
     )
+
+
+class BindingsIn(ModeIn):
+    assets = serializers.ListField(child=Text(max_length=100), min_length=1, max_length=500)
+
+
+class BindingIn(ModeIn):
     version = serializers.IntegerField(
         min_value=1, max_value=MAX_INT, required=False, help_text="Pin this version"
     )
@@ -77,12 +89,24 @@ class BindingOut(Output):
     version = serializers.IntegerField(allow_null=True)
     readable = serializers.SerializerMethodField(help_text="False until the agent is granted it")
 
-    _reachable: set[str] | None = None
+    tokens = serializers.SerializerMethodField(help_text="About what it asks of every pack")
+
+    _facts: tuple[set[str], dict[str, int]] | None = None
+
+    def _of_agent(self, agent: Agent) -> tuple[set[str], dict[str, int]]:
+        actor = self.context["actor"]
+        self._facts = self._facts or (reachable_assets(actor, agent), binding_costs(actor, agent))
+        return self._facts
 
     def get_readable(self, binding: Binding) -> bool:
-        if self._reachable is None:
-            self._reachable = reachable_assets(self.context["actor"], binding.agent)
-        return binding.asset_id in self._reachable
+        return binding.asset_id in self._of_agent(binding.agent)[0]
+
+    def get_tokens(self, binding: Binding) -> int:
+        return self._of_agent(binding.agent)[1].get(binding.asset_id, 0)
+
+
+class BindingsOut(Output):
+    results = BindingOut(many=True)
 
 
 @operation(query=PageIn, returns=BindingOut)
@@ -105,3 +129,11 @@ def bind_asset(actor: Actor, data: Data, name: str, asset: str) -> Binding:
 def unbind_asset(actor: Actor, data: Data, name: str, asset: str) -> None:
     """Remove a binding."""
     unbind(actor, find_agent(actor.team, name), find_asset(actor, asset))
+
+
+@operation(body=BindingsIn, returns=BindingsOut)
+def bind_assets(actor: Actor, data: Data, name: str) -> Data:
+    """Bind many assets at once: all of them, or none."""
+    agent = find_agent(actor.team, name)
+    bind_all(actor, agent, data["assets"], data["mode"], data["priority"])
+    return {"results": agent.bindings.filter(asset__in=data["assets"])}

@@ -1,12 +1,10 @@
 from typing import Any
 
-from django.db import transaction
 from django.db.models import QuerySet
 from django.http import HttpResponse
 from rest_framework import serializers
 
-from assets.actions.assets import open_to_agents
-from assets.actions.grants import KINDS, Grantee, grant, grantees, revoke
+from assets.actions.grants import KINDS, Grantee, grantees, revoke
 from assets.actions.permissions import find_asset
 from assets.actions.versions import read_file, read_version, versions
 from assets.models import Asset, Version
@@ -24,7 +22,8 @@ from hub.api.shapes.fields import (
 )
 from hub.api.shapes.memories import RevisionOut
 from hub.downloads import download
-from reviews.actions.sharing import add_asset, describe, set_visibility
+from reviews.actions import sharing
+from reviews.actions.sharing import add_asset, update_asset
 from reviews.actions.submitting import roll_back
 from reviews.models import Proposal
 
@@ -33,11 +32,20 @@ class AssetsIn(PageIn):
     kind = serializers.ChoiceField(Asset.Kind.choices, required=False)
 
 
+class GranteeIn(Input):
+    kind = serializers.ChoiceField(KINDS)
+    name = Text(max_length=64)
+
+    def validate(self, attrs: Data) -> Grantee:
+        return Grantee(**attrs)
+
+
 class AssetIn(Input):
     kind = serializers.ChoiceField(Asset.Kind.choices)
     name = Text(max_length=200)
     description = optional(2000)
     visibility = serializers.ChoiceField(Asset.Visibility.choices, default="private")
+    grants = serializers.ListField(child=GranteeIn(), max_length=200, required=False)
 
 
 class AssetChangeIn(Input):
@@ -92,15 +100,10 @@ def read_asset(actor: Actor, data: Data, id: str) -> Asset:
 
 
 @operation(body=AssetChangeIn, returns=ChangedAssetOut)
-@transaction.atomic
 def change_asset(actor: Actor, data: Data, id: str) -> tuple[Asset, Proposal | None]:
     """Rename, share or narrow an asset."""
     asset = find_asset(actor, id)
-    if wording := {name: data[name] for name in ("name", "description") if name in data}:
-        describe(actor, asset, **wording)
-    if "open_to_agents" in data:
-        open_to_agents(actor, asset, data["open_to_agents"])
-    return asset, set_visibility(actor, asset, data["visibility"]) if "visibility" in data else None
+    return asset, update_asset(actor, asset, **data)
 
 
 class VersionOut(Output):
@@ -172,7 +175,7 @@ def list_grants(actor: Actor, data: Data, id: str) -> Data:
 @operation(statuses=(204,))
 def add_grant(actor: Actor, data: Data, id: str, kind: str, name: str) -> None:
     """Grant an asset to a `person`, a `role` or an `agent`."""
-    grant(actor, find_asset(actor, id), Grantee(kind, name))
+    sharing.add_grant(actor, find_asset(actor, id), Grantee(kind, name))
 
 
 @operation(statuses=(204,))

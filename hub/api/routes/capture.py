@@ -1,3 +1,4 @@
+import json
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -29,6 +30,16 @@ class MessageIn(Input):
     id = optional(256, "A message with an id seen before in this session is skipped")
     name = optional(200)
     timestamp = Time(required=False)
+
+    def to_internal_value(self, data: Any) -> Any:
+        """Takes a message as model APIs have it: a tool call has no content, a result any JSON."""
+        role, content = data.get("role"), data.get("content")
+        data = data | {"role": role.lower() if isinstance(role, str) else role}
+        if data.get("tool_calls"):
+            data["content"] = content
+        elif data["role"] == "tool" and isinstance(content, dict):
+            data["content"] = json.dumps(content, ensure_ascii=False)
+        return super().to_internal_value(data)
 
 
 class CaptureIn(Input):

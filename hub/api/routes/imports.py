@@ -20,7 +20,6 @@ class ImportIn(Input):
         Import.Kind.choices,
         required=False,
         allow_blank=True,
-        error_messages={"invalid_choice": "The kinds that can be imported are chat and skill."},
     )
     name = optional(200)
     share = serializers.BooleanField(default=False)

@@ -9,10 +9,12 @@ from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, WithStatus, operation
 from hub.api.shapes.fields import NoteIn
-from hub.api.shapes.memories import MemoryChangeIn, MemoryIn, MemoryOut, OutcomeOut
+from hub.api.shapes.memories import MemoryChangeIn, MemoryIn, MemoryOut, OutcomeOut, TrustIn
 from hub.errors import Invalid
 from reviews.actions.memories import Memory, edit_memory, find_memory, remember, share_memory
-from reviews.actions.removal import forget, purge
+from reviews.actions.purging import purge
+from reviews.actions.removal import forget
+from reviews.actions.standing import set_trust
 from reviews.actions.submitting import Outcome
 
 
@@ -41,7 +43,8 @@ def write_memory(actor: Actor, data: Data) -> WithStatus:
 
     It goes to your private memory unless `share` or `asset` says otherwise. It is `pending` if
     it needs review or a gate holds it; `findings` says which gate. An exact repeat answers 200
-    with the existing one.
+    with the existing one; if that was rejected and you bring no new evidence, its `state` is
+    `rejected` and `reason` says why.
     """
     asset = _target(actor, data.pop("share"), data.pop("asset", ""))
     supersedes = data.pop("supersedes", [])
@@ -65,6 +68,7 @@ def change_memory(actor: Actor, data: Data, id: str) -> Outcome:
 
 class DeletionIn(NoteIn):
     purge = serializers.BooleanField(default=False, help_text="Erase its text for good")
+    turns = serializers.BooleanField(default=False, help_text="Purge it from cited turns too")
 
 
 @operation(query=DeletionIn, returns=OutcomeOut, statuses=(204, 202))
@@ -76,7 +80,7 @@ def delete_memory(actor: Actor, data: Data, id: str) -> WithStatus:
     """
     memory = find_memory(actor, id)
     if data["purge"]:
-        purge(actor, memory.entry)
+        purge(actor, memory.entry, data["turns"])
     elif proposal := forget(actor, memory, data.get("note", "")):
         return WithStatus(202, Outcome(proposal.asset, memory.entry, proposal))
     return WithStatus(204)
@@ -93,3 +97,15 @@ def restore_memory(actor: Actor, data: Data, id: str) -> Memory:
 def share_with_team(actor: Actor, data: Data, id: str) -> WithStatus:
     """Propose a copy of a memory to Team memory."""
     return _created(share_memory(actor, find_memory(actor, id)))
+
+
+@operation(body=TrustIn, returns=OutcomeOut)
+def trust_memory(actor: Actor, data: Data, id: str) -> Outcome:
+    """Promote or demote an entry, or set its review date.
+
+    An agent promotes by citing a passing test or a commit. A person who sets `strong` validates
+    it. On a shared asset, a tier waits for review unless you may publish.
+    """
+    memory = find_memory(actor, id)
+    proposal = set_trust(actor, memory, **draft_fields(actor, data))
+    return Outcome(memory.revision.asset, memory.entry, proposal)

@@ -7,26 +7,70 @@ from rest_framework import serializers
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.routes.memories import draft_fields
-from hub.api.shapes.fields import NoteIn, Output, PageIn, agent_name, optional, username
-from hub.api.shapes.memories import FindingOut, MemoryChangeIn, RevisionOut
-from reviews.actions.proposals import find_proposal, findings_of, offered_revisions
-from reviews.actions.verdicts import approve, cancel, reject
+from hub.api.shapes.fields import (
+    FaultOut,
+    Input,
+    NoteIn,
+    Output,
+    PageIn,
+    ScopeIn,
+    Text,
+    agent_name,
+    optional,
+    username,
+)
+from hub.api.shapes.memories import EvidenceOut, FindingOut, MemoryChangeIn, RevisionOut
+from reviews.actions.amending import RESOLUTIONS, Resolution
+from reviews.actions.proposals import find_proposal, findings_of, offered_revisions, steps_of
+from reviews.actions.undoing import undo
+from reviews.actions.verdicts import approve, cancel, decide_all, reject
+from reviews.gates import CAUSES
 from reviews.models import Proposal
+from reviews.queue import ORDERS, Surroundings, queue, surroundings
 
 
-class ProposalsIn(PageIn):
-    state = serializers.ChoiceField(Proposal.State.choices, required=False)
+class QueueIn(Input):
+    q = optional(200, "Words in the memory, or in the asset's name")
+    kind = serializers.ChoiceField(Proposal.Kind.choices, required=False)
+    origin = serializers.ChoiceField(Proposal.Origin.choices, required=False)
+    finding = serializers.ChoiceField(["any", *CAUSES], required=False)
     asset = optional(100)
+    group = optional(100)
+    author = optional(64)
+    agent = optional(64)
+    assignee = optional(64)
+    older_than = serializers.IntegerField(
+        min_value=0, max_value=36_500, required=False, help_text="Days"
+    )
+    sort = serializers.ChoiceField(list(ORDERS), default="oldest")
+
+
+class ProposalsIn(PageIn, QueueIn):
+    state = serializers.ChoiceField(Proposal.State.choices, required=False)
+    waiting = serializers.BooleanField(default=False, help_text="Only where it is your move")
+
+
+class ResolutionIn(Input):
+    action = serializers.ChoiceField(RESOLUTIONS)
+    entry = Text(max_length=100, help_text="The live memory, in the same asset")
+    version = serializers.IntegerField(required=False, help_text="Its `version` when you read it")
+    scope = ScopeIn(required=False, help_text="For `narrow`: its new scope")
+
+    def validate(self, attrs: Data) -> Resolution:
+        return Resolution(**attrs)
 
 
 class ApprovalIn(NoteIn, MemoryChangeIn):
-    pass
+    resolution = ResolutionIn(required=False)
 
 
 class ChangeOut(Output):
     id = serializers.CharField(source="entry_id")
     before = RevisionOut(source="base", allow_null=True)
-    after = RevisionOut(source="revision", allow_null=True, help_text="Null if it is to go")
+    after = RevisionOut(
+        source="revision", allow_null=True, help_text="In a `change`, null if it goes"
+    )
+    original = RevisionOut(allow_null=True, help_text="As proposed, if its reviewer edited it")
 
 
 class ProposalOut(Output):
@@ -37,6 +81,12 @@ class ProposalOut(Output):
     asset = serializers.CharField(source="asset_id")
     asset_name = serializers.CharField(source="asset.name")
     visibility = serializers.CharField(help_text="What a share asks for")
+    tier = serializers.CharField(help_text="What a change of trust asks for")
+    evidence = EvidenceOut(many=True, help_text="For that tier")
+    risk = serializers.IntegerField()
+    group = serializers.CharField(help_text="The same for near-duplicates")
+    assignee = username("assignee")
+    changes_requested = serializers.BooleanField()
     author = username("author")
     agent = agent_name()
     note = serializers.CharField()
@@ -56,10 +106,9 @@ class ProposalOut(Output):
 
 @operation(query=ProposalsIn, returns=ProposalOut)
 def list_proposals(actor: Actor, data: Data) -> QuerySet[Proposal]:
-    """List the proposals that you made or may judge, oldest first."""
-    filters = {name: data[name] for name in ("state", "asset") if data.get(name)}
-    found = Proposal.objects.restrict(actor).filter(**filters).for_display()
-    return found.order_by("created_at", "pk")
+    """List the proposals that you made or may judge."""
+    filters = {name: value for name, value in data.items() if name not in ("cursor", "limit")}
+    return queue(actor, **filters).for_display()
 
 
 @operation(returns=ProposalOut)
@@ -78,7 +127,9 @@ def list_offered_entries(actor: Actor, data: Data, id: str) -> QuerySet[Any]:
 def approve_proposal(actor: Actor, data: Data, id: str) -> Proposal:
     """Approve a proposal.
 
-    With a memory's fields, edit and approve. 409 if it is already decided, or stale.
+    With a memory's fields, edit and approve. `resolution` settles a conflict: `supersede` the
+    other memory, `merge` both into `text`, or `narrow` their scopes until they no longer overlap.
+    409 if it is already decided, or stale.
     """
     approve(actor, find_proposal(actor, id), **draft_fields(actor, data))
     return Proposal.objects.for_display().get(pk=id)
@@ -94,3 +145,51 @@ def reject_proposal(actor: Actor, data: Data, id: str) -> Proposal:
 def cancel_proposal(actor: Actor, data: Data, id: str) -> Proposal:
     """Take back a proposal of your own."""
     return cancel(actor, find_proposal(actor, id))
+
+
+@operation(returns=ProposalOut)
+def undo_verdict(actor: Actor, data: Data, id: str) -> Proposal:
+    """Take back your verdict. What an approval published is reverted by a new version."""
+    undo(actor, find_proposal(actor, id))
+    return Proposal.objects.for_display().get(pk=id)
+
+
+class VerdictsIn(NoteIn):
+    verdict = serializers.ChoiceField(["approve", "reject"])
+    proposals = serializers.ListField(child=Text(max_length=100), min_length=1, max_length=200)
+
+
+class VerdictOut(Output):
+    id = serializers.CharField()
+    error = FaultOut(allow_null=True)
+
+
+class VerdictsOut(Output):
+    results = VerdictOut(many=True)
+
+
+@operation(body=VerdictsIn, returns=VerdictsOut)
+def decide_proposals(actor: Actor, data: Data) -> Data:
+    """Give one verdict on many proposals. Each succeeds or fails alone."""
+    refusals = decide_all(actor, data["verdict"], data["proposals"], data.get("note", ""))
+    return {"results": [{"id": id, "error": error} for id, error in refusals.items()]}
+
+
+class ReceiverOut(Output):
+    agent = agent_name()
+    mode = serializers.CharField(source="binding.mode", allow_null=True, help_text="If bound")
+    pinned = serializers.BooleanField(help_text="It stays on an earlier version")
+
+
+class SurroundingsOut(Output):
+    conflicts = RevisionOut(many=True)
+    similar = RevisionOut(many=True)
+    duplicates = ProposalOut(many=True)
+    receivers = ReceiverOut(many=True)
+
+
+@operation(returns=SurroundingsOut)
+def read_surroundings(actor: Actor, data: Data, id: str) -> Surroundings:
+    """See what a proposal conflicts with, resembles and repeats, and which agents it reaches."""
+    proposal = find_proposal(actor, id)
+    return surroundings(actor, proposal, steps_of(proposal))

@@ -45,6 +45,7 @@ class ItemOut(Output):
     why = serializers.CharField()
     source = SourceOut(source="*")  # type: ignore[assignment]
     scope = serializers.DictField(source="revision.scope.stated", default={})
+    tier = serializers.CharField(allow_null=True, help_text="A hint is unverified")
     form = serializers.CharField(help_text="full, cut or summary")
     open = serializers.CharField(source="opened_by", help_text="The call that gives all of it")
     conflicts = serializers.ListField(child=serializers.CharField())

@@ -36,6 +36,7 @@ class HitOut(Output):
     occurred_at = serializers.DateTimeField(allow_null=True)
     # Of entries.
     type = serializers.CharField(required=False)
+    tier = serializers.CharField(required=False)
     scope = scope_out(None)
     valid_from = serializers.DateTimeField(required=False, allow_null=True)
     valid_to = serializers.DateTimeField(required=False, allow_null=True)
@@ -76,6 +77,7 @@ def _describe(hit: Hit) -> Data:
         "asset": source.asset_id,
         "title": source.title,
         "type": source.type,
+        "tier": source.entry.tier,
         "scope": source.scope.stated(),
         "valid_from": source.valid_from,
         "valid_to": source.valid_to,

@@ -7,8 +7,18 @@ from hub.accounts.actions.teams import update_team
 from hub.accounts.actors import Actor
 from hub.accounts.models import BuiltInRole, Link, Membership, Role, Team
 from hub.api.endpoints import Data, operation
-from hub.api.shapes.fields import Fraction, Input, Output, PageIn, Text, agent_name, username
+from hub.api.shapes.fields import (
+    Fraction,
+    Input,
+    Output,
+    PageIn,
+    Text,
+    agent_name,
+    optional,
+    username,
+)
 from hub.db.queries import find
+from reviews.actions import departures
 
 
 class MeIn(Input):
@@ -88,10 +98,19 @@ def change_member(actor: Actor, data: Data, name: str) -> Membership:
     return membership
 
 
-@operation(statuses=(204,))
+class DepartureIn(Input):
+    heir = optional(64, "Who takes over their shared assets and agents; by default, you")
+
+
+@operation(query=DepartureIn, statuses=(204,))
 def remove_member(actor: Actor, data: Data, name: str) -> None:
-    """Remove a member, and with them their keys."""
-    members.remove_member(actor, members.find_member(actor.team, name))
+    """Remove a member.
+
+    Their keys stop working, their shared assets get a new owner, and their private ones stay
+    unread.
+    """
+    heir = members.find_member(actor.team, data["heir"], "heir") if data.get("heir") else None
+    departures.remove_member(actor, members.find_member(actor.team, name), heir)
 
 
 class InvitationOut(Output):

@@ -18,6 +18,16 @@ MAX_INT = 2**31 - 1
 class Input(serializers.Serializer[Any]):
     """Ignores unknown fields, and takes null for "not given" wherever null has no meaning."""
 
+    def get_fields(self) -> dict[str, Any]:
+        fields = super().get_fields()
+        for field in fields.values():  # an agent can correct itself if it is told the choices
+            inner = getattr(field, "child", field)
+            if isinstance(inner, serializers.ChoiceField):
+                choices = {"choices": ", ".join(map(str, inner.choices))}
+                message = _("Choose one of: %(choices)s.") % choices
+                inner.error_messages = {**inner.error_messages, "invalid_choice": message}
+        return fields
+
     def to_internal_value(self, data: Any) -> Any:
         if isinstance(data, dict):
             nullable = {name for name, field in self.fields.items() if field.allow_null}

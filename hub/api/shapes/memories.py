@@ -3,10 +3,11 @@ from typing import Any
 
 from rest_framework import serializers
 
-from assets.models import Evidence, Revision
+from assets.models import Entry, Evidence, Revision
 from hub.api.shapes.fields import (
     Fraction,
     Input,
+    NoteIn,
     Output,
     ScopeIn,
     Text,
@@ -70,9 +71,16 @@ class MemoryIn(MemoryChangeIn):
     text = Text(max_length=MAX_TEXT, help_text="Past 2,000 characters it is held for a person")
     type = serializers.ChoiceField(Revision.Type.choices, default=Revision.Type.FACT)
     occurred_at = Time(required=False)
+    review_by = Time(required=False, help_text="When it returns to the review queue")
     supersedes = OneOrMany(child=Text(max_length=100), max_length=50, required=False)
     share = serializers.BooleanField(default=False, help_text="Write to Team memory")
     asset = optional(100, "Write to this chat asset")
+
+
+class TrustIn(NoteIn):
+    tier = serializers.ChoiceField(Entry.Tier.choices, required=False)
+    review_by = Time(required=False, allow_null=True)
+    evidence = OneOrMany(child=EvidenceIn(), max_length=50, required=False)
 
 
 class FindingOut(Output):
@@ -87,7 +95,8 @@ class FindingOut(Output):
 class OutcomeOut(Output):
     id = serializers.CharField(source="entry.pk")
     asset = serializers.CharField(source="asset.pk")
-    state = serializers.ChoiceField(["live", "pending"])
+    state = serializers.ChoiceField(["live", "pending", "rejected"])
+    reason = serializers.CharField(source="proposal.verdict_note", default="")
     proposal = serializers.CharField(source="proposal.pk", allow_null=True)
     findings = FindingOut(many=True)
 
@@ -113,6 +122,9 @@ class RevisionOut(Output):
     valid_to = serializers.DateTimeField(allow_null=True)
     confidence = serializers.FloatField(allow_null=True)
     evidence = EvidenceOut(many=True)
+    tier = serializers.ChoiceField(Entry.Tier.choices, source="entry.tier")
+    validated_at = serializers.DateTimeField(source="entry.validated_at", allow_null=True)
+    review_by = serializers.DateTimeField(source="entry.review_by", allow_null=True)
     author = username("author")
     agent = agent_name()
     occurred_at = serializers.DateTimeField()

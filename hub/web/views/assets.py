@@ -10,14 +10,15 @@ from assets.actions.versions import read_file, read_version, versions
 from assets.models import Asset, Entry
 from hub.accounts.actions.members import members
 from hub.accounts.actors import Actor
-from hub.api.routes.assets import AssetChangeIn, AtVersionIn, VersionIn, change_asset
+from hub.api.routes.assets import AssetChangeIn, AtVersionIn, VersionIn
 from hub.downloads import download
 from hub.web.pages import action, address, done, page, paged, read
+from reviews.actions import sharing
 from reviews.actions.submitting import roll_back
 from reviews.models import Proposal
 
 
-def _render(
+def render_asset(
     request: HttpRequest, actor: Actor, asset: Asset, tab: str, **context: Any
 ) -> HttpResponse:
     context |= {
@@ -42,21 +43,21 @@ def content(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         rows = revisions.defer("text").order_by("-entry__kind", "entry__path")
     else:
         rows = revisions.order_by("-added_in", "-pk")
-    return _render(request, actor, asset, "content", rows=paged(request, rows), **context)
+    return render_asset(request, actor, asset, "content", rows=paged(request, rows), **context)
 
 
 @page
 def sessions(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     asset = find_asset(actor, id)
     rows = paged(request, asset.sessions.order_by("-updated_at", "pk"))
-    return _render(request, actor, asset, "sessions", rows=rows)
+    return render_asset(request, actor, asset, "sessions", rows=rows)
 
 
 @page
 def history(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     asset = find_asset(actor, id)
     rows = paged(request, versions(actor, asset).order_by("-number"))
-    return _render(request, actor, asset, "versions", rows=rows)
+    return render_asset(request, actor, asset, "versions", rows=rows)
 
 
 @page
@@ -69,7 +70,7 @@ def access(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "agents": actor.team.agents.order_by("name"),
         "bindings": asset.bindings.select_related("agent"),
     }
-    return _render(request, actor, asset, "access", **context)
+    return render_asset(request, actor, asset, "access", **context)
 
 
 @page
@@ -80,7 +81,8 @@ def file(request: HttpRequest, actor: Actor, id: str, path: str) -> HttpResponse
 
 @action
 def change(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    asset, proposal = change_asset.function(actor, read(AssetChangeIn, request.POST), id)
+    asset = find_asset(actor, id)
+    proposal = sharing.update_asset(actor, asset, **read(AssetChangeIn, request.POST))
     message = _("Proposed. It waits for review.") if proposal else _("Saved.")
     if not may(actor, "read", asset):
         return done(request, message, address(actor, "library"))
@@ -104,7 +106,7 @@ def _grantee(request: HttpRequest) -> grants.Grantee:
 
 @action
 def grant(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    grants.grant(actor, find_asset(actor, id), _grantee(request))
+    sharing.add_grant(actor, find_asset(actor, id), _grantee(request))
     return done(request, _("Granted."), address(actor, "asset-access", id))
 
 

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.utils.translation import gettext as _
+from django.views.i18n import set_language
 
 from assets.actions.assets import found_team
 from hub.accounts.actions.links import accept_invitation, find_link, spend_link
@@ -124,3 +125,6 @@ def new_team(request: HttpRequest, user: User) -> HttpResponse:
     except HubError as error:
         return _form(request, "new_team", error, **context)
     return redirect("home", membership.team.slug)
+
+
+language = public("POST")(set_language)

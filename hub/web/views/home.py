@@ -1,17 +1,16 @@
 from django.db.models import F
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext as _
 
+from assets.access import PRIVATE
 from assets.models import Asset, Binding, Version
 from hub.accounts.actions.keys import keys
 from hub.accounts.actors import Actor
 from hub.addresses import base_url
-from hub.db.queries import find
 from hub.importers.models import Import
-from hub.jobs.actions import error_for, jobs, retry
+from hub.jobs.actions import jobs
 from hub.jobs.models import Job
-from hub.web.pages import action, address, done, page
+from hub.web.pages import page
 from reviews.models import Proposal
 
 RECENT = 8
@@ -19,7 +18,7 @@ RECENT = 8
 
 @page
 def home(request: HttpRequest, actor: Actor) -> HttpResponse:
-    readable = Asset.objects.restrict(actor)
+    readable = Asset.objects.restrict(actor).exclude(PRIVATE)
     steps = {
         "connected": keys(actor).filter(agent__isnull=False, last_used_at__isnull=False).exists(),
         "imported": Import.objects.restrict(actor).exists(),
@@ -28,19 +27,12 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
         "invited": actor.team.memberships.count() > 1,
     }
     recent = Version.objects.filter(asset__in=readable, number__gte=F("asset__shared_from"))
-    failed = jobs(actor).filter(state=Job.State.FAILED).order_by("-created_at")[:RECENT]
     context = {
         "steps": steps,
         "url": base_url(request),
         "recent": recent.select_related("asset", "author", "agent", "approver").order_by(
             "-created_at"
         )[:RECENT],
-        "failed": [(job, error_for(actor, job)) for job in failed],
+        "failed": jobs(actor).filter(state=Job.State.FAILED).count(),
     }
     return render(request, "home.html", context)
-
-
-@action
-def retry_job(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    retry(actor, find(jobs(actor), pk=id))
-    return done(request, _("The job will run again."), address(actor, "home"))

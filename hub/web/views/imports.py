@@ -1,4 +1,4 @@
-from django.db.models import Count
+from django.db.models import Count, Min
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
@@ -15,7 +15,9 @@ from hub.web.pages import address, done, in_team, page, paged, read
 @in_team("GET", "POST")
 def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method != "POST":
-        earlier = Import.objects.restrict(actor).annotate(count=Count("files"))
+        earlier = Import.objects.restrict(actor).annotate(
+            count=Count("files"), first=Min("files__path")
+        )
         context = {"imports": earlier.order_by("-created_at")[:10], "url": base_url(request)}
         return render(request, "imports/upload.html", context)
     uploads = received(request.FILES.getlist("files"), request.POST.getlist("paths"))

@@ -12,6 +12,7 @@ from hub.addresses import base_url
 from hub.api.routes.team import RoleChoiceIn, TeamIn
 from hub.db.queries import find
 from hub.web.pages import action, address, done, page, read, shown_once
+from reviews.actions import departures
 
 
 def _members_page(request: HttpRequest, actor: Actor, link: str = "") -> HttpResponse:
@@ -57,7 +58,10 @@ def set_role(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
 def remove(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
     membership = members.find_member(actor.team, name)
     oneself = membership.user_id == actor.user.pk
-    members.remove_member(actor, membership)
+    heir = request.POST.get("heir")
+    departures.remove_member(
+        actor, membership, members.find_member(actor.team, heir) if heir else None
+    )
     return done(request, _("Removed."), "/" if oneself else address(actor, "members"))
 
 

@@ -1,22 +1,23 @@
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 
 from assets.actions import entries
 from assets.actions.permissions import find_asset, may
 from assets.drafts import Draft
-from assets.models import Revision, Session
+from assets.models import Entry, EntryLink, Revision, Session
 from hub.accounts.actors import Actor
-from hub.api.shapes.memories import MemoryChangeIn
+from hub.api.shapes.memories import MemoryChangeIn, TrustIn
 from hub.db.queries import find
 from hub.errors import Conflict, Invalid
 from hub.web.evidence import show_evidence
 from hub.web.pages import action, address, done, page, paged, read
 from hub.web.tags import field_time
-from reviews.actions import removal
+from reviews.actions import purging, removal
 from reviews.actions.memories import edit_memory, find_memory, remember, share_memory
+from reviews.actions.standing import set_trust
 from reviews.actions.submitting import Outcome
 from reviews.models import Proposal
 
@@ -46,6 +47,7 @@ def memory(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     if found.proposal:
         return redirect(address(actor, "proposal", found.proposal.pk))
     asset, revisions = found.revision.asset, Revision.objects.restrict(actor).for_display()
+    replaced = EntryLink.objects.filter(kind=EntryLink.Kind.SUPERSEDES)
     conflicts = entries.open_conflicts(actor, [id]).get(id, [])
     context = {
         "revision": found.revision,
@@ -53,6 +55,14 @@ def memory(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "evidence": show_evidence(actor, found.revision),
         "history": revisions.filter(entry=id).order_by("-added_in")[:50],
         "conflicts": revisions.live().filter(entry__in=conflicts),
+        "replaces": revisions.filter(entry__in=replaced.filter(source=id).values("target"))
+        .exclude(entry__in=revisions.current().values("entry"))
+        .order_by("entry", "-added_in")
+        .distinct("entry"),
+        "replaced_by": revisions.live().filter(
+            entry__in=replaced.filter(target=id).values("source")
+        ),
+        "tiers": Entry.Tier.choices,
         "proposals": Proposal.objects.restrict(actor).pending().filter(changes__entry=id),
         "may": {name: may(actor, name, asset) for name in ("publish", "withdraw", "purge")},
     }
@@ -79,6 +89,18 @@ def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 
 
 @action
+def trust(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    found, values = find_memory(actor, id), read(TrustIn, request.POST, evidence=None)
+    if ref := request.POST.get("proof", "").strip():
+        cited = read(
+            TrustIn, QueryDict(), evidence=[{"kind": request.POST.get("proof_kind"), "ref": ref}]
+        )
+        values["evidence"] = [entries.cite(actor, **one) for one in cited["evidence"]]
+    proposal = set_trust(actor, found, **values)
+    return _report(request, actor, Outcome(found.revision.asset, found.entry, proposal))
+
+
+@action
 def share(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     return _report(request, actor, share_memory(actor, find_memory(actor, id)))
 
@@ -99,7 +121,7 @@ def restore(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 @action
 def purge(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     entry = find_memory(actor, id).entry
-    removal.purge(actor, entry)
+    purging.purge(actor, entry, turns=request.POST.get("turns") == "true")
     return done(request, _("Purged."), address(actor, "asset", entry.asset_id))
 
 

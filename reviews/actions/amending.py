@@ -1,0 +1,100 @@
+"""What a reviewer changes in a proposal as they approve it: its wording, and its rival's fate."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from assets.actions.entries import link
+from assets.actions.versions import Step, store_candidates
+from assets.drafts import Draft, Edit
+from assets.models import EntryLink, Revision
+from assets.scopes import Scope
+from assets.search.passages import drop_passages
+from hub.accounts.actors import Actor
+from hub.errors import Conflict, Invalid
+from reviews.actions.judging import editable_step
+from reviews.actions.proposals import steps_of
+from reviews.likeness import apply_together
+from reviews.models import Change, Proposal
+
+RESOLUTIONS = ("supersede", "merge", "narrow")
+
+
+@dataclass(frozen=True)
+class Resolution:
+    action: str
+    entry: str  # the live memory that the candidate conflicts with or repeats
+    version: int | None = None  # in which the text that the reviewer saw was published
+    scope: Scope | None = None  # for `narrow`: its new scope
+
+
+def _rival(proposal: Proposal, resolution: Resolution, steps: list[Step]) -> Revision:
+    live = proposal.asset.revisions.live().for_display().filter(entry__kind="atom")
+    others = live.exclude(entry__in=[step.entry.pk for step in steps])
+    rival = others.filter(entry=resolution.entry).first()
+    if rival is None:
+        raise Conflict(_("The other memory is not live in this asset."), "resolution.entry")
+    if resolution.version not in (None, rival.added_in):
+        raise Conflict(_("The other memory was edited in the meantime."), "resolution.version")
+    return rival
+
+
+def _settle(
+    actor: Actor, proposal: Proposal, candidate: Revision, rival: Revision, resolution: Resolution
+) -> None:
+    narrowed = None
+    if resolution.action == "narrow":
+        if resolution.scope is not None and resolution.scope != rival.scope:
+            edit = Edit(replace(Draft.of(rival), scope=resolution.scope), rival, writer=rival)
+            narrowed = store_candidates(actor, proposal.asset, [edit])[0].revision
+        if apply_together(candidate, narrowed or rival):
+            raise Invalid(_("The two scopes still overlap."), "resolution.scope")
+        if narrowed is None:
+            return
+    else:
+        link(candidate.entry, EntryLink.Kind.SUPERSEDES, [rival.entry_id])
+    proposal.changes.create(
+        entry=rival.entry, base=rival, revision=narrowed, source=Change.Source.ADDED
+    )
+
+
+def _reword(
+    actor: Actor, proposal: Proposal, step: Step, draft: Draft, shown: Revision
+) -> Revision:
+    writer = shown if draft.text == shown.text else None
+    edit = Edit(draft, step.base, step.entry, writer)
+    [amended] = store_candidates(actor, proposal.asset, [edit])
+    proposal.changes.filter(entry=step.entry).update(
+        revision=amended.revision, original=step.revision, source=Change.Source.AMENDED
+    )
+    if step.revision:
+        drop_passages(proposal.team_id, step.revision.passages.all())
+    assert amended.revision is not None
+    return amended.revision
+
+
+def amend(
+    actor: Actor, proposal: Proposal, changes: dict[str, Any], resolution: Resolution | None
+) -> None:
+    """`changes` are fields of a Draft. Afterwards the proposal has a revision to publish."""
+    steps = steps_of(proposal)
+    step = editable_step(steps) if proposal.kind != Proposal.Kind.TRUST else None
+    if step is None:
+        raise Invalid(_("Only a proposal about a single memory can be edited."), "text")
+    candidate = step.revision or step.base
+    assert candidate is not None
+    shown = Draft.of(candidate)
+    draft = replace(shown, **changes)
+    rival = _rival(proposal, resolution, steps) if resolution else None
+    if resolution and rival and resolution.action == "merge":
+        if "text" not in changes:
+            raise Invalid(_("Write the text that replaces both."), "text")
+        both = dict.fromkeys(draft.evidence + Draft.of(rival).evidence)
+        draft = replace(draft, evidence=tuple(both))
+    if draft != shown:
+        candidate = _reword(actor, proposal, step, draft, candidate)
+    elif step.revision is None:
+        raise Invalid(_("Nothing was changed. Edit the memory, or give a plain verdict."), "text")
+    if resolution and rival:
+        _settle(actor, proposal, candidate, rival, resolution)

@@ -1,0 +1,104 @@
+"""Compare a candidate with other memories: those it contradicts, repeats or resembles."""
+
+import re
+from collections.abc import Collection, Sequence
+
+from django.db.models import Q, QuerySet
+
+from assets.actions.entries import link
+from assets.actions.versions import Step
+from assets.models import Asset, Entry, EntryLink, Passage, Revision
+from assets.search.queries import Query, load_hits, visible_passages
+from assets.search.ranking import rank
+from hub.accounts.actors import Actor
+from hub.text.terms import terms
+from reviews.claims import find_conflict
+
+COMPARED = 20
+SAME_WORDS = 0.6  # the share of terms that near-duplicates have in common
+SIMILAR, SIMILAR_SHOWN = 0.55, 3
+
+
+def _ends_before(one: Revision, other: Revision) -> bool:
+    return bool(one.valid_to and other.valid_from and one.valid_to <= other.valid_from)
+
+
+def apply_together(one: Revision, other: Revision) -> bool:
+    apart = _ends_before(one, other) or _ends_before(other, one)
+    return not (apart or one.expired or other.expired) and one.scope.overlaps(other.scope)
+
+
+def contradict(one: Revision, other: Revision) -> bool:
+    return apply_together(one, other) and find_conflict(one.text, other.text) is not None
+
+
+def say_the_same(one: str, other: str) -> bool:
+    """Nearly the same words, the same numbers, and no contradiction."""
+    mine, theirs = set(terms(one)), set(terms(other))
+    return (
+        len(mine & theirs) >= SAME_WORDS * len(mine | theirs) > 0
+        and set(re.findall(r"\d+", one)) == set(re.findall(r"\d+", other))
+        and find_conflict(one, other) is None
+    )
+
+
+def _live_atoms(actor: Actor, candidate: Revision) -> QuerySet[Passage]:
+    return visible_passages(actor, Query(candidate.text, kinds=["atom"], whole_library=True))
+
+
+def _closest(passages: QuerySet[Passage], team_id: int, text: str) -> QuerySet[Revision]:
+    matches = rank(passages, team_id, text, COMPARED, use_vectors=False)
+    return Revision.objects.filter(pk__in=[match.revision_id for match in matches]).order_by("pk")
+
+
+def find_conflicts(actor: Actor, candidate: Revision, leaving: Collection[str]) -> list[str]:
+    """Entry ids. `leaving` are those that the same proposal changes or removes."""
+    # Only what every reader of the candidate reads too: the result is shown to its reviewers.
+    alongside = Q(asset=candidate.asset_id) | Q(asset__visibility=Asset.Visibility.TEAM)
+    live = _live_atoms(actor, candidate).filter(alongside)
+    similar = _closest(live, actor.team.pk, candidate.text).exclude(entry__in=leaving)
+    return [other.entry_id for other in similar if contradict(candidate, other)]
+
+
+def find_waiting_twin(asset: Asset, candidate: Revision) -> Revision | None:
+    """The oldest other candidate for this asset that says the same."""
+    waiting = Passage.objects.filter(asset=asset, kind="atom", revision__added_in__isnull=True)
+    others = _closest(waiting.exclude(revision=candidate), asset.team_id, candidate.text)
+    twins = (
+        o for o in others if o.scope == candidate.scope and say_the_same(o.text, candidate.text)
+    )
+    return next(twins, None)
+
+
+def find_similar(actor: Actor, candidate: Revision, besides: Collection[str]) -> list[Revision]:
+    """Live memories on the same subject, for a reviewer to compare with."""
+    live, limit = _live_atoms(actor, candidate), SIMILAR_SHOWN + len(besides)
+    matches = rank(live, actor.team.pk, candidate.text, limit, keyword_weight=0.01)
+    found = [hit.source for hit in load_hits([m for m in matches if m.score >= SIMILAR])]
+    others = [one for one in found if isinstance(one, Revision) and one.entry_id not in besides]
+    return others[:SIMILAR_SHOWN]
+
+
+def _written_atoms(steps: Sequence[Step]) -> list[Revision]:
+    return [s.revision for s in steps if s.revision and s.entry.kind == Entry.Kind.ATOM]
+
+
+def drop_settled_conflicts(steps: Sequence[Step]) -> None:
+    """After publishing: an edit may have ended a conflict."""
+    written = {revision.entry_id: revision for revision in _written_atoms(steps)}
+    either = Q(source__in=written) | Q(target__in=written)
+    links = list(EntryLink.objects.filter(either, kind=EntryLink.Kind.CONFLICTS_WITH))
+    ends = [end for one in links for end in (one.source_id, one.target_id)]
+    current = {r.entry_id: r for r in Revision.objects.current().filter(entry__in=ends)}
+    for one in links:
+        source, target = current.get(one.source_id), current.get(one.target_id)
+        if source and target and not contradict(source, target):
+            one.delete()
+
+
+def mark_conflicts(actor: Actor, steps: Sequence[Step]) -> None:
+    """After an approval. Looked for again: what is live may have changed while it waited."""
+    drop_settled_conflicts(steps)
+    for revision in _written_atoms(steps):
+        conflicts = find_conflicts(actor, revision, [revision.entry_id])
+        link(revision.entry, EntryLink.Kind.CONFLICTS_WITH, conflicts)

@@ -1,0 +1,80 @@
+"""The review queue, and all that a verdict on one proposal needs."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Q
+from django.utils import timezone
+
+from assets.actions.audience import Receiver, receivers
+from assets.actions.versions import Step
+from assets.models import Entry, Revision
+from hub.accounts.actors import Actor
+from hub.db.queries import named
+from reviews.actions.judging import editable_step, shared_namesakes
+from reviews.actions.proposals import findings_of
+from reviews.likeness import contradict, find_similar
+from reviews.models import Change, Proposal, ProposalQuerySet
+
+# Near-duplicates share `group_at`, which keeps them together.
+ORDERS = {
+    "oldest": ("group_at", "group", "created_at", "pk"),
+    "newest": ("-group_at", "group", "created_at", "pk"),
+    "risk": ("-risk", "group_at", "group", "created_at", "pk"),
+}
+SHOWN_DUPLICATES = 20
+
+
+def _condition(name: str, value: Any) -> Q:
+    if name == "q":
+        worded = Q(revision__text__icontains=value) | Q(base__text__icontains=value)
+        changes = Change.objects.filter(worded, entry__kind=Entry.Kind.ATOM)
+        return Q(pk__in=changes.values("proposal")) | Q(asset__name__icontains=value)
+    if name in ("author", "assignee"):
+        return named(value, f"{name}__username")
+    if name == "agent":
+        return named(value, "agent__name")
+    if name == "finding":
+        return Q(findings__contains=[{} if value == "any" else {"cause": value}])
+    if name == "older_than":
+        return Q(created_at__lte=timezone.now() - timedelta(days=value))
+    return Q(**{name: value})
+
+
+def queue(
+    actor: Actor, waiting: bool = False, sort: str = "oldest", **filters: Any
+) -> ProposalQuerySet:
+    """A filter is a column, someone's name, `finding`, `older_than` or `q`."""
+    found = Proposal.objects.waiting_for(actor) if waiting else Proposal.objects.restrict(actor)
+    conditions = [_condition(name, value) for name, value in filters.items() if value]
+    return found.filter(*conditions).order_by(*ORDERS[sort])
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    conflicts: list[Revision]
+    similar: list[Revision]
+    duplicates: list[Proposal]
+    receivers: list[Receiver]
+
+
+def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroundings:
+    """As things stand now, which may not be as they stood when it was proposed."""
+    if proposal.state != Proposal.State.PENDING:
+        return Surroundings([], [], [], [])
+    own = [step.entry.pk for step in steps]
+    flagged = [finding.other for finding in findings_of(proposal) if finding.other]
+    others = list(Revision.objects.restrict(actor).live().for_display().filter(entry__in=flagged))
+    step = editable_step(steps)
+    if step and (subject := step.revision or step.base):
+        others += find_similar(actor, subject, own + flagged)
+    written = [step.revision for step in steps if step.revision]
+    conflicts = [other for other in others if any(contradict(new, other) for new in written)]
+    twins = queue(actor, state=Proposal.State.PENDING, group=proposal.group).exclude(pk=proposal.pk)
+    return Surroundings(
+        conflicts,
+        [other for other in others if other not in conflicts] + list(shared_namesakes(proposal)),
+        list(twins.for_display()[:SHOWN_DUPLICATES]),
+        receivers(proposal.asset, proposal.visibility or proposal.asset.visibility),
+    )
