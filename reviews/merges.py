@@ -16,7 +16,7 @@ from hub.errors import Conflict, Invalid
 from reviews.models import Proposal
 
 # One proposal's worth. The rest follows in the next merge.
-MAX_ENTRIES = 200
+MAX_ENTRIES = 100
 
 
 @dataclass(frozen=True)

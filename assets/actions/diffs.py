@@ -1,9 +1,9 @@
 """Compare two versions of an asset."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from typing import TypeVar
 
-from django.db.models import BooleanField, Exists, F, Func, OuterRef, Prefetch, Q, QuerySet
+from django.db.models import BooleanField, Count, Exists, F, Func, OuterRef, Prefetch, Q, QuerySet
 
 from assets.actions.versions import check_version
 from assets.differences import Difference
@@ -12,6 +12,8 @@ from assets.models import Asset, Revision
 from assets.scopes import Scope
 from hub.accounts.actors import Actor
 from hub.errors import Invalid
+
+T = TypeVar("T")
 
 _COMPARED = ("digest", "text", "type", "valid_from", "valid_to", "confidence")
 
@@ -26,6 +28,16 @@ def _same(name: str) -> Func:
     )
 
 
+def _has(side: QuerySet[Revision]) -> Q:
+    return Q(Exists(side.filter(entry=OuterRef("entry"))))
+
+
+def _has_different(side: QuerySet[Revision]) -> Q:
+    """A rollback stores the same content again, which is no difference."""
+    names = [*_COMPARED, *(field.name for field in fields(Scope))]
+    return _has(side.exclude(Q(*map(_same, names))))
+
+
 def _only_in(number: int, other: int) -> Q:
     """A purged revision is in no version, so it never matches."""
     if number < other:
@@ -36,10 +48,40 @@ def _only_in(number: int, other: int) -> Q:
 
 @dataclass(frozen=True)
 class Comparison:
+    asset: Asset
     start: int
     end: int
-    # One revision for each entry that differs, under "changed", "added" and "removed".
-    groups: Mapping[str, QuerySet[Revision]]
+    with_withdrawn: bool
+
+    def _sides(self) -> tuple[QuerySet[Revision], QuerySet[Revision]]:
+        """The revisions that only the earlier version has, and those that only the later has."""
+        earlier, later = sorted([self.start, self.end])
+        # Not `restrict`, which joins every row to its entry: `compare` has checked the versions.
+        rows = Revision.objects.filter(asset=self.asset)
+        rows = rows if self.with_withdrawn else rows.filter(entry__withdrawn_at=None)
+        return rows.filter(_only_in(earlier, later)), rows.filter(_only_in(later, earlier))
+
+    def _named(self, changed: T, newer: T, older: T) -> dict[str, T]:
+        added, removed = (newer, older) if self.start <= self.end else (older, newer)
+        return {"changed": changed, "added": added, "removed": removed}
+
+    def groups(self) -> dict[str, QuerySet[Revision]]:
+        """One revision for each entry that differs."""
+        old, new = self._sides()
+        return self._named(
+            old.filter(_has_different(new)), new.filter(~_has(old)), old.filter(~_has(new))
+        )
+
+    def counts(self) -> dict[str, int]:
+        """Of the groups. Assets mostly grow, so only the earlier side is matched row by row."""
+        old, new = self._sides()
+        found = old.aggregate(
+            old=Count("*"),
+            both=Count("pk", filter=_has(new)),
+            changed=Count("pk", filter=_has_different(new)),
+        )
+        both = found["both"]
+        return self._named(found["changed"], new.count() - both, found["old"] - both)
 
     def with_both_sides(self, rows: QuerySet[Revision]) -> QuerySet[Revision]:
         """Ready for `difference_of`, in a fixed number of queries."""
@@ -67,17 +109,4 @@ def compare(actor: Actor, asset: Asset, start: int | None, end: int | None) -> C
             check_version(actor, asset, number)
         except Invalid as error:
             raise Invalid(error.message, field) from None
-    # Not `restrict`, which joins every row to its entry: the versions were checked above.
-    revisions = Revision.objects.filter(asset=asset)
-    old, new = revisions.filter(_only_in(start, end)), revisions.filter(_only_in(end, start))
-    was_there, is_there = (side.filter(entry=OuterRef("entry")) for side in (old, new))
-    # A rollback stores the same content again, which is no difference.
-    names = [*_COMPARED, *(field.name for field in fields(Scope))]
-    groups = {
-        "changed": new.filter(Exists(was_there.exclude(Q(*map(_same, names))))),
-        "added": new.filter(~Exists(was_there)),
-        "removed": old.filter(~Exists(is_there)),
-    }
-    if not actor.in_person:
-        groups = {name: rows.filter(entry__withdrawn_at=None) for name, rows in groups.items()}
-    return Comparison(start, end, groups)
+    return Comparison(asset, start, end, with_withdrawn=actor.in_person)

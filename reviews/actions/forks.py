@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from django.db import transaction
-from django.db.models import Count, OuterRef, QuerySet, Sum
+from django.db.models import Count, QuerySet, Sum
 from django.db.models.functions import Coalesce, Length
 from django.utils.translation import gettext as _
 
@@ -68,12 +68,15 @@ def size_refusal(origin: Asset) -> str:
     return _("A fork copies at most %(entries)s entries and %(megabytes)s MB.") % limits
 
 
-def _copy_standing(copies: dict[str, Entry], fork: Fork) -> None:
+def _copy_standing(sources: list[Entry], copies: dict[str, Entry], origin: Asset) -> None:
     """Copying vouches for nothing: tiers, dates and known conflicts stay as they were."""
-    origin = fork.origin
-    source = MergeBase.objects.filter(fork=fork, revision__entry=OuterRef("pk"))
-    standing = {name: source.values(f"origin_entry__{name}") for name in _STANDING}
-    fork.asset.entries.update(**standing)
+    for source in sources:
+        for name in _STANDING:
+            setattr(copies[source.pk], name, getattr(source, name))
+    # An upsert, as `bulk_update` is quadratic in the size of a batch.
+    Entry.objects.bulk_create(
+        copies.values(), update_conflicts=True, update_fields=_STANDING, unique_fields=["id"]
+    )
     links = EntryLink.objects.filter(source__asset=origin, kind=EntryLink.Kind.CONFLICTS_WITH)
     EntryLink.objects.bulk_create(
         EntryLink(source=copies[link.source_id], target=copies[link.target_id], kind=link.kind)
@@ -100,7 +103,8 @@ def _copy(actor: Actor, fork: Fork) -> int:
         for source, step in pairs
     ]
     MergeBase.objects.bulk_create(bases, batch_size=1000)
-    _copy_standing({source.entry_id: step.entry for source, step in pairs}, fork)
+    copies = {source.entry_id: step.entry for source, step in pairs}
+    _copy_standing([source.entry for source in sources], copies, fork.origin)
     return len(sources)
 
 

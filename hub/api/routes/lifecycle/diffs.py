@@ -40,5 +40,7 @@ class ComparedOut(DifferenceOut):
 def compare_versions(actor: Actor, data: Data, id: str) -> QuerySet[Revision]:
     """List the entries that differ between two versions."""
     comparison = compare(actor, find_asset(actor, id), data.get("from"), data.get("to"))
-    groups = [rows for name, rows in comparison.groups.items() if data.get("change", name) == name]
+    groups = [
+        rows for name, rows in comparison.groups().items() if data.get("change", name) == name
+    ]
     return comparison.with_both_sides(reduce(operator.or_, groups))

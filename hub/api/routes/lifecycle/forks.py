@@ -85,7 +85,7 @@ def read_merge(actor: Actor, data: Data, id: str) -> Preview:
     return preview_merge(actor, find_asset(actor, id))
 
 
-class ResolutionIn(Input):
+class MergeChoiceIn(Input):
     id = Text(max_length=100, help_text="The conflict's")
     take = serializers.ChoiceField(["origin", "fork"], required=False)
     text = file_text(required=False)
@@ -95,7 +95,7 @@ class MergeIn(NoteIn):
     version = serializers.IntegerField(
         min_value=0, max_value=MAX_INT, required=False, help_text="The fork's. 409 if it moved on"
     )
-    resolutions = serializers.ListField(child=ResolutionIn(), max_length=MAX_ENTRIES, default=list)
+    resolutions = serializers.ListField(child=MergeChoiceIn(), max_length=MAX_ENTRIES, default=list)
 
     def validate_resolutions(self, rows: list[dict[str, Any]]) -> dict[str, Resolution]:
         return {row.pop("id"): Resolution(**row) for row in rows}

@@ -13,7 +13,7 @@ from hub.web.views.assets import render_asset
 def compare_versions(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     asset, asked = find_asset(actor, id), read(RangeIn, request.GET)
     comparison = compare(actor, asset, asked.get("from"), asked.get("to"))
-    counts = {name: group.count() for name, group in comparison.groups.items()}
+    counts, groups = comparison.counts(), comparison.groups()
     shown = {name: count for name, count in counts.items() if asked.get("change", name) == name}
     rows = paged(request, range(sum(shown.values())))
     # The groups follow each other, so a page can begin in one and end in the next.
@@ -21,7 +21,7 @@ def compare_versions(request: HttpRequest, actor: Actor, id: str) -> HttpRespons
     ids: list[int] = []
     for name, count in shown.items():
         if skip < count and len(ids) < PAGE_SIZE:
-            group = comparison.groups[name].order_by("pk").values_list("pk", flat=True)
+            group = groups[name].order_by("pk").values_list("pk", flat=True)
             ids += group[skip : min(count, skip + PAGE_SIZE - len(ids))]
         skip = max(skip - count, 0)
     found = comparison.with_both_sides(Revision.objects.filter(pk__in=ids))
