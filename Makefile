@@ -2,8 +2,9 @@
 CANDIDATES := $(or $(PYTHON),python3 python3.13 python3.12 python3.11 python3.14 python)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --quiet -c constraints.txt
+CATALOGUE := locale/zh_Hans/LC_MESSAGES/django
 
-.PHONY: run test lint
+.PHONY: run test lint translations
 
 run: .venv/.run
 	@exec $(BIN)/memory-hub up $(ARGS)
@@ -17,6 +18,16 @@ lint: .venv/.dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	DATABASE_URL= $(BIN)/python -m django makemigrations --check --dry-run --settings hub.settings
+
+# Needs gettext. It extracts from a copy, as makemessages reads everything below where it runs.
+translations: .venv/.dev
+	@set -e; work=$$(mktemp -d); trap 'rm -rf "$$work"' EXIT; \
+	cp -R hub assets reviews templates "$$work"; \
+	mv "$$work/hub/locale" "$$work"; \
+	(cd "$$work"; DJANGO_SETTINGS_MODULE= "$(CURDIR)/$(BIN)/django-admin" makemessages \
+		--locale zh_Hans --no-location --no-obsolete --no-wrap); \
+	sed '/^"POT-Creation-Date:/d' "$$work/$(CATALOGUE).po" > hub/$(CATALOGUE).po
+	msgfmt --check-format --statistics -o hub/$(CATALOGUE).mo hub/$(CATALOGUE).po
 
 # pip is the last thing that venv makes, so a failed attempt is made again.
 $(BIN)/pip:
