@@ -9,6 +9,7 @@ from django.db.models import OuterRef, Q, Subquery
 from django.db.models.functions import Coalesce, Left
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from assets.access import NOTHING, granted_to_person
 from assets.models import Asset, Entry, Revision
@@ -99,7 +100,7 @@ class Proposal(models.Model):
         REPLACED = "replaced", _("Replaced")
 
     class Origin(models.TextChoices):
-        WRITE = "write", _("Written")
+        WRITE = "write", pgettext_lazy("origin", "Written")
         EXTRACTION = "extraction", _("Extracted")
         IMPORT = "import", _("Imported")
         FEEDBACK = "feedback", _("Feedback")

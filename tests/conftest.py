@@ -6,6 +6,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import django
+import pytest
+from django.conf import settings
 
 from hub.local.database import running_database
 
@@ -13,6 +15,8 @@ KEPT = ("HUB_CACHE", "HUB_CONDA_CHANNEL", "HUB_SAMPLES")
 
 
 def pytest_configure(config):
+    if settings.configured:  # too late to point it at the tests' own database
+        raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE to run the tests.")
     stack = ExitStack()
     config.add_cleanup(stack.close)
     home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hub-tests-")))

@@ -141,7 +141,12 @@ class Revision(models.Model):
         verbose_name = _("memory")
         indexes = [
             models.Index(fields=["asset", "digest"], name="revision_by_digest"),
-            models.Index(fields=["asset", "added_in"], name="revision_by_version"),
+            models.Index(fields=["asset", "added_in", "removed_in"], name="revision_by_version"),
+            models.Index(
+                fields=["asset", "removed_in"],
+                condition=Q(removed_in__isnull=False),
+                name="revision_by_removal",
+            ),
         ]
         constraints = [
             models.UniqueConstraint(

@@ -23,7 +23,6 @@ from hub.api.routes import (
 ROUTES = {
     "recall": endpoint(post=recall.recall_pack),
     "packs/<str:id>": endpoint(get=recall.read_pack),
-    "feedback": endpoint(post=recall.send_feedback),
     "search": endpoint(post=search.search_memory),
     "capture": endpoint(post=capture.capture_messages),
     "memories": endpoint(post=memories.write_memory),

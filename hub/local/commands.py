@@ -16,7 +16,7 @@ from hub.local.home import chosen_home, claim_home
 
 
 @contextmanager
-def _connected() -> Iterator[Path]:
+def connected() -> Iterator[Path]:
     home = chosen_home()
     claim_home(home)
     with hub_environment(home) as environment:
@@ -26,7 +26,7 @@ def _connected() -> Iterator[Path]:
 
 
 def add_user(name: str, team: str, role: str) -> tuple[str, str]:
-    with _connected() as home:
+    with connected() as home:
         from hub.operator import people
 
         migrate(home)
@@ -34,7 +34,7 @@ def add_user(name: str, team: str, role: str) -> tuple[str, str]:
 
 
 def add_agent(name: str, team: str, user: str) -> tuple[str, str]:
-    with _connected() as home:
+    with connected() as home:
         from hub.operator import people
 
         migrate(home)
@@ -42,5 +42,5 @@ def add_agent(name: str, team: str, user: str) -> tuple[str, str]:
 
 
 def manage(arguments: list[str]) -> None:
-    with _connected():
+    with connected():
         execute_from_command_line(["memory-hub manage", *arguments])

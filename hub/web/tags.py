@@ -135,3 +135,9 @@ def source(revision: Revision | None) -> str:
     if revision.entry.kind == "skill" and revision.data is not None:
         return decode(bytes(revision.data))
     return revision.text
+
+
+@register.filter
+def speaker(turn: Turn) -> str:
+    roles = {"user": _("Person"), "assistant": _("Agent")}
+    return turn.name or str(roles.get(turn.role, turn.role))

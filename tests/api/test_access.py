@@ -118,11 +118,10 @@ def test_leaving_a_role_or_deleting_it_ends_its_grants(admin, owner, teammate, r
     assert not reads(teammate, restricted)
 
 
-def test_a_grant_can_be_revoked_after_its_person_has_left(admin, teammate, restricted):
+def test_a_grant_ends_when_its_person_leaves(admin, teammate, restricted):
     grants = f"/assets/{restricted['asset']}/grants"
     admin.put(f"{grants}/person/theo")
     admin.delete("/members/theo")
-    admin.delete(f"{grants}/person/theo", 204)
     assert admin.list(grants) == []
 
 

@@ -127,7 +127,7 @@ class TestSharingAnAsset:
         reviewer.reject(share)
         assert reviewer.list(f"/proposals/{share['proposal']}/entries") == []
         reviewer.get(f"/assets/{share['id']}", 404)
-        assert admin.list("/proposals") == []
+        assert "rejected by rita" in admin.approve(share, 409)["error"]["message"]
 
     @pytest.mark.parametrize("change", ["content", "name"])
     def test_a_change_while_it_waits_is_reviewed_afresh(self, share, owner, reviewer, change):

@@ -58,6 +58,9 @@ WRITES = {
         "open_to_agents": True,
     },
     "post /assets/{shared}/rollback": {"version": 0},
+    "post /assets/{shared}/fork": {"team": "acme", "name": "n", "share": False},
+    "post /assets/{fork}/merge": {"note": "n", "version": 2},
+    "put /assets/{skill}/files/a.md": {"text": "t", "note": "n", "version": 1, "proposal": "p"},
     "post /agents": {"name": "n", "prompt": "p"},
     "patch /agents/Builder": {"prompt": "p"},
     "put /agents/Builder/bindings/{shared}": {"mode": "summary", "priority": 1, "version": 1},
@@ -81,6 +84,10 @@ def prepare(route, admin, agent):
         "task": admin.post("/tasks", {"name": "Old"})["id"],
         "pack": admin.recall("port")["pack"],
     }
+    if "{skill}" in route or "{fork}" in route:
+        known["skill"] = admin.add_skill("deploy")
+        known["fork"] = admin.post(f"/assets/{known['skill']}/fork")["id"]
+        admin.put(f"/assets/{known['fork']}/files/b.md", {"text": "b"})
     body = WRITES[route]
     for place, value in places(body):
         if isinstance(value, str):

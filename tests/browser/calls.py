@@ -6,3 +6,7 @@ def call(hub, key, path, body=None):
     status, text = hub.request(f"/api/v1{path}", key, body)
     assert status < 300, text
     return json.loads(text)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()

@@ -6,7 +6,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.local.hubs import Hub
 
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=45_000)
 
 
 # A module's, not the session's: Django refuses queries while Playwright's event loop runs.
@@ -39,7 +39,7 @@ def open_page(chromium):
     def open_page(url, **options):
         contexts.append(chromium.new_context(**options))
         page = contexts[-1].new_page()
-        page.set_default_timeout(60_000)
+        page.set_default_timeout(45_000)
         page.on("console", note_error)
         page.on("request", note_request)
         page.on("pageerror", lambda error: faults.append(str(error)))
@@ -53,8 +53,8 @@ def open_page(chromium):
     assert faults == []
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def hub(tmp_path_factory):
     with Hub(tmp_path_factory.mktemp("home")) as hub:
-        hub.start()
+        hub.start("--demo")
         yield hub

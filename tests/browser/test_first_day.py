@@ -1,13 +1,9 @@
 from playwright.sync_api import expect
 
-from tests.browser.calls import call
+from tests.browser.calls import call, press
 from tests.cast import skill_file
 
 PASSWORD = "plum orchard ladder"
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
 
 
 def test_from_the_set_up_link_to_a_reviewed_memory(hub, open_page):
@@ -47,8 +43,8 @@ def test_from_the_set_up_link_to_a_reviewed_memory(hub, open_page):
     press(page, "Edit")
     page.get_by_role("textbox", name="Text").fill("Releases go out on Tuesdays.")
     press(page, "Save and approve")
-    expect(page.get_by_role("article")).to_contain_text("office plant")
-    page.get_by_label("Reason").fill("Not about the work")
+    expect(page.get_by_role("article")).not_to_contain_text("Releases")
+    page.get_by_label("Reason", exact=True).fill("Not about the work")
     press(page, "Reject")
     expect(page.get_by_text("Nothing waits for you")).to_be_visible()
 

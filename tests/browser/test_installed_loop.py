@@ -88,7 +88,7 @@ def test_write_back_review_bind_recall(hub, files, open_page, tmp_path):
     page = open_page(admin_link)
     page.get_by_role("link", name="Agents", exact=True).click()
     page.get_by_role("link", name="Tester").click()
-    page.locator("#bind select[name=asset]").select_option(label="webapp-testing")
+    page.get_by_role("checkbox", name="webapp-testing").check()
     page.get_by_role("button", name="Bind", exact=True).click()
     expect(page.get_by_role("link", name="webapp-testing")).to_be_visible()
 

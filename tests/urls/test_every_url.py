@@ -54,7 +54,10 @@ def world(team, owner, agent, admin, reviewer):
     proposal = agent.remember("Builds run at night.", share=True)["proposal"]
     decided = agent.remember("Tests run at noon.", share=True)
     admin.reject(decided)
+    fork = owner.post(f"/assets/{asset}/fork")["id"]
+    owner.put(f"/assets/{fork}/grants/agent/Builder")
     return {
+        "fork": fork,
         "decided": decided["proposal"],
         "t": team.slug,
         "assets": asset,
@@ -83,7 +86,9 @@ def world(team, owner, agent, admin, reviewer):
 
 
 def fill(url, world):
-    world = world | {"assets": world["skill"]} if "/files/" in url else world
+    world = world | {"assets": world["skill"]} if re.search("/files/|-file$", url) else world
+    if url.endswith(("/merge", "/origin")):
+        world = world | {"assets": world["fork"]}
     if url.endswith("<id>/undo"):
         world = world | {"proposals": world["decided"], "review": world["decided"]}
     parts = []
@@ -112,6 +117,8 @@ def body_for(url, world):
         "tier": "hint",
         "assignee": "rita",
     }
+    if url.endswith(("/fork", "/merge")):
+        return {}
     if "bind" in url:
         return {"asset": world["bindings"], "assets": [world["bindings"]]}
     if url.endswith("<name>/grant"):

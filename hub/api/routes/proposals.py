@@ -20,6 +20,7 @@ from hub.api.shapes.fields import (
     username,
 )
 from hub.api.shapes.memories import EvidenceOut, FindingOut, MemoryChangeIn, RevisionOut
+from hub.text.secrets import mask
 from reviews.actions.amending import RESOLUTIONS, Resolution
 from reviews.actions.proposals import find_proposal, findings_of, offered_revisions, steps_of
 from reviews.actions.undoing import undo
@@ -50,7 +51,7 @@ class ProposalsIn(PageIn, QueueIn):
     waiting = serializers.BooleanField(default=False, help_text="Only where it is your move")
 
 
-class ResolutionIn(Input):
+class SettlementIn(Input):
     action = serializers.ChoiceField(RESOLUTIONS)
     entry = Text(max_length=100, help_text="The live memory, in the same asset")
     version = serializers.IntegerField(required=False, help_text="Its `version` when you read it")
@@ -61,7 +62,7 @@ class ResolutionIn(Input):
 
 
 class ApprovalIn(NoteIn, MemoryChangeIn):
-    resolution = ResolutionIn(required=False)
+    resolution = SettlementIn(required=False)
 
 
 class ChangeOut(Output):
@@ -172,7 +173,7 @@ class VerdictsOut(Output):
 def decide_proposals(actor: Actor, data: Data) -> Data:
     """Give one verdict on many proposals. Each succeeds or fails alone."""
     refusals = decide_all(actor, data["verdict"], data["proposals"], data.get("note", ""))
-    return {"results": [{"id": id, "error": error} for id, error in refusals.items()]}
+    return {"results": [{"id": mask(id), "error": error} for id, error in refusals.items()]}
 
 
 class ReceiverOut(Output):

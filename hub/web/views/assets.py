@@ -115,5 +115,5 @@ def revoke(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     asset = find_asset(actor, id)
     grants.revoke(actor, asset, _grantee(request))
     if not may(actor, "read", asset):
-        return done(request, _("Revoked."), address(actor, "library"))
-    return done(request, _("Revoked."), address(actor, "asset-access", id))
+        return done(request, _("The grant is revoked."), address(actor, "library"))
+    return done(request, _("The grant is revoked."), address(actor, "asset-access", id))

@@ -10,7 +10,7 @@ from django.utils.translation import gettext_lazy
 
 from hub.accounts.actors import Actor
 from hub.api.routes.discussion import CommentIn
-from hub.api.routes.proposals import ResolutionIn, VerdictsIn
+from hub.api.routes.proposals import SettlementIn, VerdictsIn
 from hub.api.shapes.fields import Input, NoteIn
 from hub.errors import Conflict, Invalid
 from hub.web.pages import action, address, done, read
@@ -30,7 +30,7 @@ UNDO_DEPTH = 50
 
 
 class SettlingIn(Input):
-    resolution = ResolutionIn(required=False)
+    resolution = SettlementIn(required=False)
 
 
 def undoable(request: HttpRequest, actor: Actor) -> list[list[str]]:

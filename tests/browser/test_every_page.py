@@ -1,0 +1,81 @@
+"""Follows the panel's links, and checks one page of each kind: axe in both themes, and a phone."""
+
+import re
+from collections import Counter
+
+from axe_playwright_python.base import AXE_SCRIPT
+
+from tests.browser.calls import call
+from tests.urls.test_every_url import read_rules
+
+SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
+    .filter((found) => ["serious", "critical"].includes(found.impact))
+    .map((found) => `${found.id}: ${found.nodes[0].html.slice(0, 150)}`)"""
+OPEN_ALL = "document.querySelectorAll('.revealed').forEach((form) => form.classList.add('open'))"
+LINKS = (
+    "[...document.querySelectorAll('a[href^=\"/t/\"]')].map((link) => link.getAttribute('href'))"
+)
+# Downloads, fragments of other pages, and links that lead straight on to one.
+NO_PAGES = re.compile(r"^/$|^api/|^health|^link/|<id>/files/|\.csv|/count$")
+
+
+def route_of(path, routes):
+    path = path.partition("?")[0].lstrip("/")
+    return next(
+        r
+        for r in routes
+        if re.fullmatch(re.sub(r"<\w+>", "[^/]+", r.replace("<path>", ".+")), path)
+    )
+
+
+def faults_of(page):
+    page.wait_for_load_state("networkidle" if "overview" in page.url else "load")
+    page.evaluate(OPEN_ALL)
+    page.evaluate(AXE_SCRIPT)
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.emulate_media(color_scheme="light")
+    faults = page.evaluate(SERIOUS)
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.emulate_media(color_scheme="dark")
+    faults += page.evaluate(SERIOUS)
+    if page.evaluate("document.documentElement.scrollWidth") > 375:
+        faults.append("it is wider than a phone")
+    return [f"{page.url} {fault}" for fault in dict.fromkeys(faults)]
+
+
+def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page):
+    key, link = hub.add_user("maya", "harbor-demo", "admin")
+    said = {"role": "user", "content": "We must never deploy on Fridays."}
+    call(hub, key, "/capture", {"session": "Planning", "messages": [said], "end": True})
+    pack = call(hub, key, "/recall", {"query": "Where are the deploy manifests?"})
+    call(hub, key, "/feedback", {"verdict": "wrong", "item": pack["items"][0]["id"]})
+    skill = call(hub, key, "/assets?kind=skill")["results"][0]["id"]
+    fork = call(hub, key, f"/assets/{skill}/fork", {})["id"]
+    invitation = call(hub, key, "/invitations", {"role": "member"})["url"].removeprefix(hub.url)
+    hub.wait_for_jobs(key)
+
+    routes = [url for method, url in read_rules() if method == "GET"]
+    page = open_page(link)
+    waiting = [
+        "/t/harbor-demo/",
+        f"/t/harbor-demo/assets/{fork}/merge",
+        "/new-team",
+        "/sign-in",
+        invitation,
+    ]
+    waiting.append(hub.links()[0].removeprefix(hub.url))
+    seen, visits, faults = set(), Counter(), []
+    while waiting:
+        path = waiting.pop(0)
+        route = route_of(path, routes)
+        # Proposals, assets and entries come in several kinds.
+        enough = 8 if route.endswith(("review/<id>", "assets/<id>")) else 1
+        if path in seen or visits[route] == enough or NO_PAGES.search(route):
+            continue
+        seen.add(path)
+        visits[route] += 1
+        assert page.goto(hub.url + path).status == 200, path
+        waiting += page.evaluate(LINKS)
+        faults += faults_of(page)
+    assert not faults, "\n".join(faults)
+    assert {route for route in routes if not NO_PAGES.search(route)} == set(visits)
