@@ -14,6 +14,8 @@ from functools import partial
 from pathlib import PurePosixPath
 from typing import IO, Any
 
+from django.utils.translation import gettext as _
+
 from hub.errors import Invalid
 from hub.text.cleaning import clean
 from hub.text.decoding import decode
@@ -66,10 +68,11 @@ def unpack(uploads: Iterable[Upload], limit: int) -> tuple[list[Upload], list[Re
         if isinstance(item, Refusal):
             refusals.append(item)
         elif item.path in files:
-            refusals.append(Refusal(item.path, "Another file in this import has the same path."))
-        elif total + item.size > limit:
-            reason = f"With this file the import unpacks to more than the limit of {_size(limit)}."
+            reason = _("Another file in this import has the same path.")
             refusals.append(Refusal(item.path, reason))
+        elif total + item.size > limit:
+            reason = _("With this file the import unpacks to more than the limit of %(size)s.")
+            refusals.append(Refusal(item.path, reason % {"size": _size(limit)}))
         else:
             files[item.path] = item
             total += item.size
@@ -82,7 +85,7 @@ def group_skills(uploads: Iterable[Upload]) -> tuple[list[SkillFolder], list[Upl
     skills: dict[str, SkillFolder] = {}
     # Sorted, so that SKILL.md wins over a skill.md beside it.
     for upload in sorted(uploads, key=lambda upload: upload.path):
-        folder, _, name = upload.path.rpartition("/")
+        folder, _slash, name = upload.path.rpartition("/")
         if name.lower() == "skill.md":
             skills.setdefault(folder, SkillFolder(folder, upload, {}))
     loose = []
@@ -138,11 +141,12 @@ def _safe_path(given: str) -> str | None:
     path = _tidy(given)
     parts = [part for part in path.split("/") if part not in ("", ".")]
     if _ABSOLUTE.match(path) or ".." in parts:
-        raise Invalid("The path leads out of its folder.")
+        raise Invalid(_("The path leads out of its folder."))
     if not parts:
-        raise Invalid("The file has no name.")
+        raise Invalid(_("The file has no name."))
     if len(path) > MAX_PATH:
-        raise Invalid(f"The path is longer than {MAX_PATH:,} characters.")
+        reason = _("The path is longer than %(limit)s characters.")
+        raise Invalid(reason % {"limit": f"{MAX_PATH:,}"})
     if any(part.lower() in _LITTER or part.startswith("._") for part in parts):
         return None
     return "/".join(parts)
@@ -157,14 +161,15 @@ def _open_archive(upload: Upload) -> zipfile.ZipFile | None:
         archive = zipfile.ZipFile(stream)
     except (Invalid, *_READ_ERRORS):
         stream.close()
-        raise Invalid("The ZIP is damaged or incomplete.") from None
+        raise Invalid(_("The ZIP is damaged or incomplete.")) from None
     # It stays open while any entry is in use: opening it for each would read its index each time.
     weakref.finalize(archive, stream.close)
     names = archive.namelist()
     if not names:
-        raise Invalid("The ZIP is empty.")
+        raise Invalid(_("The ZIP is empty."))
     if len(names) > MAX_ZIP_ENTRIES:
-        raise Invalid(f"The ZIP has more than {MAX_ZIP_ENTRIES:,} entries. Import it in parts.")
+        reason = _("The ZIP has more than %(limit)s entries. Import it in parts.")
+        raise Invalid(reason % {"limit": f"{MAX_ZIP_ENTRIES:,}"})
     return archive if _DOCUMENT_ENTRIES.isdisjoint(names) else None
 
 
@@ -197,19 +202,21 @@ def _entry_name(entry: zipfile.ZipInfo) -> str:
 
 def _check_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> None:
     if stat.S_ISLNK(entry.external_attr >> 16):
-        raise Invalid("It is a symbolic link.")
+        raise Invalid(_("It is a symbolic link."))
     if entry.flag_bits & _ENCRYPTED_FLAG:
-        raise Invalid("It is encrypted. Make the ZIP again without a password.")
+        raise Invalid(_("It is encrypted. Make the ZIP again without a password."))
     # zipfile holds only these two to the declared size while it unpacks.
     if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Invalid("Its compression method is not supported. Make the ZIP again with Deflate.")
+        raise Invalid(
+            _("Its compression method is not supported. Make the ZIP again with Deflate.")
+        )
     with _reading():
         archive.open(entry).close()
 
 
 def _size(size: int) -> str:
     megabytes, rest = divmod(size, 1024 * 1024)
-    return f"{size:,} bytes" if rest else f"{megabytes:,} MB"
+    return _("%(count)s bytes") % {"count": f"{size:,}"} if rest else f"{megabytes:,} MB"
 
 
 @contextmanager
@@ -218,9 +225,10 @@ def _reading() -> Iterator[None]:
         yield
     except OSError as error:
         # Not the whole error, which may name a path on the server.
-        raise Invalid(f"The file cannot be read: {error.strerror or 'read error'}.") from error
+        cause = error.strerror or _("read error")
+        raise Invalid(_("The file cannot be read: %(cause)s.") % {"cause": cause}) from error
     except _READ_ERRORS as error:
-        raise Invalid("The file is damaged and cannot be read.") from error
+        raise Invalid(_("The file is damaged and cannot be read.")) from error
 
 
 def _open_guarded(opener: Callable[[], IO[bytes]]) -> IO[bytes]:

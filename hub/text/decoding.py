@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import IO
 
 from charset_normalizer import from_bytes
+from django.utils.translation import gettext as _
 
 from hub.errors import Invalid
 from hub.text.cleaning import clean
@@ -38,13 +39,14 @@ def decode(data: bytes) -> str:
     """The text of a file, with its line endings, without a byte-order mark or a stray NUL."""
     encoding = _evident_encoding(data[:_CHUNK])
     if data.startswith(_SIGNATURES) or _is_binary(data.decode(encoding or "latin-1", "replace")):
-        raise Invalid("The file is binary, not text.")
+        raise Invalid(_("The file is binary, not text."))
     encoding = encoding or _guess_encoding(data)
     try:
         return clean(data.decode(encoding)).removeprefix("\ufeff")
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-        raise Invalid(f"The file is {encoding.upper()}, but line {line} is damaged.") from None
+        reason = _("The file is %(encoding)s, but line %(line)s is damaged.")
+        raise Invalid(reason % {"encoding": encoding.upper(), "line": line}) from None
 
 
 def is_text(data: bytes) -> bool:
@@ -160,7 +162,7 @@ def _guess_encoding(data: bytes) -> str:
         if western and _reads_as_western(western):
             return "cp1252"
     raise Invalid(
-        "The file's encoding is not UTF-8, UTF-16, GB18030 or Windows-1252. Save it as UTF-8."
+        _("The file's encoding is not UTF-8, UTF-16, GB18030 or Windows-1252. Save it as UTF-8.")
     )
 
 

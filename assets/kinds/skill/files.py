@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
+from django.utils.translation import gettext as _
+
 from assets.drafts import Draft, Edit
 from assets.kinds.skill.manifest import read_manifest
 from assets.models import Asset, Entry, Revision
@@ -26,7 +28,8 @@ def _read_text(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]
     masked = mask(text)
     if masked == text:
         return text, data
-    warnings.append(f"Secrets were masked in {path}, so it does not read back byte for byte.")
+    warning = _("Secrets were masked in %(path)s, so it does not read back byte for byte.")
+    warnings.append(warning % {"path": path})
     return masked, masked.encode()
 
 

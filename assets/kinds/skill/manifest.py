@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from django.utils.translation import gettext as _
 
 from hub.errors import Invalid
 from hub.text.cleaning import clean
@@ -45,7 +46,7 @@ def read_manifest(text: str, folder: str) -> Manifest:
     """`folder` is the name or path of the folder that holds the file, or "" if there is none."""
     text = clean(text).removeprefix("\ufeff")
     if not text.strip():  # or a failed export would replace the skill of the folder's name
-        raise Invalid("SKILL.md is empty.")
+        raise Invalid(_("SKILL.md is empty."))
     warnings: list[str] = []
     folder = folder.rstrip("/").rpartition("/")[2]
     front, body = _split(text, warnings)
@@ -53,9 +54,8 @@ def read_manifest(text: str, folder: str) -> Manifest:
     name = _name(_pop_text(fields, "name", front), folder, body, warnings)
     description = _description(_pop_text(fields, "description", front), body, warnings)
     if len(str(fields.get("compatibility", ""))) > _SPEC_COMPATIBILITY_LENGTH:
-        warnings.append(
-            f"Compatibility is over the spec's {_SPEC_COMPATIBILITY_LENGTH} characters."
-        )
+        warning = _("Compatibility is over the spec's %(limit)s characters.")
+        warnings.append(warning % {"limit": _SPEC_COMPATIBILITY_LENGTH})
     return Manifest(name, description, body, fields, warnings)
 
 
@@ -67,19 +67,21 @@ def _split(text: str, warnings: list[str]) -> tuple[list[str], str]:
     if fence:
         start = _skip_blank(lines, start + 1)
     if start == len(lines) or lines[start].strip() != "---":
-        warnings.append("There is no front matter.")
+        warnings.append(_("There is no front matter."))
         return [], text
     rest = lines[start + 1 :]
     end = next((n for n, line in enumerate(rest) if line.rstrip() in ("---", "...")), None)
     if _is_prose(rest[:end]):
-        warnings.append("There is no front matter.")
+        warnings.append(_("There is no front matter."))
         return [], text
     if end is None:
-        warnings.append("The front matter has no closing ---; it was read to the first blank line.")
+        warnings.append(
+            _("The front matter has no closing ---; it was read to the first blank line.")
+        )
         end = next((n for n, line in enumerate(rest) if not line.strip()), len(rest))
     body = rest[end + 1 :]
     if fence:
-        warnings.append("The front matter is inside a code fence, where clients do not find it.")
+        warnings.append(_("The front matter is inside a code fence, where clients do not find it."))
         body = _without_closing_fence(body, fence[0])
     return [line.rstrip() for line in rest[:end]], "".join(body[_skip_blank(body, 0) :])
 
@@ -127,13 +129,17 @@ def _read_fields(front: list[str], warnings: list[str]) -> dict[str, Any]:
         fields = _Expander().value(root, 0) if root else {}
         if isinstance(fields, dict):
             return fields
-        problem = "is not a YAML mapping"
+        warning = _("The front matter is not a YAML mapping; it was read line by line.")
     except (OverflowError, RecursionError):
-        problem = "is too large or too deeply nested"
+        warning = _("The front matter is too large or too deeply nested; it was read line by line.")
     except (yaml.YAMLError, ValueError) as error:
-        mark = getattr(error, "problem_mark", None)
-        problem = f"is not valid YAML (its line {mark.line + 1})" if mark else "is not valid YAML"
-    warnings.append(f"The front matter {problem}; it was read line by line.")
+        if mark := getattr(error, "problem_mark", None):
+            warning = _(
+                "The front matter is not valid YAML (its line %(line)s); it was read line by line."
+            ) % {"line": mark.line + 1}
+        else:
+            warning = _("The front matter is not valid YAML; it was read line by line.")
+    warnings.append(warning)
     return _linewise(front)
 
 
@@ -213,14 +219,16 @@ def _name(declared: str, folder: str, body: str, warnings: list[str]) -> str:
     if not name:
         headings = (found[1] for line in _prose_lines(body) if (found := _HEADING.match(line)))
         name = _one_line(folder) or _one_line(next(headings, "")) or "unnamed-skill"
-        warnings.append(f'There is no name, so the skill is called "{name}".')
+        warnings.append(_('There is no name, so the skill is called "%(name)s".') % {"name": name})
     elif len(name) > _SPEC_NAME_LENGTH or not _SPEC_NAME.fullmatch(name):
-        warnings.append(
-            f'The name "{name}" breaks the spec, which allows up to {_SPEC_NAME_LENGTH} lowercase '
+        warning = _(
+            'The name "%(name)s" breaks the spec, which allows up to %(limit)s lowercase '
             "letters and digits with single hyphens between them."
         )
+        warnings.append(warning % {"name": name, "limit": _SPEC_NAME_LENGTH})
     elif folder and name != folder:
-        warnings.append(f'The name "{name}" differs from that of its folder, "{folder}".')
+        warning = _('The name "%(name)s" differs from that of its folder, "%(folder)s".')
+        warnings.append(warning % {"name": name, "folder": folder})
     return name
 
 
@@ -231,14 +239,16 @@ def _one_line(text: str) -> str:
 def _description(declared: str, body: str, warnings: list[str]) -> str:
     if len(declared) > _SPEC_DESCRIPTION_LENGTH:
         warnings.append(
-            f"The description has {len(declared):,} characters; "
-            f"the spec allows {_SPEC_DESCRIPTION_LENGTH:,}."
+            _("The description has %(count)s characters; the spec allows %(limit)s.")
+            % {"count": f"{len(declared):,}", "limit": f"{_SPEC_DESCRIPTION_LENGTH:,}"}
         )
     if declared:
         return declared
     paragraph = _first_paragraph(body)
-    stand_in = ", so the first paragraph stands in for it" if paragraph else ""
-    warnings.append(f"There is no description{stand_in}.")
+    if paragraph:
+        warnings.append(_("There is no description, so the first paragraph stands in for it."))
+    else:
+        warnings.append(_("There is no description."))
     return paragraph
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePosixPath
 
-from hub.importers.formats.jsonl import Faults, Record, read_records, string
+from hub.importers.formats.jsonl import Fault, Faults, Record, read_records, string
 from hub.importers.formats.transcript import Conversation, Message, Role, Transcript
 from hub.importers.uploads import Upload
 from hub.text.boilerplate import strip_boilerplate
@@ -67,14 +67,14 @@ def read(upload: Upload) -> Transcript:
     with upload.open() as stream:
         for line, record in read_records(stream):
             if record is None:
-                file.faults.add("Skipped, not a JSON object", line)
+                file.faults.add(Fault.NOT_AN_OBJECT, line)
             else:
                 _take(file, record, line)
     rewound = _rewound(file)
     by_session: defaultdict[str, list[Message]] = defaultdict(list)
     for said in file.said.values():
         if said.uuid in rewound:
-            file.faults.add("Left out, undone by a rewind", said.line)
+            file.faults.add(Fault.REWOUND, said.line)
         else:
             by_session[said.session].append(said.message)
     titles = _titles(file)
@@ -138,7 +138,7 @@ def _take_message(file: _File, record: Record, uuid: str, line: int) -> None:
     queued = _part(record, "attachment")
     content = queued.get("prompt") if queued else _part(record, "message").get("content")
     if not isinstance(content, str | list):
-        file.faults.add("Skipped, a message without content", line)
+        file.faults.add(Fault.NO_CONTENT, line)
         return
     text = _text(content, role)
     if not text:
@@ -150,7 +150,7 @@ def _take_message(file: _File, record: Record, uuid: str, line: int) -> None:
     if id in file.said:
         return
     if stamp and time is None:
-        file.faults.add("Kept without a time, as the timestamp is unreadable or ambiguous", line)
+        file.faults.add(Fault.NO_TIME, line)
     message = Message(id, role, text, time, string(record.get("gitBranch")))
     file.said[id] = _Said(message, file.session, uuid, line, is_prompt=record["type"] == "user")
 

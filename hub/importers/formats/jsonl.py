@@ -3,7 +3,11 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from enum import Enum, auto
 from typing import IO, Any
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
 
 from hub.text.cleaning import clean
 from hub.text.decoding import read_lines
@@ -29,34 +33,73 @@ def string(value: object) -> str:
     return clean(value) if isinstance(value, str) else ""
 
 
+class Fault(Enum):
+    NOT_AN_OBJECT = auto()
+    NO_CONTENT = auto()
+    REWOUND = auto()
+    NO_TIME = auto()
+
+
 class Faults:
     """Warnings that stay a few lines long, however bad the file is."""
 
     def __init__(self) -> None:
-        self._counts: Counter[str] = Counter()
-        self._numbers: defaultdict[str, list[int]] = defaultdict(list)
+        self._counts: Counter[Fault] = Counter()
+        self._numbers: defaultdict[Fault, list[int]] = defaultdict(list)
         self._types: Counter[str] = Counter()
 
-    def add(self, fault: str, line: int) -> None:
+    def add(self, fault: Fault, line: int) -> None:
         self._counts[fault] += 1
         if self._counts[fault] <= _SHOWN:
             self._numbers[fault].append(line)
 
     def add_unknown_type(self, name: str) -> None:
-        name = name[:40] or "(none)"
+        name = name[:40] or _("(none)")
         self._types[name if name in self._types or len(self._types) < _MAX_TYPES else "…"] += 1
 
     def warnings(self) -> list[str]:
         warnings = []
         for fault, count in self._counts.items():
             numbers = _listed([str(number) for number in self._numbers[fault]], count)
-            warnings.append(f"{fault}: {'line' if count == 1 else 'lines'} {numbers}.")
+            warnings.append(_sentence(fault, count) % {"lines": numbers})
         if self._types:
             types = [f"{name} ({count:,})" for name, count in self._types.most_common(_SHOWN)]
-            warnings.append(f"Skipped, unknown type: {_listed(types, len(self._types))}.")
+            warning = _("Skipped, unknown type: %(types)s.")
+            warnings.append(warning % {"types": _listed(types, len(self._types))})
         return warnings
 
 
+def _sentence(fault: Fault, count: int) -> str:
+    match fault:
+        case Fault.NOT_AN_OBJECT:
+            return ngettext(
+                "Skipped, not a JSON object: line %(lines)s.",
+                "Skipped, not a JSON object: lines %(lines)s.",
+                count,
+            )
+        case Fault.NO_CONTENT:
+            return ngettext(
+                "Skipped, a message without content: line %(lines)s.",
+                "Skipped, a message without content: lines %(lines)s.",
+                count,
+            )
+        case Fault.REWOUND:
+            return ngettext(
+                "Left out, undone by a rewind: line %(lines)s.",
+                "Left out, undone by a rewind: lines %(lines)s.",
+                count,
+            )
+        case Fault.NO_TIME:
+            return ngettext(
+                "Kept without a time, as the timestamp is unreadable or ambiguous: line %(lines)s.",
+                "Kept without a time, as the timestamp is unreadable or ambiguous: "
+                "lines %(lines)s.",
+                count,
+            )
+
+
 def _listed(shown: list[str], total: int) -> str:
-    more = total - len(shown)
-    return ", ".join(shown) + (f" and {more:,} more" if more else "")
+    items = ", ".join(shown)
+    if more := total - len(shown):
+        return _("%(items)s and %(count)s more") % {"items": items, "count": f"{more:,}"}
+    return items
