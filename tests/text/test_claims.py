@@ -1,3 +1,4 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -37,6 +38,15 @@ VALUES = [
     ("Use {} for manifests", "deploy/live/", "deploy/prod/"),
     ("Ann prefers {}", "Vim", "Zed"),
     ("Indent with {}", "tabs", "spaces"),
+    ("The cache holds {} entries.", "500", "900"),
+    ("The scheduler launches {} background jobs", "4", "six"),
+    ("The API allows {} requests per minute", "100", "10k"),
+    ("Consumers prefetch {} messages", "twenty-five", "two hundred"),
+    ("The rota has {} people", "five", "a dozen"),
+    ("Lock the account after {} attempts", "3", "5"),
+    ("After {}, archive the channel", "thirty days", "90 days"),
+    ("缓存容纳{}记录", "五百条", "900条"),
+    ("会话在{}后过期", "十五分钟", "两小时"),
     ("部署清单放在 {} 目录", "deploy/live/", "deploy/prod/"),
     ("预发环境使用端口{}", "6543", "5432"),
     ("预发环境使用 {} 端口", "6543", "5432"),
@@ -74,6 +84,30 @@ def test_the_differing_values_are_named(frame, x, y):
             "Deploy manifests live in `deploy/live/`",
             "Deployment manifests are now in deploy/prod/.",
         ),
+        ("Pull requests need 2 approvals.", "Pull requests need one approval."),
+        (
+            "Pull requests need 2 approvals before merging",
+            "Pull requests require a single approval",
+        ),
+        ("The staging database is on port 5432.", "Staging database runs on port 6543."),
+        ("Keep audit logs for 30 days", "Audit logs are retained for 90 days"),
+        (
+            "Deploy from deploy/live/ when releasing the billing service.",
+            "When releasing the billing service, deploy from deploy/prod/.",
+        ),
+        ("In staging, the timeout is 5s", "The staging timeout is 10s"),
+        ("If the build is red, never merge", "Merge if the build is red"),
+        ("The upload limit is 10 MB", "The limit for uploads is 25 MB"),
+        ("The cache holds 500 entries and evicts the oldest", "Note: the cache has 900 entries"),
+        ("The cache holds 500 entries to avoid swapping", "The cache usually holds 900 entries"),
+        ("The cache holds 500 entries, which is plenty", "The cache holds about 900 entries now"),
+        ("Ann tuned it. The cache holds 500 entries. Ask her.", "The cache holds 900 entries."),
+        ("The cache holds 500 entries. Ask Ann.", "The cache holds 900 entries; it is an LRU."),
+        ("Billing is in Go. It listens on port 81.", "Billing is in Go. It listens on port 82."),
+        ("Squash commits. It keeps history short.", "Never squash commits."),
+        ("Passwords must have at least 12 characters", "Passwords need at least 16 characters"),
+        ("上线前，压测3次", "上线前压测五次"),
+        ("网关监听8080端口。配置由小王维护。", "网关的端口是9090"),
         ("支付回调重试 3 次", "不要重试支付回调"),
         ("重试三次", "永远不要重试"),
         ("我最喜欢的编辑器是Vim", "我现在最喜欢的编辑器是Zed"),
@@ -102,7 +136,18 @@ def test_a_conflict_is_found_in_either_order(a, b):
         ("Don't use npm, use pnpm", "Use pnpm, not npm"),
         ("Never merge without review", "Always merge with review"),
         ("截止日期是周五", "截止日期是星期五"),
+        ("The cache holds 2,500 entries", "The cache has two thousand five hundred entries"),
+        ("The cache holds 10k entries", "The cache holds 10000 entries"),
+        ("缓存容纳三百二十条记录", "缓存容纳320条记录"),
+        ("Use tabs. Never use tabs.", "Use tabs. Never use tabs."),
         # More detail
+        ("We release on Tuesdays and Thursdays", "We release on Thursdays"),
+        ("Pull requests need 2 approvals", "Pull requests need one approval from security"),
+        ("The timeout is 30s", "The timeout is 5 minutes for exports"),
+        ("The timeout is 30s. This applies to exports.", "The timeout is 10s"),
+        ("Never deploy on Fridays, but hotfixes are fine", "Deploy hotfixes on Fridays"),
+        ("The queue holds at least 5 jobs", "The queue holds up to 50 jobs"),
+        ("The cache holds 500 entries?", "The cache holds 900 entries"),
         ("We use Python 3.11", "We use Python 3.11.4"),
         ("Manifests live in deploy/", "Manifests live in deploy/prod/"),
         ("Retry webhooks", "Retry webhooks 3 times"),
@@ -110,6 +155,22 @@ def test_a_conflict_is_found_in_either_order(a, b):
         ("Retry webhooks 3 times", "Never retry payment webhooks"),
         ("The deadline is Friday", "The deadline is 2026-05-01"),
         # Other subjects
+        ("If CI fails, stop. Do not merge.", "Merge."),
+        ("The cache holds 500 entries", "The session cache holds 900 entries"),
+        ("The users table holds 500 rows", "The teams table holds 900 rows"),
+        ("Backups run for 2 hours", "Backups are kept for 30 days"),
+        ("Backups run every 6 hours", "Backups are kept for 30 days"),
+        ("The indexer needs 2 GB", "The indexer has 8 GB"),
+        ("The store timeout is 5s", "The timeout is 10s"),
+        ("The gateway calls auth 3 times", "Auth calls the gateway 5 times"),
+        ("Sync from Oslo to Paris every 5 minutes", "Sync from Paris to Oslo every 9 minutes"),
+        ("We allow 10 users per team", "We allow 3 teams per user"),
+        ("Connect on port 81 via the proxy", "Connect on port 82 via the tunnel"),
+        ("Before a deploy, wait 5 minutes", "Wait 10 minutes after a deploy"),
+        ("We set up staging. The pool has 5 workers.", "The pool has 9 workers."),
+        ("Billing is in Go. The port is 81.", "Search is in Go. The port is 82."),
+        ("Billing:\nThe port is 81", "Search:\nThe port is 82"),
+        ("The port is 81. That is for billing.", "The port is 82. That is for search."),
         ("Service alpha-3 listens on port 8003", "Service alpha-4 listens on port 8004"),
         ("Service alpha-3 listens on port 8000", "Service alpha-4 listens on port 8000"),
         ("Service A listens on port 8003", "Service B listens on port 8004"),
@@ -150,6 +211,18 @@ def test_statements_that_agree_or_differ_in_subject_do_not_conflict(a, b):
         "Release 1.{} needs a migration",
         "Runbook for release 1.{}",
         "The job is tracked in PAY-{}",
+        "Cache {} holds sessions",
+        "The payments node {} handles refunds",
+        "The Jenkins agent {} builds images",
+        "Retry on 5{} errors",
+        "Ann audits 20{} invoices",
+        "Jobs with {} GPUs go first",
+        "Teams of {} people get a room",
+        "For Python 3.{}, use uv",
+        "The import skipped {} rows",
+        "We spent {} hours on it",
+        "The host supports {} GB disks",
+        "Note {}. The cache holds 500 entries.",
         "第{}条记录",
         "这是第 {} 条记忆",
         "工单{}由张三修复",
@@ -180,6 +253,16 @@ def test_a_numbered_series_does_not_conflict(frame):
 )
 def test_values_that_can_both_hold_do_not_conflict(frame, x, y):
     assert find_conflict(frame.format(x), frame.format(y)) is None
+
+
+@pytest.mark.parametrize(
+    "piece", ["a", "1", "one ", "十", "a.", "`", " ", "if a, ", "时，", "/", "The port is {}. "]
+)
+def test_long_repetitive_texts_take_little_time(piece):
+    a, b = ("".join(piece.format(n + k) for n in range(2_000))[:2_000] for k in (0, 5_000))
+    started = time.process_time()
+    find_conflict(a, b)
+    assert time.process_time() - started < 0.25
 
 
 def test_threads_get_the_same_answers():
