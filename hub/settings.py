@@ -178,7 +178,7 @@ HUB_CHORES = [
     "hub.jobs.sweeper.sweep",
     "assets.search.jobs.queue_missing_vectors",
     "hub.replays.actions.expire_replays",
-    "reviews.actions.standing.queue_due_entries",
+    "reviews.actions.rechecks.queue_due_entries",
 ]
 
 HUB_EMBEDDING_MODEL = os.environ.get("HUB_EMBEDDING_MODEL") or "Xenova/all-MiniLM-L6-v2"

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from django.utils.translation import gettext_lazy as _
 
 from assets.actions.versions import Step
+from assets.kinds.skill.manifest import read_manifest
 from assets.models import Entry, Evidence, Revision
 from hub.accounts.actors import Actor
+from hub.text.decoding import decode
 from reviews.likeness import find_conflicts
 from reviews.orders import find_order
 
@@ -22,10 +24,12 @@ HIDDEN = re.compile(
 GATES = {"structure": _("Structure"), "provenance": _("Provenance"), "veto": _("Veto")}
 CAUSES = {
     "too_long": ("structure", _("It is longer than 2,000 characters.")),
+    "manifest": ("structure", _("Its front matter is missing or breaks the specification.")),
     "no_quote": ("provenance", _("It was extracted, but quotes no turn.")),
     "false_quote": ("provenance", _("The quote does not occur in the cited turn.")),
     "low_confidence": ("veto", _("Its confidence is below the team's threshold.")),
     "conflict": ("veto", _("It conflicts with a live memory.")),
+    "withdrawn": ("veto", _("The same text was withdrawn from this asset.")),
     "order": ("veto", _("It reads as an order to the model to drop its rules.")),
     "hidden": (
         "veto",
@@ -82,6 +86,17 @@ def check_wording(revision: Revision) -> list[Finding]:
     return check_text("\n".join(served), revision.entry_id, holds=is_atom)
 
 
+def _warnings(revision: Revision) -> Iterator[str]:
+    asset, kind = revision.asset, revision.entry.kind
+    if kind == Entry.Kind.SKILL and revision.data is not None:
+        if read_manifest(decode(bytes(revision.data)), revision.title).warnings:
+            yield "manifest"
+    elif kind == Entry.Kind.ATOM and asset.shared:
+        same = asset.revisions.current().filter(digest=revision.digest)
+        if same.filter(entry__withdrawn_at__isnull=False).exists():
+            yield "withdrawn"
+
+
 def run_gates(actor: Actor, steps: Sequence[Step], extracted: bool = False) -> list[Finding]:
     findings: list[Finding] = []
     leaving = [step.entry.pk for step in steps]
@@ -94,6 +109,9 @@ def run_gates(actor: Actor, steps: Sequence[Step], extracted: bool = False) -> l
             conflicts = find_conflicts(actor, step.revision, leaving)
             findings += [Finding("conflict", step.entry.pk, other=other) for other in conflicts]
         findings += check_wording(step.revision)
+        findings += [
+            Finding(cause, step.entry.pk, holds=False) for cause in _warnings(step.revision)
+        ]
     return findings
 
 
@@ -101,6 +119,7 @@ _RISKS = {
     "order": 50,
     "hidden": 50,
     "conflict": 40,
+    "withdrawn": 40,
     "false_quote": 30,
     "no_quote": 30,
     "low_confidence": 15,

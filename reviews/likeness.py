@@ -16,6 +16,10 @@ from reviews.claims import find_conflict
 
 COMPARED = 20
 SAME_WORDS = 0.6  # the share of terms that near-duplicates have in common
+# What turns a meaning round, though search mostly takes it for filler.
+_PIVOT = re.compile(
+    r"\d+|\b(?:no|not|never|without|before|after|only|unless|more|less)\b|[不没禁勿]"
+)
 SIMILAR, SIMILAR_SHOWN = 0.55, 3
 
 
@@ -32,12 +36,17 @@ def contradict(one: Revision, other: Revision) -> bool:
     return apply_together(one, other) and find_conflict(one.text, other.text) is not None
 
 
+def _pivots(text: str) -> list[str]:
+    return sorted(_PIVOT.findall(text.lower().replace("n't", " not").replace("n’t", " not")))
+
+
 def say_the_same(one: str, other: str) -> bool:
-    """Nearly the same words, the same numbers, and no contradiction."""
-    mine, theirs = set(terms(one)), set(terms(other))
+    """One is the other with a word or two more: none swapped, none moved, and no contradiction."""
+    few, many = sorted((list(dict.fromkeys(terms(text))) for text in (one, other)), key=len)
     return (
-        len(mine & theirs) >= SAME_WORDS * len(mine | theirs) > 0
-        and set(re.findall(r"\d+", one)) == set(re.findall(r"\d+", other))
+        len(few) >= SAME_WORDS * len(many) > 0
+        and few == [term for term in many if term in few]
+        and _pivots(one) == _pivots(other)
         and find_conflict(one, other) is None
     )
 
@@ -60,14 +69,21 @@ def find_conflicts(actor: Actor, candidate: Revision, leaving: Collection[str]) 
     return [other.entry_id for other in similar if contradict(candidate, other)]
 
 
+def _waiting_like(asset: Asset, revision: Revision) -> QuerySet[Revision]:
+    waiting = Passage.objects.filter(asset=asset, kind="atom", revision__added_in__isnull=True)
+    return _closest(waiting.exclude(revision=revision), asset.team_id, revision.text)
+
+
 def find_waiting_twin(asset: Asset, candidate: Revision) -> Revision | None:
     """The oldest other candidate for this asset that says the same."""
-    waiting = Passage.objects.filter(asset=asset, kind="atom", revision__added_in__isnull=True)
-    others = _closest(waiting.exclude(revision=candidate), asset.team_id, candidate.text)
-    twins = (
-        o for o in others if o.scope == candidate.scope and say_the_same(o.text, candidate.text)
-    )
-    return next(twins, None)
+    alike = (other for other in _waiting_like(asset, candidate) if other.scope == candidate.scope)
+    return next((other for other in alike if say_the_same(other.text, candidate.text)), None)
+
+
+def find_waiting_rivals(asset: Asset, revision: Revision) -> list[Revision]:
+    """The candidates for this asset that contradict it."""
+    others = _waiting_like(asset, revision).exclude(entry=revision.entry_id)
+    return [other for other in others if contradict(revision, other)]
 
 
 def find_similar(actor: Actor, candidate: Revision, besides: Collection[str]) -> list[Revision]:
@@ -79,13 +95,13 @@ def find_similar(actor: Actor, candidate: Revision, besides: Collection[str]) ->
     return others[:SIMILAR_SHOWN]
 
 
-def _written_atoms(steps: Sequence[Step]) -> list[Revision]:
+def written_atoms(steps: Sequence[Step]) -> list[Revision]:
     return [s.revision for s in steps if s.revision and s.entry.kind == Entry.Kind.ATOM]
 
 
 def drop_settled_conflicts(steps: Sequence[Step]) -> None:
     """After publishing: an edit may have ended a conflict."""
-    written = {revision.entry_id: revision for revision in _written_atoms(steps)}
+    written = {revision.entry_id: revision for revision in written_atoms(steps)}
     either = Q(source__in=written) | Q(target__in=written)
     links = list(EntryLink.objects.filter(either, kind=EntryLink.Kind.CONFLICTS_WITH))
     ends = [end for one in links for end in (one.source_id, one.target_id)]
@@ -99,6 +115,6 @@ def drop_settled_conflicts(steps: Sequence[Step]) -> None:
 def mark_conflicts(actor: Actor, steps: Sequence[Step]) -> None:
     """After an approval. Looked for again: what is live may have changed while it waited."""
     drop_settled_conflicts(steps)
-    for revision in _written_atoms(steps):
+    for revision in written_atoms(steps):
         conflicts = find_conflicts(actor, revision, [revision.entry_id])
         link(revision.entry, EntryLink.Kind.CONFLICTS_WITH, conflicts)

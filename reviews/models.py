@@ -14,7 +14,7 @@ from django.utils.translation import pgettext_lazy
 from assets.access import NOTHING, granted_to_person
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
-from hub.accounts.models import Agent, Team, User
+from hub.accounts.models import Agent, BuiltInRole, Team, User
 from hub.db.fields import IdField, MaskedText
 
 
@@ -51,7 +51,9 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
 
     def waiting_for(self, actor: Actor) -> Self:
         """Where it is the actor's move: to give a verdict, or to make requested changes."""
-        theirs = Q(assignee=None) | Q(assignee=actor.user)
+        # One who is assigned it but no longer a reviewer holds nothing up.
+        others = actor.team.memberships.exclude(Q(role=BuiltInRole.MEMBER) | Q(user=actor.user))
+        theirs = ~Q(assignee__in=others.values("user"))
         to_judge = _reviewed_by(actor) & theirs & Q(changes_requested=False)
         if actor.team.require_second_person:
             to_judge &= ~Q(for_team=True, author=actor.user) | Q(kind=Proposal.Kind.RECHECK)

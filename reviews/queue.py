@@ -14,7 +14,7 @@ from hub.accounts.actors import Actor
 from hub.db.queries import named
 from reviews.actions.judging import editable_step, shared_namesakes
 from reviews.actions.proposals import findings_of
-from reviews.likeness import contradict, find_similar
+from reviews.likeness import contradict, find_similar, find_waiting_rivals
 from reviews.models import Change, Proposal, ProposalQuerySet
 
 # Near-duplicates share `group_at`, which keeps them together.
@@ -56,13 +56,14 @@ class Surroundings:
     conflicts: list[Revision]
     similar: list[Revision]
     duplicates: list[Proposal]
+    waiting_rivals: list[Proposal]
     receivers: list[Receiver]
 
 
 def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroundings:
     """As things stand now, which may not be as they stood when it was proposed."""
     if proposal.state != Proposal.State.PENDING:
-        return Surroundings([], [], [], [])
+        return Surroundings([], [], [], [], [])
     own = [step.entry.pk for step in steps]
     flagged = [finding.other for finding in findings_of(proposal) if finding.other]
     others = list(Revision.objects.restrict(actor).live().for_display().filter(entry__in=flagged))
@@ -72,9 +73,12 @@ def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroun
     written = [step.revision for step in steps if step.revision]
     conflicts = [other for other in others if any(contradict(new, other) for new in written)]
     twins = queue(actor, state=Proposal.State.PENDING, group=proposal.group).exclude(pk=proposal.pk)
+    rivals = find_waiting_rivals(proposal.asset, step.revision) if step and step.revision else []
+    contrary = queue(actor, state=Proposal.State.PENDING).filter(changes__revision__in=rivals)
     return Surroundings(
         conflicts,
         [other for other in others if other not in conflicts] + list(shared_namesakes(proposal)),
         list(twins.for_display()[:SHOWN_DUPLICATES]),
+        list(contrary.for_display()) if rivals else [],
         receivers(proposal.asset, proposal.visibility or proposal.asset.visibility),
     )

@@ -75,6 +75,16 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   if (!detail.successful) Object.assign(review, { busy: false, moves: 0 });
 });
 
+// Someone else decided or edited it first: show how it stands now, unless a draft would be lost.
+document.addEventListener("htmx:responseError", async ({ detail }) => {
+  if (detail.xhr.status !== 409 || !document.getElementById("review")) return;
+  if (document.querySelector(".proposal .revealed.open")) return;
+  const shown = document.querySelector("[data-proposal]")?.dataset.proposal;
+  const path = location.pathname.replace(/review.*/, shown ? `review/${shown}` : "review");
+  await htmx.ajax("GET", path + location.search, { target: "body", swap: "innerHTML show:none" });
+  toast(JSON.parse(detail.xhr.responseText).error.message, "bad");
+});
+
 function showQueue() {
   review.busy = false;
   const list = queueList();

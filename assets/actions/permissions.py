@@ -1,3 +1,4 @@
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assets.access import Action
@@ -41,3 +42,8 @@ def require_unchecked(actor: Actor, asset: Asset) -> None:
     require(actor, "publish", asset)
     if asset.shared and actor.team.require_second_person and not actor.is_admin:
         raise Forbidden(_("While the team requires a second person, only an admin may do this."))
+
+
+def lock_assets(assets: QuerySet[Asset]) -> None:
+    """For a transaction that will change several: all first, and always in the same order."""
+    list(assets.select_for_update(no_key=True, of=["self"]).order_by("pk").values_list("pk"))

@@ -35,11 +35,14 @@ def validate(entries: QuerySet[Entry]) -> None:
     entries.filter(tier=Tier.HINT).update(tier=Tier.STRONG)
 
 
-def settle_trust(actor: Actor, revisions: Sequence[Revision]) -> None:
+def settle_trust(actor: Actor, revisions: Sequence[Revision], changed: Sequence[str]) -> None:
     """New text is as good as who published it, or as its proof. Background stays background."""
     entries = Entry.objects.filter(pk__in=[revision.entry_id for revision in revisions])
     if actor.in_person:
-        validate(entries)
+        # A new entry keeps the review date that it came with, even one that has passed.
+        entries.exclude(pk__in=changed).update(validated_at=timezone.now())
+        entries.filter(tier=Tier.HINT).update(tier=Tier.STRONG)
+        validate(entries.filter(pk__in=changed))
         return
     proven = Evidence.objects.filter(revision__in=revisions, kind__in=PROOF)
     tier = Case(

@@ -125,7 +125,7 @@ def publish_version(
     Revision.objects.filter(pk__in=[new.pk for new in revisions]).update(added_in=asset.version)
     for revision in revisions:
         revision.added_in = asset.version
-    settle_trust(actor, revisions)
+    settle_trust(actor, revisions, [base.entry_id for base in bases])
     earlier = asset.versions.filter(number=asset.version - 1).values_list("tokens", flat=True)
     changed = len(bases) + len(revisions) - len(steps)
     author, agent = proposer or (actor.user, actor.agent)

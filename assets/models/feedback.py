@@ -22,6 +22,8 @@ class Feedback(models.Model):
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
     verdict = models.CharField(choices=Verdict)
     revision = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="feedback")
+    # The turn or asset that it is about, if not an entry. Only its author then reads it.
+    about = models.CharField(blank=True)
     pack = models.CharField(blank=True)  # an id: packs belong to a higher layer
     # The term ids of the pack's query, so that `irrelevant` counts for like queries alone.
     terms = ArrayField(models.IntegerField(), default=list)

@@ -8,8 +8,8 @@ from assets.access import PRIVATE
 from assets.models import Asset, Entry, Passage, Revision, Turn
 from assets.models.entries import Pins, is_live
 from assets.scopes import Scope, in_scope
+from assets.search.feedback import with_feedback
 from assets.search.ranking import Match, rank
-from assets.search.standing import with_feedback
 from hub.accounts.actors import Actor
 
 KINDS = ("turn", "atom", "scenario", "persona", "skill", "wiki", "code")

@@ -88,9 +88,9 @@ def _update(actor: Actor, asset: Asset, skill: Skill, report: ImportedFile) -> N
         warning = _("This changes the skill of the same name that %(name)s shared.")
         report.warnings.append(warning % {"name": asset.owner})
     report.result = Result.UPDATED if asset.version else Result.ADDED
-    outcome = submit(actor, asset, edits, f"Import {report.path}", Proposal.Origin.IMPORT)
+    outcome = submit(actor, asset, edits, report.path, Proposal.Origin.IMPORT)
     report.proposal = outcome.proposal
-    report.warnings += [finding.reason for finding in outcome.findings]
+    report.warnings += [found.reason for found in outcome.findings if found.cause != "manifest"]
 
 
 def _same(run: Import, namesakes: list[Asset], skill: Skill) -> Asset | None:
@@ -111,7 +111,9 @@ def _left_over(asset: Asset, skill: Skill) -> list[Revision]:
 def _share(actor: Actor, asset: Asset, skill: Skill, report: ImportedFile) -> None:
     # The team gets the folder as it is now, not files that were once in it.
     if gone := _left_over(asset, skill):
-        submit(actor, asset, [Edit(None, revision) for revision in gone], "Leave out removed files")
+        submit(
+            actor, asset, [Edit(None, revision) for revision in gone], _("Leave out removed files")
+        )
     report.proposal = set_visibility(actor, asset, Asset.Visibility.TEAM, Proposal.Origin.IMPORT)
     if report.result == Result.UNCHANGED:
         report.result = Result.UPDATED

@@ -48,7 +48,8 @@ def _on_what_is_readable(actor: Actor) -> Q:
 def feedback(actor: Actor, asset: Asset | None = None) -> QuerySet[Feedback]:
     """Feedback takes the access of its entry. A miss tells what someone was looking for."""
     about = _on_what_is_readable(actor)
-    about = about & Q(revision__asset=asset) if asset else about | Q(revision=None)
+    unattached = Q(revision=None) & (Q(about="") | _own(actor))
+    about = about & Q(revision__asset=asset) if asset else about | unattached
     purged = Entry.objects.filter(pk=OuterRef("revision__entry"), purged_at__isnull=False)
     found = Feedback.objects.filter(about, ~Exists(purged), team=actor.team)
     if actor.is_reviewer:

@@ -24,7 +24,7 @@ from hub.importers.uploads import Upload
 from hub.operator import demo_content as content
 from hub.operator.people import sign_in_link
 from hub.pipeline.capture import capture, schedule_extraction
-from reviews.actions.memories import remember
+from reviews.actions.remembering import remember
 from reviews.actions.verdicts import approve
 from reviews.models import Proposal
 

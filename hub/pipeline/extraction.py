@@ -15,7 +15,7 @@ from hub.accounts.models import Membership
 from hub.jobs.models import Job
 from hub.jobs.runner import Commit
 from hub.pipeline.rules import extract
-from reviews.actions.memories import remember
+from reviews.actions.remembering import remember
 from reviews.models import Proposal
 
 

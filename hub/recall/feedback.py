@@ -54,6 +54,7 @@ def give_feedback(
         agent=actor.agent,
         verdict=verdict,
         revision=revision,
+        about="" if revision else item,
         pack=pack,
         terms=list(count_terms(actor.team.pk, found.query))[:MAX_QUERY_TERMS] if found else [],
         note=note,

@@ -5,9 +5,9 @@ from dataclasses import replace
 from assets.actions.entries import open_conflicts
 from assets.models import Binding, Entry, Revision
 from assets.models.entries import Pins
+from assets.search.feedback import with_feedback
 from assets.search.queries import Query, load_hits, visible_passages
 from assets.search.ranking import Match, rank
-from assets.search.standing import with_feedback
 from hub.accounts.actors import Actor
 from hub.recall.items import Item, summary_of
 from hub.recall.requests import RecallRequest, version_read

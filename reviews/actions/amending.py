@@ -1,6 +1,6 @@
 """What a reviewer changes in a proposal as they approve it: its wording, and its rival's fate."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -14,8 +14,9 @@ from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.errors import Conflict, Invalid
 from reviews.actions.judging import editable_step
-from reviews.actions.proposals import steps_of
-from reviews.likeness import apply_together
+from reviews.actions.proposals import close_proposal, continue_in, open_proposal, steps_of
+from reviews.gates import risk_of, run_gates
+from reviews.likeness import apply_together, contradict
 from reviews.models import Change, Proposal
 
 RESOLUTIONS = ("supersede", "merge", "narrow")
@@ -88,7 +89,8 @@ def amend(
     draft = replace(shown, **changes)
     rival = _rival(proposal, resolution, steps) if resolution else None
     if resolution and rival and resolution.action == "merge":
-        if "text" not in changes:
+        side_by_side = rival.text in draft.text and shown.text in draft.text
+        if "text" not in changes or (side_by_side and contradict(candidate, rival)):
             raise Invalid(_("Write the text that replaces both."), "text")
         both = dict.fromkeys(draft.evidence + Draft.of(rival).evidence)
         draft = replace(draft, evidence=tuple(both))
@@ -98,3 +100,36 @@ def amend(
         raise Invalid(_("Nothing was changed. Edit the memory, or give a plain verdict."), "text")
     if resolution and rival:
         _settle(actor, proposal, candidate, rival, resolution)
+
+
+def needs_second_look(actor: Actor, proposal: Proposal, changes: dict[str, Any]) -> bool:
+    """Where a second person is required, nobody publishes words that only they have seen."""
+    step = editable_step(steps_of(proposal)) if changes else None
+    shown = (step.revision or step.base) if step else None
+    if shown is None or not (proposal.for_team and actor.team.require_second_person):
+        return False
+    before = Draft.of(shown)
+    after = replace(before, **changes)
+    reworded = (after.text, after.evidence) != (before.text, before.evidence)
+    return reworded or (proposal.kind == Proposal.Kind.RECHECK and after != before)
+
+
+def hand_over(
+    actor: Actor, proposal: Proposal, changes: dict[str, Any], resolution: Resolution | None
+) -> Proposal:
+    """Replace the proposal by the reviewer's own, for someone else to approve."""
+    steps = steps_of(proposal)
+    close_proposal(actor, proposal, Proposal.State.REPLACED)
+    if proposal.kind == Proposal.Kind.TRUST:
+        raise Invalid(_("Only a proposal about a single memory can be edited."), "text")
+    new = open_proposal(actor, proposal.asset, Proposal.Kind.CHANGE, steps, note=proposal.note)
+    amend(actor, new, changes, resolution)
+    new.changes.update(source=Change.Source.PROPOSED, original=None)
+    steps = steps_of(new)
+    findings = run_gates(actor, steps)
+    new.findings, new.risk = [asdict(found) for found in findings], risk_of(steps, findings)
+    new.save(update_fields=["findings", "risk"])
+    for backer in proposal.backers.all():  # its first author follows it
+        new.backers.get_or_create(user=backer.user, agent=backer.agent)
+    continue_in(proposal, new)
+    return new

@@ -5,7 +5,7 @@ from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from assets.access import PRIVATE
-from assets.actions.permissions import lock_asset, may
+from assets.actions.permissions import lock_assets, may
 from assets.models import Asset, UserGrant
 from hub.accounts.actions.members import end_membership, members
 from hub.accounts.actors import Actor, require_admin
@@ -18,7 +18,6 @@ from reviews.models import Proposal
 
 def _hand_on(actor: Actor, asset: Asset, heirs: list[Membership]) -> None:
     """To the first who reads it already, so that a restricted asset stays as narrow as it was."""
-    lock_asset(asset)
     heir = next((member for member in heirs if may(Actor(member), "read", asset)), heirs[0])
     names = {"before": {"owner": str(asset.owner)}, "after": {"owner": heir.user.username}}
     asset.owner, asset.agent, asset.open_to_agents = heir.user, None, False
@@ -39,11 +38,13 @@ def remove_member(actor: Actor, leaver: Membership, heir: Membership | None = No
     )
     end_membership(actor, leaver, heirs[0].user if heirs else user)
     owned = Asset.objects.filter(team=team, owner=user).order_by("pk")
-    # Nobody may go on reading a private asset through a request to share it.
-    private = Q(asset__in=owned.filter(PRIVATE)) | Q(author=user, for_team=False)
-    for proposal in Proposal.objects.pending().filter(private, team=team).select_related("asset"):
-        lock_asset(proposal.asset)
+    held = Proposal.objects.pending().filter(team=team, author=user, for_team=False)
+    lock_assets(Asset.objects.filter(Q(pk__in=owned) | Q(pk__in=held.values("asset"))))
+    # Nobody may read a private asset through a request to share it, now or after an undo.
+    private = Proposal.objects.filter(asset__in=owned.filter(PRIVATE))
+    for proposal in Proposal.objects.filter(Q(pk__in=private.pending()) | Q(pk__in=held)):
         close_proposal(actor, proposal, Proposal.State.CANCELLED)
+    private.update(for_team=False)
     for asset in owned.exclude(PRIVATE):
         _hand_on(actor, asset, heirs)
     UserGrant.objects.filter(user=user, content_object__team=team).delete()

@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce, Length
 from django.utils.translation import gettext as _
 
 from assets.actions.assets import create_asset
-from assets.actions.permissions import find_asset, may
+from assets.actions.permissions import find_asset, may, require
 from assets.actions.versions import publish_version, store_candidates
 from assets.drafts import Draft, Edit
 from assets.merging import unlinked
@@ -121,6 +121,8 @@ def fork_asset(
         raise Forbidden(_("Only a person may fork into another team, not an agent."), "team")
     if there is None:
         raise NotFound(_("You belong to no such team."), "team")
+    if not origin.shared:  # an agent that may only read it could otherwise offer the copy
+        require(actor, "publish", origin)
     if refusal := size_refusal(origin):
         raise TooLarge(refusal)
     abroad = there.team != actor.team

@@ -119,7 +119,7 @@ def merge_fork(
     )
     proposal = None
     if edits:
-        note = note or "Merge a fork"  # its name may be private
+        note = note or _("Merge a fork")  # its name may be private
         proposal = submit(origin.actor, origin.asset, edits, note, Proposal.Origin.MERGE).proposal
         assert proposal is not None
         for old in earlier:

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from assets.actions.versions import Step, publish_version
 from assets.models import Asset, Entry, Passage, Revision
@@ -13,7 +14,7 @@ from hub.accounts.actors import Actor
 from hub.audit.actions import record
 from hub.db.queries import find
 from reviews.gates import Finding, check_text, check_wording, risk_of
-from reviews.likeness import find_waiting_twin
+from reviews.likeness import find_waiting_rivals, find_waiting_twin, written_atoms
 from reviews.models import Backer, Change, Proposal
 
 _KEPT_ON_RENEWAL = (
@@ -98,8 +99,25 @@ def continue_in(old: Proposal, new: Proposal | None) -> None:
     """The discussion and the assignee of a replaced proposal move to the one that replaces it."""
     if new:
         Proposal.objects.filter(pk=old.pk).update(replaced_by=new)
-        Proposal.objects.filter(pk=new.pk).update(assignee=old.assignee_id)
+        Proposal.objects.filter(pk=new.pk).exclude(author=old.assignee_id).update(
+            assignee=old.assignee_id
+        )
         old.comments.update(proposal=new)
+
+
+def warn_waiting(asset: Asset, published: Sequence[Step]) -> None:
+    """What has just gone live may contradict candidates that passed the gates before it."""
+    if not asset.proposals.pending().exists():
+        return
+    for revision in written_atoms(published):
+        rivals = find_waiting_rivals(asset, revision)
+        for change in Change.objects.filter(revision__in=rivals).select_related("proposal"):
+            proposal, steps = change.proposal, steps_of(change.proposal)
+            found = Finding("conflict", change.entry_id, other=revision.entry_id)
+            if proposal.state == Proposal.State.PENDING and found not in findings_of(proposal):
+                proposal.findings.append(asdict(found))
+                proposal.risk = risk_of(steps, findings_of(proposal))
+                proposal.save(update_fields=["findings", "risk"])
 
 
 def pending_share(asset: Asset) -> Proposal | None:
@@ -123,7 +141,7 @@ def leave_out_withdrawn(actor: Actor, asset: Asset) -> None:
     """People can read a withdrawn entry. One withdrawn in private goes into private history."""
     withdrawn = asset.revisions.current().filter(entry__withdrawn_at__isnull=False)
     if steps := [Step(revision.entry, revision, None) for revision in withdrawn.for_display()]:
-        publish_version(actor, asset, steps, "Leave out what was withdrawn")
+        publish_version(actor, asset, steps, _("Leave out what was withdrawn"))
 
 
 def renew_share(actor: Actor, asset: Asset) -> None:

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from django.db import transaction
+from django.utils.translation import gettext as _
 
 from assets.actions.permissions import find_asset, lock_asset, may, require
 from assets.actions.versions import check_version, edits_back_to, publish_version, store_candidates
 from assets.drafts import Edit
 from assets.models import Asset, Entry
 from hub.accounts.actors import Actor, require_person, require_writer
-from reviews.actions.proposals import open_proposal, renew_share
+from reviews.actions.proposals import open_proposal, renew_share, warn_waiting
 from reviews.gates import Finding, run_gates
 from reviews.likeness import drop_settled_conflicts
 from reviews.models import Proposal
@@ -52,6 +53,7 @@ def submit(
     if skips_review(actor, asset) and not held:
         publish_version(actor, asset, steps, note)
         drop_settled_conflicts(steps)
+        warn_waiting(asset, steps)
         renew_share(actor, asset)
         return Outcome(asset, steps[0].entry, None, findings)
     kind = Proposal.Kind.CHANGE
@@ -69,4 +71,5 @@ def roll_back(actor: Actor, asset: Asset, number: int) -> Outcome:
     edits = edits_back_to(asset, number)
     if not edits:
         return Outcome(asset, repeat=True)
-    return submit(actor, asset, edits, f"Roll back to version {number}", Proposal.Origin.ROLLBACK)
+    note = _("Roll back to version %(number)s") % {"number": number}
+    return submit(actor, asset, edits, note, Proposal.Origin.ROLLBACK)

@@ -1,13 +1,13 @@
 """Take back a verdict. History is not rewritten: what an approval published, a version reverts."""
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from assets.actions.assets import store_visibility
 from assets.actions.versions import Step, is_stale, publish_version, store_candidates
 from assets.drafts import Draft, Edit
-from assets.models import Entry, Revision
+from assets.models import Entry, EntryLink, Revision
 from assets.search.passages import index_revisions
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
@@ -16,6 +16,7 @@ from hub.errors import Conflict, Forbidden
 from reviews.actions.judging import lock_proposal, require_judge
 from reviews.actions.proposals import pending_share, renew_share, steps_of
 from reviews.actions.verdicts import STANDING
+from reviews.likeness import mark_conflicts
 from reviews.models import Change, Proposal
 
 State = Proposal.State
@@ -33,6 +34,13 @@ def _copy(revision: Revision | None, base: Revision | None, entry: Entry) -> Edi
     return Edit(Draft.of(revision) if revision else None, base, entry, writer=revision)
 
 
+def _take_the_place(copy: Revision, old: Revision) -> None:
+    """What was said of the old text, proposed on it or decided for it holds for its copy."""
+    old.feedback.update(revision=copy)
+    Change.objects.filter(base=old, proposal__state=State.PENDING).update(base=copy)
+    old.changes.filter(proposal__state=State.APPROVED).update(revision=copy)
+
+
 def _unpublish(actor: Actor, proposal: Proposal) -> None:
     asset = proposal.asset
     changes = list(proposal.changes.select_related("entry", "base", "revision", "original"))
@@ -40,13 +48,17 @@ def _unpublish(actor: Actor, proposal: Proposal) -> None:
         raise _too_late()
     inverse = [_copy(change.base, change.revision, change.entry) for change in changes]
     reverted = store_candidates(actor, asset, inverse)
-    publish_version(actor, asset, reverted, f"Undo version {proposal.version}")
+    publish_version(
+        actor, asset, reverted, _("Undo version %(number)s") % {"number": proposal.version}
+    )
     renew_share(actor, asset)
+    mark_conflicts(actor, reverted)
     for change, step in zip(changes, reverted, strict=True):
-        if change.base:  # other proposals on the old text hold again too
-            waiting = Change.objects.filter(base=change.base, proposal__state=State.PENDING)
-            waiting.update(base=step.revision)
+        if change.base and step.revision:
+            _take_the_place(step.revision, change.base)
         if change.source == Change.Source.ADDED:
+            own = [other.entry for other in changes]
+            change.entry.backlinks.filter(kind=EntryLink.Kind.SUPERSEDES, source__in=own).delete()
             change.delete()
             continue
         proposed = change.original if change.source == Change.Source.AMENDED else change.revision
@@ -58,8 +70,9 @@ def _unpublish(actor: Actor, proposal: Proposal) -> None:
 
 def _unshare(actor: Actor, proposal: Proposal) -> None:
     asset, approved = proposal.asset, proposal.state == State.APPROVED
-    # Its owner may since have renamed it, or changed who reads it.
-    touched = _since(proposal).filter(asset=asset.pk, action__startswith="asset.").exists()
+    # Its owner may since have renamed it, withdrawn from it, or changed who reads it.
+    changes = Q(action__startswith="asset.") | Q(action__startswith="entry.")
+    touched = _since(proposal).filter(changes, asset=asset.pk).exists()
     if touched or pending_share(asset):
         raise _too_late()
     if approved:
@@ -68,11 +81,10 @@ def _unshare(actor: Actor, proposal: Proposal) -> None:
 
 def _check_untouched(proposal: Proposal, steps: list[Step]) -> None:
     """Putting back the entries' standing must not overrule what anyone did to them since."""
-    later = _since(proposal).filter(
-        action__startswith="entry.",
-        target__in=[entry["id"] for entry in proposal.before.get("entries", [])],
-    )
-    if later.exists() or any(step.entry.purged_at for step in steps):
+    ids = [entry["id"] for entry in proposal.before.get("entries", [])]
+    later = _since(proposal).filter(action__startswith="entry.", target__in=ids)
+    validated = Entry.objects.filter(pk__in=ids, validated_at__gt=proposal.decided_at)
+    if later.exists() or validated.exists() or any(step.entry.purged_at for step in steps):
         raise _too_late()
 
 

@@ -9,13 +9,14 @@ from django.utils.translation import gettext as _
 
 from assets.actions.assets import store_visibility
 from assets.actions.entries import withdraw
+from assets.actions.permissions import lock_assets, may, require
 from assets.actions.trust import store_trust, validate
 from assets.actions.versions import publish_version
 from assets.drafts import Citation
-from assets.models import Entry
+from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor, require_person, require_writer
 from hub.errors import Conflict, Forbidden, HubError
-from reviews.actions.amending import Resolution, amend
+from reviews.actions.amending import Resolution, amend, hand_over, needs_second_look
 from reviews.actions.judging import (
     is_author,
     needs_another,
@@ -24,7 +25,14 @@ from reviews.actions.judging import (
     stale,
     take,
 )
-from reviews.actions.proposals import close_proposal, find_proposal, renew_share, steps_of
+from reviews.actions.proposals import (
+    close_proposal,
+    find_proposal,
+    findings_of,
+    renew_share,
+    steps_of,
+    warn_waiting,
+)
 from reviews.likeness import mark_conflicts
 from reviews.models import Proposal
 
@@ -76,19 +84,27 @@ def approve(
     resolution: Resolution | None = None,
     **changes: Any,
 ) -> Proposal:
-    """`changes` are fields of a Draft. On a withdrawal or a recheck, they correct the memory."""
+    """`changes` are fields of a Draft. On a withdrawal or a recheck, they correct the memory.
+
+    Returns the proposal; or, if the edit needs a second person, the one that replaces it.
+    """
     require_judge(actor, proposal)
     take(proposal)
     if needs_another(actor, proposal):
         raise Forbidden(_("This team requires a second person to approve what you proposed."))
     if stale(proposal):
         raise Conflict(_("This proposal is stale: what it was based on has since changed."))
+    if proposal.kind != Kind.SHARE:
+        require(actor, "publish", proposal.asset)
+    if needs_second_look(actor, proposal, changes):
+        return hand_over(actor, proposal, changes, resolution)
     if amended := bool(changes or resolution):
         amend(actor, proposal, changes, resolution)
     refuse_twin(proposal)
     _note_before(proposal)
     _carry_out(actor, proposal, amended)
     close_proposal(actor, proposal, Proposal.State.APPROVED, note)
+    warn_waiting(proposal.asset, steps_of(proposal))
     return proposal
 
 
@@ -98,7 +114,8 @@ def reject(actor: Actor, proposal: Proposal, note: str = "") -> Proposal:
     require_judge(actor, proposal)
     take(proposal)
     proposal.before = {}
-    if proposal.kind in (Kind.WITHDRAW, Kind.RECHECK) and not stale(proposal):
+    has_effect = proposal.kind in (Kind.WITHDRAW, Kind.RECHECK) and not stale(proposal)
+    if has_effect and may(actor, "publish", proposal.asset):
         _note_before(proposal)
         if proposal.kind == Kind.WITHDRAW:
             validate(_entries(proposal))
@@ -109,12 +126,25 @@ def reject(actor: Actor, proposal: Proposal, note: str = "") -> Proposal:
     return proposal
 
 
+def _approve_plain(actor: Actor, proposal: Proposal, note: str) -> Proposal:
+    require_judge(actor, proposal)
+    rivals = [found.other for found in findings_of(proposal) if found.cause == "conflict"]
+    if proposal.state == Proposal.State.PENDING and rivals:
+        live = Revision.objects.live().filter(entry__in=rivals)
+        if live.exists():
+            raise Conflict(_("It conflicts with a live memory, so it is decided on its own."))
+    return approve(actor, proposal, note)
+
+
 def decide_all(
     actor: Actor, verdict: str, ids: Sequence[str], note: str = ""
 ) -> dict[str, HubError | None]:
     """Each succeeds or fails alone. Returns what refused each, if anything."""
     require_person(actor)
-    decide = {"approve": approve, "reject": reject}[verdict]
+    decide = {"approve": _approve_plain, "reject": reject}[verdict]
+    if transaction.get_connection().in_atomic_block:  # then no lock is let go before the end
+        concerned = Proposal.objects.restrict(actor).filter(pk__in=ids).values("asset")
+        lock_assets(Asset.objects.filter(pk__in=concerned))
     refusals: dict[str, HubError | None] = dict.fromkeys(ids)
     for proposal_id in refusals:
         try:

@@ -138,3 +138,4 @@ def test_the_second_of_two_verdicts_is_told_of_the_first(hub, cast, open_page):
     call(hub, key, f"/proposals/{written['proposal']}/reject", {})
     page.keyboard.press("a")
     expect(page.locator(".toast.bad")).to_have_text("Already decided: rejected by rita.")
+    expect(page.get_by_role("button", name="Undo this verdict")).to_be_visible()

@@ -22,7 +22,9 @@ def recalled(agent, **scope):
 def test_a_conflict_is_shown_even_if_its_rival_came_later(agent, reviewer):
     early = agent.remember("Retry payment webhooks 3 times.", share=True)
     rival = reviewer.remember("Never retry payment webhooks.", share=True)
-    assert ids(reviewer.get(f"/proposals/{early['proposal']}/context")["conflicts"]) == [rival["id"]]
+    assert ids(reviewer.get(f"/proposals/{early['proposal']}/context")["conflicts"]) == [
+        rival["id"]
+    ]
 
 
 def test_disjoint_scopes_are_no_conflict(agent, reviewer):
@@ -66,3 +68,17 @@ def test_an_edit_that_ends_a_conflict_ends_its_label(old, new, agent, reviewer):
     assert all(item["conflicts"] for item in recalled(agent))
     reviewer.patch(f"/memories/{old['id']}", {"text": "Old deploy manifests were deleted in May."})
     assert [item["conflicts"] for item in recalled(agent)] == [[], []]
+
+
+def test_waiting_rivals_see_each_other_and_are_not_approved_in_bulk(agent, reviewer):
+    one, two = (agent.remember(text, share=True)["proposal"] for text in (OLD, NEW))
+    assert ids(reviewer.get(f"/proposals/{two}/context")["waiting_rivals"]) == [one]
+    results = reviewer.post("/verdicts", {"verdict": "approve", "proposals": [one, two]})["results"]
+    assert [bool(result["error"]) for result in results] == [False, True]
+    [flagged] = reviewer.list("/proposals?state=pending&finding=conflict")
+    assert (flagged["id"], flagged["risk"]) == (two, 40)
+
+
+def test_a_merge_that_only_joins_the_two_is_refused(old, new, reviewer):
+    resolution = {"action": "merge", "entry": old["id"]}
+    reviewer.approve(new, 400, resolution=resolution, text=f"{OLD} {NEW}")

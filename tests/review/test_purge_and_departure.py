@@ -9,17 +9,17 @@ def test_a_purge_reaches_comments_packs_and_on_request_turns(owner, agent):
     owner.upload({"one.jsonl": said})
     run_jobs()
     [atom] = owner.search("customers", kinds=["atom"])
-    pack = agent.recall("What must we never mention to customers?")
+    pack = agent.recall("May we mention zanzibar to customers?")
     assert ids(pack["items"]) == [atom["id"]]
     doubt = agent.post("/feedback", {"verdict": "wrong", "item": atom["id"], "note": "zanzibar?"})
     agent.post(f"/proposals/{doubt['proposal']}/comments", {"text": "About zanzibar."})
 
     owner.delete(f"/memories/{atom['id']}?purge=true&turns=true")
-    owner.upload({"one.jsonl": said}, share=True)
+    owner.upload({"one.jsonl": session_file(f"{RULE} Thanks for the help.", "Bye.")}, share=True)
     run_jobs()
     assert tables_holding("zanzibar") == set()
     assert agent.get(f"/packs/{pack['pack']}")["items"] == []
-    assert texts(owner.search("thanks")) == ["[purged] Thanks for the help."]
+    assert texts(owner.search("thanks", limit=1)) == ["[purged] Thanks for the help."]
 
 
 def test_when_a_member_leaves(owner, agent, teammate, reviewer, admin):
@@ -29,7 +29,9 @@ def test_when_a_member_leaves(owner, agent, teammate, reviewer, admin):
     owner.patch(f"/memories/{early['id']}", {"text": "Restart the worker first."})
     reviewer.approve(owner.patch(f"/assets/{shared}", {"visibility": "team"}))
     grants = [{"kind": "person", "name": "rita"}]
-    narrow = owner.post("/assets", {"kind": "chat", "name": "Vendors", "visibility": "restricted", "grants": grants})
+    narrow = owner.post(
+        "/assets", {"kind": "chat", "name": "Vendors", "visibility": "restricted", "grants": grants}
+    )
     reviewer.approve(narrow)
     offered = owner.post("/assets", {"kind": "chat", "name": "Diary", "visibility": "team"})
 
@@ -41,7 +43,7 @@ def test_when_a_member_leaves(owner, agent, teammate, reviewer, admin):
     assert reviewer.get(f"/assets/{narrow['id']}")["owner"] == "rita"
     teammate.get(f"/assets/{narrow['id']}", 404)
     teammate.get(f"/assets/{shared}/entries?version=1", 400)
-    reviewer.approve(offered, 409)
+    reviewer.approve(offered, 404)
     for caller in (teammate, admin):
         caller.get(f"/memories/{private['id']}", 404)
 
@@ -56,3 +58,12 @@ def test_an_owner_names_a_new_reviewer_when_the_last_has_left(owner, teammate, r
     owner.put(f"{path}/theo", status=400)
     owner.put(f"{path}/adam")
     assert admin.get(f"/assets/{asset['id']}")["name"] == "Vendors"
+
+
+def test_a_purge_reaches_the_discussion_of_a_share(owner, admin):
+    memory = owner.remember(RULE, asset=owner.add_asset())
+    share = owner.patch(f"/assets/{memory['asset']}", {"visibility": "team"})
+    admin.post(f"/proposals/{share['proposal']}/comments", {"text": "Why zanzibar?"})
+    admin.approve(share, note="Even zanzibar.")
+    admin.delete(f"/memories/{memory['id']}?purge=true")
+    assert tables_holding("zanzibar") == set()

@@ -116,3 +116,34 @@ def test_the_context_names_similar_memories_and_who_gets_it(agent, other_agent, 
         {"agent": "Tester", "mode": "always", "pinned": True},
         {"agent": "Builder", "mode": None, "pinned": False},
     ]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "same"),
+    [
+        ("Gulls use port 7.", "the gulls use port 7", True),
+        ("Copy from the vault to the mirror.", "Copy from the mirror to the vault.", False),
+        ("Run migrations before deploying.", "Run migrations after deploying.", False),
+        ("Nightly ledger backups go to Dublin.", "Nightly ledger backups go to Frankfurt.", False),
+        ("The importer trims rows.", "The importer doesn't trim rows.", False),
+    ],
+)
+def test_what_counts_as_the_same_claim(agent, reviewer, one, other, same):
+    reviewer.reject(agent.remember(one, share=True))
+    assert agent.remember(other, share=True)["state"] == ("rejected" if same else "pending")
+
+
+def test_a_demoted_assignee_holds_nothing_up(agent, reviewer, admin):
+    proposal = agent.remember("Builds run at night.", share=True)["proposal"]
+    admin.patch(f"/proposals/{proposal}", {"assignee": "rita"})
+    admin.patch("/members/rita", {"role": "member"})
+    assert waiting(admin) == [proposal]
+
+
+def test_a_reviewer_is_warned_of_withdrawn_text_and_a_broken_skill(agent, admin):
+    admin.delete(f"/memories/{admin.remember('The config is frozen.', share=True)['id']}")
+    again = agent.remember("The config is frozen.", share=True)
+    skill = admin.add_skill("deploy", share=True)
+    broken = agent.put(f"/assets/{skill}/files/SKILL.md", {"text": "No front matter."})
+    causes = [[found["cause"] for found in outcome["findings"]] for outcome in (again, broken)]
+    assert causes == [["withdrawn"], ["manifest"]]

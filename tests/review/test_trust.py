@@ -3,7 +3,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from assets.models import Entry
-from reviews.actions.standing import queue_due_entries
+from reviews.actions.rechecks import queue_due_entries
 from tests.cast import ids
 
 TEXT, QUESTION = "Staging uses port 6543.", "Which port does staging use?"
@@ -85,3 +85,19 @@ def test_a_private_one_goes_to_its_owner_and_leaves_once_it_is_edited(owner, age
     owner.patch(f"/memories/{memory['id']}", {"text": "Staging uses port 5432."})
     queue_due_entries()
     assert owner.list("/proposals?waiting=true") == []
+
+
+def test_a_recheck_moves_to_the_reviewers_when_its_asset_is_shared(owner, reviewer):
+    memory = owner.remember(TEXT, asset=owner.add_asset())
+    make_due(memory, timedelta(days=30))
+    [private] = owner.list("/proposals?kind=recheck")
+    reviewer.approve(owner.patch(f"/assets/{memory['asset']}", {"visibility": "team"}))
+    owner.approve({"proposal": private["id"]}, 403)
+    queue_due_entries()
+    assert [row["kind"] for row in reviewer.list("/proposals?waiting=true")] == ["recheck"]
+
+
+def test_a_review_date_that_has_passed_is_due_at_once(reviewer):
+    reviewer.remember(TEXT, share=True, review_by="2020-01-01")
+    queue_due_entries()
+    assert [row["kind"] for row in reviewer.list("/proposals?waiting=true")] == ["recheck"]

@@ -72,3 +72,48 @@ def test_only_ones_own_verdict_and_only_while_nothing_built_on_it(agent, reviewe
     admin.delete(f"/memories/{withdrawn['id']}")
     undo(reviewer, edited, 409)
     undo(reviewer, withdrawn, 409)
+
+
+def test_a_rejected_share_stays_closed_once_its_owner_has_withdrawn_from_it(owner, reviewer):
+    memory = owner.remember(TEXT, asset=owner.add_asset())
+    share = owner.patch(f"/assets/{memory['asset']}", {"visibility": "team"})
+    reviewer.reject(share)
+    owner.delete(f"/memories/{memory['id']}")
+    undo(reviewer, share, 409)
+
+
+def test_verdicts_on_one_memory_are_undone_in_turn(agent, reviewer):
+    written = agent.remember(TEXT, share=True)
+    reviewer.approve(written)
+    agent.post("/feedback", {"verdict": "helpful", "item": written["id"]})
+    before = agent.search("staging port")[0]["score"]
+    correction = agent.patch(f"/memories/{written['id']}", {"text": "Staging uses port 5432."})
+    reviewer.approve(correction)
+    undo(reviewer, correction)
+    assert agent.search("staging port")[0]["score"] == before
+    undo(reviewer, written)
+    assert found(agent) == []
+
+
+def test_a_conflict_comes_back_with_the_text_that_had_it(agent, reviewer):
+    reviewer.remember(TEXT, share=True)
+    rival = agent.remember("Staging uses port 5432.", share=True)
+    reviewer.approve(rival)
+    correction = agent.patch(f"/memories/{rival['id']}", {"text": "Staging is rebuilt nightly."})
+    reviewer.approve(correction)
+    undo(reviewer, correction)
+    assert [len(item["conflicts"]) for item in agent.recall("staging port")["items"]] == [1, 1]
+
+
+def test_a_later_validation_is_not_overruled(agent, reviewer, admin):
+    written = agent.remember(TEXT, share=True)
+    reviewer.approve(written)
+    admin.reject(agent.delete(f"/memories/{written['id']}", 202))
+    undo(reviewer, written, 409)
+
+
+def test_a_share_is_not_reopened_after_its_owner_has_left(owner, reviewer, admin):
+    share = owner.post("/assets", {"kind": "chat", "name": "Diary", "visibility": "team"})
+    reviewer.reject(share)
+    admin.delete("/members/olive")
+    undo(reviewer, share, 404)

@@ -64,8 +64,8 @@ def append_turns(
         )
         turns.append(turn)
 
-    if session.turn_count and not turns:
-        values.pop("title", None)  # a purge may have erased it
+    if session.title == PURGED:
+        values.pop("title", None)
     for name, value in values.items():
         setattr(session, name, value)
     if turns:
@@ -83,7 +83,7 @@ def redact_turn(turn: Turn, quote: str) -> None:
     turn.refresh_from_db(fields=["text"])
     session, words = turn.session, r"\s+".join(map(re.escape, quote.split()))
     # Its title was made from what was said in it, and is nothing to lose.
-    Session.objects.filter(pk=session.pk).update(title="")
+    Session.objects.filter(pk=session.pk).update(title=PURGED)
     text, found = re.subn(words, PURGED, turn.text) if words else ("", 0)
     if not found and words and PURGED in turn.text:  # by another revision's same quote
         return

@@ -11,11 +11,12 @@ from hub.api.endpoints import Data, WithStatus, operation
 from hub.api.shapes.fields import NoteIn
 from hub.api.shapes.memories import MemoryChangeIn, MemoryIn, MemoryOut, OutcomeOut, TrustIn
 from hub.errors import Invalid
-from reviews.actions.memories import Memory, edit_memory, find_memory, remember, share_memory
-from reviews.actions.purging import purge
+from hub.purging import purge
+from reviews.actions.memories import Memory, edit_memory, find_memory
+from reviews.actions.remembering import remember, share_memory
 from reviews.actions.removal import forget
-from reviews.actions.standing import set_trust
 from reviews.actions.submitting import Outcome
+from reviews.actions.trusting import set_trust
 
 
 def draft_fields(actor: Actor, data: Data) -> Data:

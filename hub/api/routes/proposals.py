@@ -130,10 +130,11 @@ def approve_proposal(actor: Actor, data: Data, id: str) -> Proposal:
 
     With a memory's fields, edit and approve. `resolution` settles a conflict: `supersede` the
     other memory, `merge` both into `text`, or `narrow` their scopes until they no longer overlap.
+    If the team requires a second person, new text comes back as a pending proposal of yours.
     409 if it is already decided, or stale.
     """
-    approve(actor, find_proposal(actor, id), **draft_fields(actor, data))
-    return Proposal.objects.for_display().get(pk=id)
+    approved = approve(actor, find_proposal(actor, id), **draft_fields(actor, data))
+    return Proposal.objects.for_display().get(pk=approved.pk)
 
 
 @operation(body=NoteIn, returns=ProposalOut)
@@ -186,6 +187,7 @@ class SurroundingsOut(Output):
     conflicts = RevisionOut(many=True)
     similar = RevisionOut(many=True)
     duplicates = ProposalOut(many=True)
+    waiting_rivals = ProposalOut(many=True, help_text="Pending proposals that contradict it")
     receivers = ReceiverOut(many=True)
 
 

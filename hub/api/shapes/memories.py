@@ -133,8 +133,10 @@ class RevisionOut(Output):
 
 class MemoryOut(RevisionOut):
     proposal = serializers.CharField(allow_null=True, help_text="Set while it is a candidate")
+    changes_requested = serializers.BooleanField(help_text="Its proposal's comments say which")
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         proposal = instance.proposal and instance.proposal.pk
+        asked = bool(instance.proposal and instance.proposal.changes_requested)
         shown = RevisionOut(instance.revision).data
-        return {**shown, "state": instance.state, "proposal": proposal}
+        return {**shown, "state": instance.state, "proposal": proposal, "changes_requested": asked}

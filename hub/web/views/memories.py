@@ -8,6 +8,7 @@ from assets.actions import entries
 from assets.actions.permissions import find_asset, may
 from assets.drafts import Draft
 from assets.models import Entry, EntryLink, Revision, Session
+from hub import purging
 from hub.accounts.actors import Actor
 from hub.api.shapes.memories import MemoryChangeIn, TrustIn
 from hub.db.queries import find
@@ -15,10 +16,11 @@ from hub.errors import Conflict, Invalid
 from hub.web.evidence import show_evidence
 from hub.web.pages import action, address, done, page, paged, read
 from hub.web.tags import field_time
-from reviews.actions import purging, removal
-from reviews.actions.memories import edit_memory, find_memory, remember, share_memory
-from reviews.actions.standing import set_trust
+from reviews.actions import removal
+from reviews.actions.memories import edit_memory, find_memory
+from reviews.actions.remembering import remember, share_memory
 from reviews.actions.submitting import Outcome
+from reviews.actions.trusting import set_trust
 from reviews.models import Proposal
 
 

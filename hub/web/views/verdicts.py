@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
@@ -12,13 +11,14 @@ from hub.accounts.actors import Actor
 from hub.api.routes.discussion import CommentIn
 from hub.api.routes.proposals import SettlementIn, VerdictsIn
 from hub.api.shapes.fields import Input, NoteIn
-from hub.errors import Conflict, Invalid
+from hub.errors import Conflict, HubError, Invalid
 from hub.web.pages import action, address, done, read
 from hub.web.views.memories import read_changes
 from reviews.actions import discussion, undoing, verdicts
 from reviews.actions.judging import editable_step
 from reviews.actions.proposals import find_proposal, steps_of
 from reviews.models import Proposal
+from reviews.queue import SHOWN_DUPLICATES
 
 STOCK_REASONS = [
     gettext_lazy("It is not true."),
@@ -67,8 +67,10 @@ def _edits(request: HttpRequest, proposal: Proposal) -> dict[str, Any]:
 @action
 def approve(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     proposal = find_proposal(actor, id)
-    verdicts.approve(actor, proposal, **read(NoteIn, request.POST), **_edits(request, proposal))
-    twins = request.POST.getlist("duplicates")
+    fields = read(NoteIn, request.POST) | _edits(request, proposal)
+    if verdicts.approve(actor, proposal, **fields) != proposal:
+        return _move_on(request, actor, _("Your edit waits for a second person."))
+    twins = request.POST.getlist("duplicates")[:SHOWN_DUPLICATES]
     refusals = verdicts.decide_all(actor, "reject", twins, str(STOCK_REASONS[1]))
     rejected = [twin for twin, refusal in refusals.items() if refusal is None]
     return _decided(request, actor, [*rejected, id], _("Approved."))
@@ -104,10 +106,17 @@ def undo(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
     ids = [id] if id else stack[-1]
     remaining = [[one for one in verdict if one not in ids] for verdict in stack]
     _keep(request, actor, [verdict for verdict in remaining if verdict])
-    with transaction.atomic():
-        for one in reversed(ids):
-            undoing.undo(actor, find_proposal(actor, one))
-    return _show(request, actor, ids[-1], _("Undone. It waits again."))
+    undone, refused = [], []
+    for one in reversed(ids):
+        try:
+            undone.append(undoing.undo(actor, find_proposal(actor, one)))
+        except HubError as error:
+            refused.append(error)
+    if not undone:
+        raise refused[0]
+    if refused:
+        messages.error(request, refused[0].message)
+    return _show(request, actor, undone[0].pk, _("Undone. It waits again."))
 
 
 @action

@@ -1,4 +1,4 @@
-"""Erase an entry's text for good. Packs and the audit hold only its id, so they need nothing."""
+"""Erase an entry's text for good, from every layer that may hold it."""
 
 from django.db import transaction
 from django.db.models import F, Q
@@ -11,6 +11,7 @@ from assets.scopes import Scope
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
+from hub.recall.models import Pack
 from hub.replays.actions import forget_replays
 from reviews.actions.proposals import close_proposal
 from reviews.models import Comment, Proposal
@@ -20,6 +21,9 @@ def _clear_proposals(actor: Actor, entry: Entry) -> None:
     proposals = Proposal.objects.filter(pk__in=entry.changes.values("proposal"))
     for proposal in proposals.pending():
         close_proposal(actor, proposal, Proposal.State.CANCELLED)
+    # A request to share its asset showed it too, and may have been answered with a quote.
+    shares = entry.asset.proposals.filter(kind=Proposal.Kind.SHARE)
+    proposals = Proposal.objects.filter(Q(pk__in=proposals) | Q(pk__in=shares))
     proposals.update(note="", verdict_note="", evidence=[])
     comments = Comment.objects.filter(proposal__in=proposals)
     for comment_id in comments.values_list("pk", flat=True):
@@ -48,6 +52,8 @@ def purge(actor: Actor, entry: Entry, turns: bool = False) -> None:
     asset.versions.filter(Q(number__in=added) | Q(number__in=removed)).update(note="")
     drop_passages(asset.team_id, Passage.objects.filter(revision__in=revisions))
     Feedback.objects.filter(revision__in=revisions).update(note="", terms=[])
+    # A pack holds only the entry's id, but the query that found it may well quote it.
+    Pack.objects.filter(items__revision__in=revisions).update(query="")
     blanked = dict.fromkeys(["title", "summary", "text"], "") | Scope().columns()
     # An empty range of versions: no pin and no rollback reaches it.
     revisions.update(data=None, removed_in=F("added_in"), **blanked)

@@ -1,0 +1,65 @@
+"""Bring entries whose review date has come back to the queue."""
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from assets.actions.permissions import lock_asset
+from assets.models import Asset, Revision
+from hub.audit.actions import record
+from reviews.models import Change, Proposal
+
+BATCH = 200
+
+
+@transaction.atomic
+def _open_recheck(revision: Revision) -> None:
+    asset = revision.asset
+    lock_asset(asset)
+    if not _due().filter(pk=revision.pk).exists():  # another worker was quicker
+        return
+    proposal = Proposal.objects.create(
+        team_id=asset.team_id,
+        asset=asset,
+        kind=Proposal.Kind.RECHECK,
+        origin=Proposal.Origin.SCHEDULE,
+        for_team=asset.shared,
+        author_id=revision.author_id if asset.shared else asset.owner_id,  # type: ignore[misc]
+        base_version=asset.version,
+    )
+    proposal.changes.create(entry_id=revision.entry_id, base=revision)
+    record((asset.team, None), "proposal.open", proposal.pk, asset.name, asset.pk, kind="recheck")
+
+
+def _rechecks() -> QuerySet[Proposal]:
+    return Proposal.objects.pending().filter(kind=Proposal.Kind.RECHECK)
+
+
+def _due() -> QuerySet[Revision]:
+    asked = Change.objects.filter(base=OuterRef("pk"), proposal__in=_rechecks())
+    now = timezone.now()
+    unexpired = Q(valid_to=None) | Q(valid_to__gt=now)
+    return Revision.objects.live().filter(unexpired, ~Exists(asked), entry__review_by__lte=now)
+
+
+@transaction.atomic
+def _cancel_recheck(proposal: Proposal) -> None:
+    asset = proposal.asset
+    lock_asset(asset)
+    closing = {"state": Proposal.State.CANCELLED, "decided_at": timezone.now()}
+    if _rechecks().filter(pk=proposal.pk).update(**closing):
+        record((asset.team, None), "proposal.cancelled", proposal.pk, asset.name, asset.pk)
+
+
+def queue_due_entries() -> None:
+    """Also takes out what was edited, withdrawn, postponed or shared while it waited."""
+    still_due = Change.objects.filter(
+        proposal=OuterRef("pk"),
+        base__in=Revision.objects.live(),
+        entry__review_by__lte=timezone.now(),
+    )
+    wrong_queue = Q(for_team=False) & ~Q(asset__visibility=Asset.Visibility.PRIVATE)
+    for proposal in _rechecks().filter(~Exists(still_due) | wrong_queue)[:BATCH]:
+        _cancel_recheck(proposal)
+    for revision in _due().select_related("asset").only("entry", "author", "asset")[:BATCH]:
+        _open_recheck(revision)
