@@ -87,6 +87,7 @@ def _add_proposals(dice: random.Random, agents: list[Actor], count: int) -> None
 def _add_activity(dice: random.Random, agents: list[Actor], size: Size) -> None:
     """A month of use: a pack for every ten entries, and an audit event for each."""
     team, now = agents[0].team, timezone.now()
+    team.assets.update(shared_at=now - timedelta(days=60))  # or the month would be private history
     served = list(team_memory(team).revisions.current().only("asset")[: size.entries // 5])
 
     def row(number: int) -> dict[str, object]:
@@ -94,7 +95,13 @@ def _add_activity(dice: random.Random, agents: list[Actor], size: Size) -> None:
         return {"team": team, "user": user, "created_at": now - timedelta(days=dice.random() * 30)}
 
     packs = Pack.objects.bulk_create(
-        Pack(query="How?", agent=agents[n % len(agents)].agent, budget_tokens=2000, tokens=240, **row(n))
+        Pack(
+            query="How?",
+            agent=agents[n % len(agents)].agent,
+            budget_tokens=2000,
+            tokens=240,
+            **row(n),
+        )
         for n in range(size.entries // 10)
     )
     items = [
@@ -162,7 +169,9 @@ def seed(slug: str, size: Size) -> Team:
     for number in range(size.entries // 100):
         _add_skill(admin, number)
     assert agents[0].agent is not None
-    for asset in Asset.objects.restrict(admin).order_by("created_at")[: size.entries // 2500 + 3]:
+    readable = Asset.objects.restrict(admin).order_by("created_at")
+    count = size.entries // 5000  # of each kind
+    for asset in [*readable.filter(kind="chat")[:count], *readable.filter(kind="skill")[:count]]:
         bind(admin, agents[0].agent, asset)
     _add_proposals(dice, agents, size.proposals)
     _add_activity(dice, agents, size)

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import os
 from typing import Any
 
@@ -16,6 +17,10 @@ _django = limit_body(get_asgi_application())
 def _warm_up() -> None:
     get_embedder()
     get_resolver().reverse_dict  # noqa: B018 (imports every view)
+    # What is loaded by now stays. Walking it in every full collection stalls a request for 200 ms.
+    gc.collect()
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 async def _lifespan(receive: Receive, send: Send) -> None:

@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from assets.actions.entries import link
 from assets.actions.versions import Step
 from assets.models import Asset, Entry, EntryLink, Passage, Revision
-from assets.search.queries import Query, load_hits, visible_passages
+from assets.search.queries import Query, visible_passages
 from assets.search.ranking import rank
 from hub.accounts.actors import Actor
 from hub.text.terms import terms
@@ -56,7 +56,7 @@ def _live_atoms(actor: Actor, candidate: Revision) -> QuerySet[Passage]:
 
 
 def _closest(passages: QuerySet[Passage], team_id: int, text: str) -> QuerySet[Revision]:
-    matches = rank(passages, team_id, text, COMPARED, use_vectors=False)
+    matches = rank(passages, team_id, text, COMPARED, use_vectors=False, thorough=False)
     return Revision.objects.filter(pk__in=[match.revision_id for match in matches]).order_by("pk")
 
 
@@ -74,9 +74,12 @@ def _waiting_like(asset: Asset, revision: Revision) -> QuerySet[Revision]:
     return _closest(waiting.exclude(revision=revision), asset.team_id, revision.text)
 
 
-def find_waiting_twin(asset: Asset, candidate: Revision) -> Revision | None:
-    """The oldest other candidate for this asset that says the same."""
-    alike = (other for other in _waiting_like(asset, candidate) if other.scope == candidate.scope)
+def compare_with_waiting(asset: Asset, candidate: Revision) -> Revision | None:
+    """Link it to the candidates that contradict it, and return the oldest that says the same."""
+    others = list(_waiting_like(asset, candidate).exclude(entry=candidate.entry_id))
+    rivals = [other.entry_id for other in others if contradict(candidate, other)]
+    link(candidate.entry, EntryLink.Kind.CONTENDS_WITH, rivals)
+    alike = (other for other in others if other.scope == candidate.scope)
     return next((other for other in alike if say_the_same(other.text, candidate.text)), None)
 
 
@@ -86,13 +89,24 @@ def find_waiting_rivals(asset: Asset, revision: Revision) -> list[Revision]:
     return [other for other in others if contradict(revision, other)]
 
 
+def linked_rivals(candidate: Revision) -> list[Revision]:
+    """What `compare_with_waiting` found, for it or against it, without searching again."""
+    own = candidate.entry_id
+    links = EntryLink.objects.filter(
+        Q(source=own) | Q(target=own), kind=EntryLink.Kind.CONTENDS_WITH
+    )
+    entries = {end for ends in links.values_list("source", "target") for end in ends} - {own}
+    others = Revision.objects.filter(entry__in=entries, added_in=None)
+    return [other for other in others if contradict(candidate, other)]
+
+
 def find_similar(actor: Actor, candidate: Revision, besides: Collection[str]) -> list[Revision]:
     """Live memories on the same subject, for a reviewer to compare with."""
     live, limit = _live_atoms(actor, candidate), SIMILAR_SHOWN + len(besides)
-    matches = rank(live, actor.team.pk, candidate.text, limit, keyword_weight=0.01)
-    found = [hit.source for hit in load_hits([m for m in matches if m.score >= SIMILAR])]
-    others = [one for one in found if isinstance(one, Revision) and one.entry_id not in besides]
-    return others[:SIMILAR_SHOWN]
+    matches = rank(live, actor.team.pk, candidate.text, limit, keyword_weight=0.01, thorough=False)
+    ids = [match.revision_id for match in matches if match.score >= SIMILAR]
+    found = Revision.objects.for_display().exclude(entry__in=besides).in_bulk(ids)
+    return [found[one] for one in ids if one in found][:SIMILAR_SHOWN]
 
 
 def written_atoms(steps: Sequence[Step]) -> list[Revision]:

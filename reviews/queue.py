@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from assets.actions.audience import Receiver, receivers
 from assets.actions.versions import Step
-from assets.models import Entry, Revision
+from assets.models import Asset, Revision
 from hub.accounts.actors import Actor
 from hub.db.queries import named
 from reviews.actions.judging import editable_step, shared_namesakes
 from reviews.actions.proposals import findings_of
-from reviews.likeness import contradict, find_similar, find_waiting_rivals
+from reviews.likeness import contradict, find_similar, linked_rivals
 from reviews.models import Change, Proposal, ProposalQuerySet
 
 # Near-duplicates share `group_at`, which keeps them together.
@@ -26,11 +26,18 @@ ORDERS = {
 SHOWN_DUPLICATES = 20
 
 
-def _condition(name: str, value: Any) -> Q:
+def _condition(actor: Actor, name: str, value: Any, pending: bool) -> Q:
     if name == "q":
-        worded = Q(revision__text__icontains=value) | Q(base__text__icontains=value)
-        changes = Change.objects.filter(worded, entry__kind=Entry.Kind.ATOM)
-        return Q(pk__in=changes.values("proposal")) | Q(asset__name__icontains=value)
+        new = Change.objects.filter(revision__text__icontains=value)
+        if pending:  # then it is a candidate, and an index leads to those
+            open_ones = Proposal.objects.pending().filter(team=actor.team)
+            assets = list(open_ones.values_list("asset", flat=True).distinct())
+            new = new.filter(revision__added_in__isnull=True, revision__asset__in=assets)
+        old = Change.objects.filter(base__text__icontains=value, base__isnull=False).values(
+            "proposal"
+        )
+        named_so = Asset.objects.filter(team=actor.team, name__icontains=value)
+        return Q(pk__in=new.values("proposal")) | Q(pk__in=old) | Q(asset__in=named_so)
     if name in ("author", "assignee"):
         return named(value, f"{name}__username")
     if name == "agent":
@@ -47,7 +54,10 @@ def queue(
 ) -> ProposalQuerySet:
     """A filter is a column, someone's name, `finding`, `older_than` or `q`."""
     found = Proposal.objects.waiting_for(actor) if waiting else Proposal.objects.restrict(actor)
-    conditions = [_condition(name, value) for name, value in filters.items() if value]
+    pending = waiting or filters.get("state") == Proposal.State.PENDING
+    conditions = [
+        _condition(actor, name, value, pending) for name, value in filters.items() if value
+    ]
     return found.filter(*conditions).order_by(*ORDERS[sort])
 
 
@@ -72,13 +82,18 @@ def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroun
         others += find_similar(actor, subject, own + flagged)
     written = [step.revision for step in steps if step.revision]
     conflicts = [other for other in others if any(contradict(new, other) for new in written)]
-    twins = queue(actor, state=Proposal.State.PENDING, group=proposal.group).exclude(pk=proposal.pk)
-    rivals = find_waiting_rivals(proposal.asset, step.revision) if step and step.revision else []
-    contrary = queue(actor, state=Proposal.State.PENDING).filter(changes__revision__in=rivals)
+    twins = Proposal.objects.filter(group=proposal.group).exclude(pk=proposal.pk)
+    rivals = linked_rivals(step.revision) if step and step.revision else []
     return Surroundings(
         conflicts,
         [other for other in others if other not in conflicts] + list(shared_namesakes(proposal)),
-        list(twins.for_display()[:SHOWN_DUPLICATES]),
-        list(contrary.for_display()) if rivals else [],
+        _pending_of(actor, twins),
+        _pending_of(actor, Proposal.objects.filter(changes__revision__in=rivals)),
         receivers(proposal.asset, proposal.visibility or proposal.asset.visibility),
     )
+
+
+def _pending_of(actor: Actor, proposals: ProposalQuerySet) -> list[Proposal]:
+    # There are seldom any, and that is much quicker to learn than who may see them.
+    ids = list(proposals.pending().values_list("pk", flat=True)[:SHOWN_DUPLICATES])
+    return list(queue(actor).filter(pk__in=ids).for_display()) if ids else []

@@ -48,16 +48,15 @@ def binding_costs(actor: Actor, agent: Agent) -> dict[str, int]:
     """About how many tokens each binding asks of every pack, by asset, before any budget."""
     number = Coalesce(OuterRef("version"), OuterRef("asset__version"))
     version = Version.objects.filter(asset=OuterRef("asset"), number=number)
-    skill = Revision.objects.current().filter(
-        asset=OuterRef("asset"), asset__kind=Asset.Kind.SKILL, entry__kind=Entry.Kind.SKILL
-    )
-    rows = agent.bindings.restrict(actor).annotate(
-        whole=Subquery(version.values("tokens")), about=Subquery(skill.values("summary")[:1])
-    )
-    costs = {}
-    columns = rows.values_list("asset", "mode", "whole", "about", "asset__description")
-    for asset, mode, whole, about, description in columns:
-        summary = SUMMARY_FRAME + min(estimate_tokens(about or description), SUMMARY_TOKENS)
+    rows = agent.bindings.restrict(actor).annotate(whole=Subquery(version.values("tokens")))
+    columns = list(rows.values_list("asset", "mode", "whole", "asset__kind", "asset__description"))
+    skills = [asset for asset, _mode, _whole, kind, _about in columns if kind == Asset.Kind.SKILL]
+    manifests = Revision.objects.current().filter(asset__in=skills, entry__kind=Entry.Kind.SKILL)
+    summaries, costs = dict(manifests.values_list("asset", "summary")), {}
+    for asset, mode, whole, _kind, description in columns:
+        summary = SUMMARY_FRAME + min(
+            estimate_tokens(summaries.get(asset, description)), SUMMARY_TOKENS
+        )
         by_mode = {Binding.Mode.ALWAYS.value: whole, Binding.Mode.SUMMARY.value: whole and summary}
         costs[asset] = by_mode.get(mode) or 0
     return costs

@@ -165,7 +165,10 @@ def check_version(actor: Actor, asset: Asset, number: int) -> None:
 
 
 def read_version(actor: Actor, asset: Asset, number: int | None = None) -> QuerySet[Revision]:
-    found = asset.revisions.restrict(actor).for_display()
+    """A version that the actor may read holds nothing purged, and nothing from before sharing."""
+    require(actor, "read", asset)
+    found = asset.revisions.for_display()
+    found = found if actor.in_person else found.filter(entry__withdrawn_at=None)
     if number is None:
         return found.current()
     check_version(actor, asset, number)

@@ -64,7 +64,13 @@ class Entry(models.Model):
         indexes = [
             models.Index(
                 fields=["review_by"], condition=Q(review_by__isnull=False), name="entry_by_review"
-            )
+            ),
+            models.Index(
+                fields=["id"],
+                include=["kind", "withdrawn_at"],
+                condition=~Q(kind="atom") | Q(withdrawn_at__isnull=False),
+                name="entry_unusual",
+            ),
         ]
 
 
@@ -140,6 +146,13 @@ class Revision(models.Model):
     class Meta:
         verbose_name = _("memory")
         indexes = [
+            # Lets the overview count what is live without reading its text.
+            models.Index(
+                fields=["asset"],
+                include=["id", "entry", "valid_to", "recorded_at"],
+                condition=Q(added_in__isnull=False, removed_in=None),
+                name="revision_current",
+            ),
             models.Index(fields=["asset", "digest"], name="revision_by_digest"),
             models.Index(fields=["asset", "added_in", "removed_in"], name="revision_by_version"),
             models.Index(
@@ -198,6 +211,7 @@ class EntryLink(models.Model):
     class Kind(models.TextChoices):
         SUPERSEDES = "supersedes"
         CONFLICTS_WITH = "conflicts_with"
+        CONTENDS_WITH = "contends_with"  # their candidates conflicted while both waited
 
     source = models.ForeignKey(Entry, models.CASCADE, related_name="links", db_index=False)
     target = models.ForeignKey(Entry, models.CASCADE, related_name="backlinks")

@@ -50,6 +50,7 @@ def weigh_passages(team_id: int, passages: Sequence[Passage]) -> None:
 class QueryTerms:
     idf: dict[int, float]
     passages: dict[int, int]  # how many of the team's passages hold each term
+    total: int  # about how many it has
 
     def vector(self) -> str:
         return SparseVector(self.idf, DIMENSIONS).to_text()
@@ -77,7 +78,7 @@ def weigh_query(team_id: int, text: str) -> QueryTerms:
         term: math.log(1 + (total - counts.get(term, 0) + 0.5) / (counts.get(term, 0) + 0.5))
         for term in wanted
     }
-    return QueryTerms(idf, counts)
+    return QueryTerms(idf, counts, total)
 
 
 def lock_statistics(team_id: int) -> None:

@@ -94,7 +94,9 @@ def rank(
     limit: int,
     use_vectors: bool = True,
     keyword_weight: float = KEYWORD_WEIGHT,
+    thorough: bool = True,
 ) -> list[Match]:
+    """Unless `thorough`, one index picks a large team's candidates, however few are visible."""
     columns = visible.values("id", "revision_id", "turn_id", "weights", "terms")
     try:
         visible_sql, visible_params = columns.query.sql_with_params()
@@ -116,11 +118,12 @@ def rank(
             )
             return [Match(*row) for row in cursor.fetchall()]
 
-        cursor.execute(
-            f"SELECT count(*) FROM (SELECT FROM ({visible_sql}) p LIMIT %s) few",
-            [*visible_params, EXACT_UP_TO + 1],
-        )
-        if cursor.fetchall()[0][0] <= EXACT_UP_TO:
+        def few() -> bool:
+            counting = f"SELECT count(*) FROM (SELECT FROM ({visible_sql}) p LIMIT %s) few"
+            cursor.execute(counting, [*visible_params, EXACT_UP_TO + 1])
+            return bool(cursor.fetchall()[0][0] <= EXACT_UP_TO)
+
+        if terms.total <= EXACT_UP_TO or (thorough and few()):
             return best_of(visible_sql, visible_params)
 
         wanted = CANDIDATES + 2 * limit
@@ -133,7 +136,8 @@ def rank(
                 "SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.scan_mem_multiplier = 4"
             )
         # Rarity is the team's: the rarest terms may occur in hidden rows alone.
-        for rarest in terms.by_rarity(KEYWORD_CANDIDATE_BUDGET)[:KEYWORD_ROUNDS]:
+        groups = terms.by_rarity(KEYWORD_CANDIDATE_BUDGET)[:KEYWORD_ROUNDS]
+        for rarest in [[]] if embedded and not thorough else groups:
             matches = best_of(candidates, [*visible_params, rarest, weights, wanted, *by_vector])
             if any(match.keyword for match in matches):
                 break

@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -29,7 +29,7 @@ def _entry_is(condition: Q) -> Exists:
 def live_entries(actor: Actor, atoms_only: bool = False) -> QuerySet[Revision]:
     """A skill counts once: its other files are never recalled or validated on their own."""
     other_kind = ~Q(kind=Entry.Kind.ATOM) if atoms_only else Q(kind=Entry.Kind.FILE)
-    gone = Q(withdrawn_at__isnull=False) | Q(purged_at__isnull=False)
+    gone = Q(withdrawn_at__isnull=False)  # as what is purged is too
     # Leaving out the few is much cheaper than joining every revision to its entry.
     current = Revision.objects.current().filter(asset__in=Asset.objects.restrict(actor))
     return current.filter(~_entry_is(gone | other_kind))
@@ -39,11 +39,9 @@ def _stale(actor: Actor) -> QuerySet[Revision]:
     now = timezone.now()
     # An approval validates, and what needs none is published as it is recorded.
     long_ago = now - STALE_AFTER
-    unvalidated = Q(entry__validated_at=None) | Q(entry__validated_at__lt=long_ago)
-    forgotten = Q(recorded_at__lt=long_ago) & unvalidated
-    return live_entries(actor).filter(
-        Q(entry__review_by__lte=now) | Q(valid_to__lte=now) | forgotten
-    )
+    forgotten = Q(recorded_at__lt=long_ago) & ~_entry_is(Q(validated_at__gte=long_ago))
+    due = Entry.objects.filter(review_by__lte=now)  # by its index, in place of a join
+    return live_entries(actor).filter(Q(entry__in=due) | Q(valid_to__lte=now) | forgotten)
 
 
 def _unused(actor: Actor, period: Period) -> QuerySet[Revision]:
@@ -86,3 +84,12 @@ def count_entries(actor: Actor, period: Period) -> dict[str, int]:
         "atoms": live_entries(actor, atoms_only=True).count(),
         **{name: entries_of_concern(actor, name, period).count() for name in Concern.values},
     }
+
+
+def provenance(actor: Actor) -> tuple[int, int]:
+    """How many atoms are live, and how many of them cite evidence, in one pass."""
+    cited = Q(pk__in=Evidence.objects.values("revision"))
+    counts = live_entries(actor, atoms_only=True).aggregate(
+        all=Count("*"), cited=Count("pk", filter=cited)
+    )
+    return counts["all"], counts["cited"]

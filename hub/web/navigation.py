@@ -1,3 +1,4 @@
+import functools
 from typing import Any
 
 from django.conf import settings
@@ -6,6 +7,7 @@ from django.http import HttpRequest
 from hub.llm.embedders import get_embedder
 from reviews.models import Proposal
 
+MANY = 1000  # the count stops here, and reads "999+"
 THEMES = ("light", "dark")
 
 
@@ -18,7 +20,8 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
         frame |= {
             "actor": actor,
             "memberships": actor.user.memberships.select_related("team").order_by("team__name"),
-            "waiting": Proposal.objects.waiting_for(actor).count(),
+            # Counted on first use, so not at all if the view has its own.
+            "waiting": functools.cache(lambda: Proposal.objects.waiting_for(actor)[:MANY].count()),
             "embedder_missing": wanted and get_embedder() is None,
         }
     return frame

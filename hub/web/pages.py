@@ -13,6 +13,7 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.views import redirect_to_login
 from django.core.paginator import Page, Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils import timezone
@@ -140,8 +141,19 @@ def done(request: HttpRequest, message: str, to: str) -> HttpResponse:
     return HttpResponseRedirect(to, status=303)
 
 
-def paged(request: HttpRequest, rows: Any) -> Page[Any]:
-    return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+def paged(request: HttpRequest, rows: Any, size: int = PAGE_SIZE) -> Page[Any]:
+    return Paginator(rows, size).get_page(request.GET.get("page"))
+
+
+def paged_by_key(
+    request: HttpRequest, keys: Any, rows: QuerySet[Any], size: int = PAGE_SIZE
+) -> Page[Any]:
+    """Pages through bare keys and then loads one page of rows: skipping whole rows is slow."""
+    found = paged(request, keys, size)
+    chosen = list(found.object_list)
+    loaded = rows.in_bulk(chosen)
+    found.object_list = [loaded[key] for key in chosen if key in loaded]
+    return found
 
 
 def shown_once(response: HttpResponse) -> HttpResponse:

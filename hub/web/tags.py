@@ -1,5 +1,6 @@
 """Tags and filters that every template has."""
 
+import functools
 from datetime import datetime
 from typing import Any
 
@@ -52,7 +53,12 @@ _SCOPE_NAMES = {
 @register.simple_tag
 def icon(name: str) -> str:
     """A Lucide icon by its name, or the one that stands for a kind or a visibility."""
-    return lucide(_KIND_ICONS.get(name, name), size=16, aria_hidden="true", **{"class": "icon"})
+    return _drawn(_KIND_ICONS.get(name, name))
+
+
+@functools.cache
+def _drawn(name: str) -> str:
+    return lucide(name, size=16, aria_hidden="true", **{"class": "icon"})
 
 
 @register.simple_tag(takes_context=True)

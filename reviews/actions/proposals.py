@@ -8,13 +8,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assets.actions.versions import Step, publish_version
-from assets.models import Asset, Entry, Passage, Revision
+from assets.models import Asset, Passage, Revision
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
 from hub.db.queries import find
 from reviews.gates import Finding, check_text, check_wording, risk_of
-from reviews.likeness import find_waiting_rivals, find_waiting_twin, written_atoms
+from reviews.likeness import compare_with_waiting, find_waiting_rivals, written_atoms
 from reviews.models import Backer, Change, Proposal
 
 _KEPT_ON_RENEWAL = (
@@ -49,11 +49,12 @@ def back(actor: Actor, proposal: Proposal) -> None:
 
 def _group(asset: Asset, steps: Sequence[Step]) -> dict[str, object]:
     """A new memory joins the group of one that already waits and says the same."""
-    if len(steps) != 1 or steps[0].base or steps[0].entry.kind != Entry.Kind.ATOM:
+    written = written_atoms(steps)
+    twin = compare_with_waiting(asset, written[0]) if len(written) == 1 else None
+    if twin is None or len(steps) > 1 or steps[0].base:
         return {}
-    twin = steps[0].revision and find_waiting_twin(asset, steps[0].revision)
-    waiting = asset.proposals.pending().filter(changes__revision=twin) if twin else None
-    return dict(waiting.values("group", "group_at").first() or {}) if waiting is not None else {}
+    waiting = asset.proposals.pending().filter(changes__revision=twin, changes__base=None)
+    return dict(waiting.values("group", "group_at").first() or {})
 
 
 def open_proposal(

@@ -12,7 +12,7 @@ from hub.accounts.actions.members import members
 from hub.accounts.actors import Actor
 from hub.api.routes.assets import AssetChangeIn, AtVersionIn, VersionIn
 from hub.downloads import download
-from hub.web.pages import action, address, done, page, paged, read
+from hub.web.pages import action, address, done, page, paged, paged_by_key, read
 from reviews.actions import sharing
 from reviews.actions.submitting import roll_back
 from reviews.models import Proposal
@@ -25,10 +25,7 @@ def render_asset(
         "asset": asset,
         "tab": tab,
         "may": {name: may(actor, name, asset) for name in ("publish", "manage")},
-        "pending": Proposal.objects.restrict(actor)
-        .pending()
-        .filter(asset=asset)
-        .order_by("created_at"),
+        "pending": Proposal.objects.restrict(actor).pending().filter(asset=asset).count(),
     }
     return render(request, f"library/asset_{tab}.html", context)
 
@@ -43,7 +40,8 @@ def content(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         rows = revisions.defer("text").order_by("-entry__kind", "entry__path")
     else:
         rows = revisions.order_by("-added_in", "-pk")
-    return render_asset(request, actor, asset, "content", rows=paged(request, rows), **context)
+    context["rows"] = paged_by_key(request, rows.values_list("pk", flat=True), rows)
+    return render_asset(request, actor, asset, "content", **context)
 
 
 @page

@@ -29,6 +29,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     recent = Version.objects.filter(asset__in=readable, number__gte=F("asset__shared_from"))
     context = {
         "steps": steps,
+        "waiting": Proposal.objects.waiting_for(actor).count(),
         "url": base_url(request),
         "recent": recent.select_related("asset", "author", "agent", "approver").order_by(
             "-created_at"

@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Case, Count, OuterRef, Subquery, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
@@ -22,7 +22,7 @@ def _assets(actor: Actor, kind: str) -> Any:
     bound = Binding.objects.filter(asset=OuterRef("pk")).order_by().values("asset")
     found = Asset.objects.restrict(actor).select_related("owner").order_by("-updated_at", "pk")
     return (found.filter(kind=kind) if kind else found).annotate(
-        summary=Subquery(skill.filter(asset__kind=Asset.Kind.SKILL).values("summary")[:1]),
+        summary=Case(When(kind=Asset.Kind.SKILL, then=Subquery(skill.values("summary")[:1]))),
         agents=Subquery(bound.annotate(count=Count("pk")).values("count")),
     )
 

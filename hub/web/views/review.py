@@ -11,17 +11,18 @@ from hub.accounts.actions.members import members
 from hub.accounts.actors import Actor
 from hub.accounts.models import BuiltInRole
 from hub.api.routes.proposals import QueueIn
+from hub.db.queries import find
 from hub.web.evidence import show_evidence
-from hub.web.pages import page, paged, read
+from hub.web.pages import page, paged_by_key, read
 from hub.web.views.verdicts import STOCK_REASONS, undoable
 from reviews.actions import judging
 from reviews.actions.discussion import comments
-from reviews.actions.proposals import find_proposal, findings_of, offered_revisions, steps_of
+from reviews.actions.proposals import findings_of, offered_revisions, steps_of
 from reviews.gates import CAUSES, GATES
 from reviews.models import Proposal, ProposalQuerySet
 from reviews.queue import queue, surroundings
 
-SHOWN_ENTRIES = 200
+LISTED, SHOWN_ENTRIES = 25, 200
 State = Proposal.State
 
 
@@ -75,7 +76,11 @@ def _choices(actor: Actor, proposal: Proposal, stale: bool) -> dict[str, Any]:
 @page
 def review(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
     tab, filters = request.GET.get("tab", ""), read(QueueIn, request.GET)
-    rows = paged(request, _rows(actor, tab, filters).for_listing())
+    keys = _rows(actor, tab, filters).values_list("pk", flat=True)
+    # Looking for words reads every candidate, so that is done once, for the count and the page.
+    rows = paged_by_key(
+        request, list(keys) if filters.get("q") else keys, Proposal.objects.for_listing(), LISTED
+    )
     listed = list(rows)
     people = list(members(actor.team).order_by("user__username"))
     context: dict[str, Any] = {
@@ -95,7 +100,12 @@ def review(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
         "stock_reasons": STOCK_REASONS,
         "undoable": undoable(request, actor),
     }
-    if chosen := find_proposal(actor, id) if id else next(iter(listed), None):
+    if not (tab or context["filtered"]):
+        context["waiting"] = rows.paginator.count
+    chosen = next((row for row in listed if row.pk == id or not id), None)
+    if chosen := chosen or (
+        find(Proposal.objects.restrict(actor).for_listing(), pk=id) if id else None
+    ):
         at = listed.index(chosen) if chosen in listed else -1
         context |= {"proposal": chosen, "following": next(iter(listed[at + 1 :]), None)}
         context |= _content(actor, chosen)

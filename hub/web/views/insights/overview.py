@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from assets.models import Feedback
 from hub.accounts.actors import Actor
 from hub.api.routes.insights import ConcernIn, PeriodIn
-from hub.insights.health import Concern, entries_of_concern, live_entries
+from hub.insights.health import Concern, entries_of_concern, provenance
 from hub.insights.overview import overview, share
 from hub.insights.periods import Period
 from hub.web.pages import page, read
@@ -52,8 +52,8 @@ def show(request: HttpRequest, actor: Actor) -> HttpResponse:
 def count(request: HttpRequest, actor: Actor) -> HttpResponse:
     """One figure on the live entries. Each reads them all, so the page does not wait for it."""
     data = read(ConcernIn, request.GET)
+    if data["concern"] == Concern.UNSOURCED:
+        atoms, sourced = provenance(actor)
+        return HttpResponse(escape(_percent(share(sourced, atoms))))
     found = entries_of_concern(actor, data["concern"], Period.recent(data["days"])).count()
-    if data["concern"] != Concern.UNSOURCED:
-        return HttpResponse(floatformat(found, "0g"))
-    atoms = live_entries(actor, atoms_only=True).count()
-    return HttpResponse(escape(_percent(share(atoms - found, atoms))))
+    return HttpResponse(floatformat(found, "0g"))
