@@ -13,6 +13,7 @@ from django.utils.translation import pgettext_lazy
 
 from assets.access import NOTHING, granted_to_person
 from assets.models import Asset, Entry, Revision
+from assets.models.assets import asset_ids
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, BuiltInRole, Team, User
 from hub.db.fields import IdField, MaskedText
@@ -21,8 +22,10 @@ from hub.db.fields import IdField, MaskedText
 def _reviewed_by(actor: Actor) -> Q:
     if not actor.in_person:
         return NOTHING
-    publishable = Asset.objects.restrict(replace(actor, read_only=False), "publish")
-    condition = Q(for_team=False, author=actor.user, asset__in=Asset.objects.restrict(actor))
+    publishable = asset_ids(
+        replace(actor, read_only=False) if actor.read_only else actor, "publish"
+    )
+    condition = Q(for_team=False, author=actor.user, asset__in=asset_ids(actor))
     condition |= Q(for_team=True, asset__in=publishable)
     condition &= ~Q(kind=Proposal.Kind.SHARE)
     if actor.is_reviewer:
@@ -38,7 +41,7 @@ def _made_by(actor: Actor) -> Q:
     backed = Backer.objects.filter(user=actor.user)
     if not actor.in_person:
         backed = backed.filter(agent=actor.agent)
-    return Q(pk__in=backed.values("proposal"), asset__in=Asset.objects.restrict(actor))
+    return Q(pk__in=backed.values("proposal"), asset__in=asset_ids(actor))
 
 
 class ProposalQuerySet(models.QuerySet["Proposal"]):
@@ -70,9 +73,11 @@ class ProposalQuerySet(models.QuerySet["Proposal"]):
         """With the start of the first memory's text as `excerpt`, and nothing of its changes."""
         first = Change.objects.filter(proposal=OuterRef("pk")).order_by("pk")
         text = Left(Coalesce("revision__text", "base__text"), 160)
-        return self.select_related("asset", "author", "agent", "decider", "assignee").annotate(
-            excerpt=Subquery(first.values(text=text)[:1])
-        )
+        own = ("kind", "origin", "state", "findings", "group", "changes_requested", "created_at")
+        others = ("asset__name", "asset__kind", "author__username", "assignee__username")
+        shown = self.select_related("asset", "author", "agent", "assignee")
+        shown = shown.only(*own, *others, "agent__name")
+        return shown.annotate(excerpt=Subquery(first.values(text=text)[:1]))
 
     def for_display(self) -> Self:
         revisions = Revision.objects.for_display().prefetch_related("evidence")

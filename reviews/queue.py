@@ -76,7 +76,9 @@ def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroun
         return Surroundings([], [], [], [], [])
     own = [step.entry.pk for step in steps]
     flagged = [finding.other for finding in findings_of(proposal) if finding.other]
-    others = list(Revision.objects.restrict(actor).live().for_display().filter(entry__in=flagged))
+    others: list[Revision] = []
+    if flagged:
+        others += Revision.objects.restrict(actor).live().for_display().filter(entry__in=flagged)
     step = editable_step(steps)
     if step and (subject := step.revision or step.base):
         others += find_similar(actor, subject, own + flagged)
@@ -88,7 +90,7 @@ def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroun
         conflicts,
         [other for other in others if other not in conflicts] + list(shared_namesakes(proposal)),
         _pending_of(actor, twins),
-        _pending_of(actor, Proposal.objects.filter(changes__revision__in=rivals)),
+        _pending_of(actor, Proposal.objects.filter(changes__revision__in=rivals)) if rivals else [],
         receivers(proposal.asset, proposal.visibility or proposal.asset.visibility),
     )
 

@@ -1,8 +1,10 @@
 from __future__ import annotations
 
-from typing import Self
+from typing import Self, cast
 
+from django.core.exceptions import EmptyResultSet
 from django.db import models
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from guardian.models import GroupObjectPermissionBase, UserObjectPermissionBase
@@ -81,6 +83,18 @@ class Asset(models.Model):
         return 0 if self.first_owner_id == actor.user.pk else self.shared_from
 
 
+def asset_ids(actor: Actor, action: Action = "read") -> RawSQL:
+    """`restrict` as a subquery. Its SQL is kept, never its rows: a page asks a dozen times."""
+    key = action, actor.membership.role, actor.membership.open_private_memory
+    if key not in actor.memo:
+        try:
+            query = Asset.objects.restrict(actor, action).values("pk").query
+            actor.memo[key] = RawSQL(*query.sql_with_params())
+        except EmptyResultSet:
+            actor.memo[key] = RawSQL("SELECT '' WHERE false", [])
+    return cast(RawSQL, actor.memo[key])
+
+
 class UserGrant(UserObjectPermissionBase):
     content_object = models.ForeignKey(Asset, models.CASCADE, related_name="user_grants")
 
@@ -111,7 +125,7 @@ class Version(models.Model):
 
 class BindingQuerySet(models.QuerySet["Binding"]):
     def restrict(self, actor: Actor) -> Self:
-        return self.filter(asset__in=Asset.objects.restrict(actor))
+        return self.filter(asset__in=asset_ids(actor))
 
 
 class Binding(models.Model):

@@ -10,7 +10,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from assets.models.assets import Asset
+from assets.models.assets import Asset, asset_ids
 from assets.models.sessions import Turn
 from assets.scopes import Scope
 from hub.accounts.actors import Actor
@@ -74,13 +74,19 @@ class Entry(models.Model):
         ]
 
 
+# Of an author, only the name is ever shown.
+UNSHOWN = [
+    f"author__{field.name}" for field in User._meta.fields if field.name not in ("id", "username")
+]
+
+
 class RevisionQuerySet(models.QuerySet["Revision"]):
     def restrict(self, actor: Actor) -> Self:
         """Published revisions. A candidate is read through its proposal."""
         since_shared = Q(removed_in=None) | Q(removed_in__gt=F("asset__shared_from"))
         found = self.filter(
             since_shared | Q(asset__first_owner=actor.user),
-            asset__in=Asset.objects.restrict(actor),
+            asset__in=asset_ids(actor),
             added_in__isnull=False,
             entry__purged_at=None,
         )
@@ -94,7 +100,7 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
         return self.filter(added_in__isnull=False, removed_in=None)
 
     def for_display(self) -> Self:
-        return self.select_related("entry", "asset", "author", "agent").defer("data")
+        return self.select_related("entry", "asset", "author", "agent").defer("data", *UNSHOWN)
 
 
 class Revision(models.Model):

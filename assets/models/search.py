@@ -9,7 +9,7 @@ from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from pgvector.django import HalfVectorField, SparseVectorField
 
-from assets.models.assets import Asset
+from assets.models.assets import Asset, asset_ids
 from assets.models.entries import Revision
 from assets.models.sessions import Turn
 from hub.accounts.actors import Actor
@@ -18,7 +18,7 @@ from hub.accounts.models import Team
 
 class PassageQuerySet(models.QuerySet["Passage"]):
     def restrict(self, actor: Actor) -> Self:
-        return self.filter(asset__in=Asset.objects.restrict(actor))
+        return self.filter(asset__in=asset_ids(actor))
 
 
 class Passage(models.Model):

@@ -6,7 +6,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from assets.models.assets import Asset
+from assets.models.assets import Asset, asset_ids
 from hub.accounts.actors import Actor
 from hub.accounts.models import Team, User
 from hub.db.fields import IdField, MaskedText
@@ -38,7 +38,7 @@ class Task(models.Model):
 
 class SessionQuerySet(models.QuerySet["Session"]):
     def restrict(self, actor: Actor) -> Self:
-        return self.filter(asset__in=Asset.objects.restrict(actor))
+        return self.filter(asset__in=asset_ids(actor))
 
 
 class Session(models.Model):
@@ -65,7 +65,7 @@ class Session(models.Model):
 
 class TurnQuerySet(models.QuerySet["Turn"]):
     def restrict(self, actor: Actor) -> Self:
-        return self.filter(session__asset__in=Asset.objects.restrict(actor))
+        return self.filter(session__asset__in=asset_ids(actor))
 
 
 class Turn(models.Model):

@@ -27,7 +27,7 @@ KEYWORD_WEIGHT = 0.1
 # Where a cosine is missing or means nothing, the share of the query that matched stands in.
 COVERAGE_AS_COSINE = 0.7
 EXACT_UP_TO = 5000  # visible passages; past it, the indexes pick candidates
-CANDIDATES = 200
+CANDIDATES, QUICK_CANDIDATES = 200, 30
 KEYWORD_CANDIDATE_BUDGET = 5000
 KEYWORD_ROUNDS = 3
 
@@ -126,14 +126,15 @@ def rank(
         if terms.total <= EXACT_UP_TO or (thorough and few()):
             return best_of(visible_sql, visible_params)
 
-        wanted = CANDIDATES + 2 * limit
+        wanted = (CANDIDATES if thorough else QUICK_CANDIDATES) + 2 * limit
         candidates, by_vector = _BY_KEYWORD.format(visible=visible_sql), []
         if embedded:
             candidates += _BY_VECTOR.format(visible=visible_sql, dimensions=len(embedded[1]))
             by_vector = [*visible_params, tag, vector, wanted]
             cursor.execute(
                 "SET LOCAL hnsw.iterative_scan = relaxed_order;"
-                "SET LOCAL hnsw.ef_search = 200; SET LOCAL hnsw.scan_mem_multiplier = 4"
+                f"SET LOCAL hnsw.ef_search = {min(wanted, CANDIDATES)};"
+                "SET LOCAL hnsw.scan_mem_multiplier = 4"
             )
         # Rarity is the team's: the rarest terms may occur in hidden rows alone.
         groups = terms.by_rarity(KEYWORD_CANDIDATE_BUDGET)[:KEYWORD_ROUNDS]

@@ -2,7 +2,8 @@
 
 from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, TextField, When
 
-from assets.models import Asset, Entry, Feedback, Revision
+from assets.models import Asset, Feedback, Revision
+from assets.models.assets import asset_ids
 from hub.accounts.actors import Actor
 from hub.recall.models import Pack, PackItem
 
@@ -41,7 +42,7 @@ def _on_what_is_readable(actor: Actor) -> Q:
     # Like its events, what was said of an asset while it was private stays its owner's.
     since_shared = still_there & Q(created_at__gte=F("revision__asset__shared_at"))
     return (since_shared | Q(revision__asset__first_owner=actor.user)) & Q(
-        revision__asset__in=Asset.objects.restrict(actor), revision__added_in__isnull=False
+        revision__asset__in=asset_ids(actor), revision__added_in__isnull=False
     )
 
 
@@ -50,8 +51,8 @@ def feedback(actor: Actor, asset: Asset | None = None) -> QuerySet[Feedback]:
     about = _on_what_is_readable(actor)
     unattached = Q(revision=None) & (Q(about="") | _own(actor))
     about = about & Q(revision__asset=asset) if asset else about | unattached
-    purged = Entry.objects.filter(pk=OuterRef("revision__entry"), purged_at__isnull=False)
-    found = Feedback.objects.filter(about, ~Exists(purged), team=actor.team)
+    purged = Q(revision__removed_in=F("revision__added_in"))  # a purge empties its range
+    found = Feedback.objects.filter(about, Q(revision__removed_in=None) | ~purged, team=actor.team)
     if actor.is_reviewer:
         return found
     return found.filter(~Q(verdict=Feedback.Verdict.MISSED) | _own(actor))

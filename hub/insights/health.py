@@ -6,7 +6,8 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet, TextChoices
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from assets.models import Asset, Entry, EntryLink, Evidence, Revision
+from assets.models import Entry, EntryLink, Evidence, Revision
+from assets.models.assets import asset_ids
 from hub.accounts.actors import Actor
 from hub.insights.activity import recalls
 from hub.insights.periods import Period
@@ -31,7 +32,7 @@ def live_entries(actor: Actor, atoms_only: bool = False) -> QuerySet[Revision]:
     other_kind = ~Q(kind=Entry.Kind.ATOM) if atoms_only else Q(kind=Entry.Kind.FILE)
     gone = Q(withdrawn_at__isnull=False)  # as what is purged is too
     # Leaving out the few is much cheaper than joining every revision to its entry.
-    current = Revision.objects.current().filter(asset__in=Asset.objects.restrict(actor))
+    current = Revision.objects.current().filter(asset__in=asset_ids(actor))
     return current.filter(~_entry_is(gone | other_kind))
 
 

@@ -7,7 +7,8 @@ from django.db.models import Q, QuerySet
 
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.tasks import task_pins, use_task
-from assets.models import Asset, Revision
+from assets.models import Revision
+from assets.models.assets import asset_ids
 from assets.scopes import Scope
 from hub.accounts.actors import Actor
 from hub.recall.bound import bound_items
@@ -67,6 +68,6 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
 def stored_items(actor: Actor, pack: Pack) -> QuerySet[PackItem]:
     """What the pack held, less what the actor may no longer read."""
     readable = Q(revision__in=Revision.objects.restrict(actor)) | Q(
-        revision=None, asset__in=Asset.objects.restrict(actor)
+        revision=None, asset__in=asset_ids(actor)
     )
     return pack.items.filter(readable).select_related("asset", "revision__entry")

@@ -34,8 +34,12 @@ def find_proposal(actor: Actor, proposal_id: str) -> Proposal:
 
 
 def steps_of(proposal: Proposal) -> list[Step]:
-    changes = proposal.changes.select_related("entry__asset", "base__entry", "revision__entry")
+    changes = proposal.changes.select_related("entry", "base", "revision")
     changes = changes.prefetch_related("revision__evidence").order_by("pk")
+    for row in changes:  # all of one asset and one entry, so those need no loading again
+        row.entry.asset = proposal.asset
+        for revision in filter(None, (row.base, row.revision)):
+            revision.entry, revision.asset = row.entry, proposal.asset
     return [Step(row.entry, row.base, row.revision) for row in changes]
 
 

@@ -8,6 +8,7 @@ from assets.actions.audience import binding_costs
 from assets.actions.grants import Grantee
 from assets.actions.permissions import find_asset
 from assets.models import Asset, Binding
+from assets.models.assets import asset_ids
 from hub.accounts.actions.agents import agents, create_agent, find_agent, may_manage, update_agent
 from hub.accounts.actions.keys import create_key, keys
 from hub.accounts.actors import Actor
@@ -28,7 +29,7 @@ def agent_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method == "POST":
         agent = create_agent(actor, **read(AgentIn, request.POST))
         return done(request, _("Created."), address(actor, "agent", agent.name))
-    readable = Q(bindings__asset__in=Asset.objects.restrict(actor))
+    readable = Q(bindings__asset__in=asset_ids(actor))
     rows = agents(actor.team).annotate(
         bound=Count("bindings", filter=readable, distinct=True), seen=Max("keys__last_used_at")
     )

@@ -102,10 +102,11 @@ def review(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
     }
     if not (tab or context["filtered"]):
         context["waiting"] = rows.paginator.count
-    chosen = next((row for row in listed if row.pk == id or not id), None)
-    if chosen := chosen or (
-        find(Proposal.objects.restrict(actor).for_listing(), pk=id) if id else None
-    ):
+    if id or listed:
+        # One in the list is known to be readable.
+        known = not id or any(row.pk == id for row in listed)
+        proposals = Proposal.objects.all() if known else Proposal.objects.restrict(actor)
+        chosen = find(proposals.select_related("asset", "author", "agent"), pk=id or listed[0].pk)
         at = listed.index(chosen) if chosen in listed else -1
         context |= {"proposal": chosen, "following": next(iter(listed[at + 1 :]), None)}
         context |= _content(actor, chosen)
