@@ -26,12 +26,15 @@ SAMPLES = 40
 
 def pages(team: "Team") -> dict[str, str]:
     from assets.actions.assets import team_memory
+    from assets.models import Session
+    from hub.importers.models import Import
     from hub.insights.health import Concern
     from reviews.models import Proposal
 
     memory = team_memory(team)
     skill = team.assets.filter(kind="skill").earliest("created_at")
     entry = memory.revisions.current().earliest("pk").entry_id
+    session = Session.objects.get(asset__team=team)
     waiting = Proposal.objects.filter(team=team).pending().order_by("created_at")
     paths = {
         "Home": "",
@@ -48,6 +51,9 @@ def pages(team: "Team") -> dict[str, str]:
         "Access": f"assets/{memory.pk}/access",
         "Usage": f"assets/{memory.pk}/usage",
         "Fork": f"assets/{memory.pk}/fork",
+        "Merge back": f"assets/{team.assets.get(fork__isnull=False).pk}/merge",
+        "Conversations": f"assets/{session.asset_id}/sessions",
+        "Conversation": f"sessions/{session.pk}",
         "Memory": f"memories/{entry}",
         "Skill": f"assets/{skill.pk}",
         "File editor": f"assets/{skill.pk}/edit/files/SKILL.md",
@@ -55,6 +61,7 @@ def pages(team: "Team") -> dict[str, str]:
         "Agent": "agents/Agent%200",
         "Members": "members",
         "Import": "imports",
+        "Import report": f"imports/{Import.objects.get(team=team).pk}",
         "Account": "account",
         "Overview": "overview",
         "Overview, recalls": "overview/recalls",

@@ -1,8 +1,9 @@
 """A team of any size, with made-up text and vectors. It is written in bulk, past the gates."""
 
+import io
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 import numpy as np
@@ -13,7 +14,9 @@ from assets.actions.assets import create_asset, personal_memory, start_team, tea
 from assets.actions.bindings import bind
 from assets.actions.versions import publish_version, store_candidates
 from assets.drafts import Citation, Draft, Edit
+from assets.kinds.chat.sessions import Message
 from assets.models import Asset, Corpus, Feedback, Passage, Revision
+from assets.scopes import Scope
 from assets.search.keywords import update_statistics
 from assets.search.vectors import ensure_index, literal, model_tag
 from hub.accounts.actions.agents import create_agent
@@ -22,9 +25,13 @@ from hub.accounts.actions.users import create_user
 from hub.accounts.actors import Actor
 from hub.accounts.models import Team
 from hub.audit.models import Event
+from hub.importers.actions import import_files, start_import
+from hub.importers.uploads import Upload
 from hub.jobs.models import Job
 from hub.llm.embedders import get_embedder
+from hub.pipeline.capture import capture
 from hub.recall.models import Pack, PackItem
+from reviews.actions.forks import fork_asset
 from reviews.models import Backer, Change, Proposal
 
 PEOPLE, A_VERSION = 20, 100
@@ -65,6 +72,19 @@ def _add_skill(admin: Actor, number: int) -> None:
     files = [Draft(body, "skill", title=name, summary=about, path="SKILL.md", data=data)]
     files += [Draft("Notes.", "file", path=f"notes/{n}.md", data=b"Notes.") for n in range(4)]
     publish_version(admin, asset, store_candidates(admin, asset, [Edit(file) for file in files]))
+
+
+def _add_own_work(admin: Actor) -> None:
+    """A conversation, an import, and a fork of a collection with 20 changes to merge back."""
+    said = [Message("user", f"{topic} things.") for topic in TOPICS[:200]]
+    capture(admin, "A long talk", said, Scope())
+    manifest = b"---\nname: imported\ndescription: An imported skill.\n---\n"
+    upload = Upload("imported/SKILL.md", len(manifest), lambda: io.BytesIO(manifest))
+    import_files(admin, start_import(admin), [upload])
+    fork, _proposal = fork_asset(admin, admin.team.assets.get(name="Collection 0"))
+    bases = fork.revisions.current().for_display()[:20]
+    edits = [Edit(replace(Draft.of(base), text=f"{base.text} Mostly."), base) for base in bases]
+    publish_version(admin, fork, store_candidates(admin, fork, edits))
 
 
 def _add_proposals(dice: random.Random, agents: list[Actor], count: int) -> None:
@@ -173,6 +193,7 @@ def seed(slug: str, size: Size) -> Team:
     count = size.entries // 5000  # of each kind
     for asset in [*readable.filter(kind="chat")[:count], *readable.filter(kind="skill")[:count]]:
         bind(admin, agents[0].agent, asset)
+    _add_own_work(admin)
     _add_proposals(dice, agents, size.proposals)
     _add_activity(dice, agents, size)
     _index(team)

@@ -37,7 +37,8 @@ def _condition(actor: Actor, name: str, value: Any, pending: bool) -> Q:
             "proposal"
         )
         named_so = Asset.objects.filter(team=actor.team, name__icontains=value)
-        return Q(pk__in=new.values("proposal")) | Q(pk__in=old) | Q(asset__in=named_so)
+        in_named = Proposal.objects.filter(asset__in=named_so).values("pk")
+        return Q(pk__in=new.values("proposal").union(old, in_named, all=True))
     if name in ("author", "assignee"):
         return named(value, f"{name}__username")
     if name == "agent":

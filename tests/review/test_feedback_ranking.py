@@ -7,7 +7,9 @@ QUESTION, OTHER = "Which port does the staging database use?", "Is PgBouncer in 
 
 @pytest.fixture
 def memory(reviewer):
-    written = reviewer.remember("The staging database uses port 6543, behind PgBouncer.", share=True)
+    written = reviewer.remember(
+        "The staging database uses port 6543, behind PgBouncer.", share=True
+    )
     run_jobs()
     return written["id"]
 
@@ -22,7 +24,8 @@ def say(caller, verdict, item, query=QUESTION):
 
 
 @pytest.mark.parametrize(
-    ("verdict", "factor"), [("helpful", 1.08), ("irrelevant", 0.85), ("wrong", 0.8), ("outdated", 0.8)]
+    ("verdict", "factor"),
+    [("helpful", 1.08), ("irrelevant", 0.85), ("wrong", 0.8), ("outdated", 0.8)],
 )
 def test_feedback_moves_the_score(agent, other_agent, memory, verdict, factor):
     before = score(other_agent), other_agent.recall(QUESTION)["items"][0]["score"]

@@ -31,12 +31,12 @@ class Link:
 
 def _by_id(actor: Actor, ids: set[str]) -> dict[str, Link]:
     readable = [
-        (Proposal.objects.restrict(actor), "proposal", ""),
+        (Proposal.objects.restrict(actor), "proposal", _("Proposal")),
         (Session.objects.restrict(actor), "session", _("Conversation")),
         (Import.objects.restrict(actor), "import-report", _("Import report")),
     ]
     links = {
-        pk: Link(text or pk, address(actor, page, pk))
+        pk: Link(text, address(actor, page, pk))
         for rows, page, text in readable
         for pk in rows.filter(pk__in=ids).values_list("pk", flat=True)
     }
