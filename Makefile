@@ -10,7 +10,7 @@ run: .venv/.run
 	@exec $(BIN)/memory-hub up $(ARGS)
 
 test: .venv/.dev
-	env -u DJANGO_SETTINGS_MODULE $(BIN)/python -m pytest $(ARGS)
+	env -u DJANGO_SETTINGS_MODULE $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

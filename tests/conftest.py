@@ -17,6 +17,8 @@ KEPT = ("HUB_CACHE", "HUB_CONDA_CHANNEL", "HUB_SAMPLES")
 def pytest_configure(config):
     if settings.configured:  # too late to point it at the tests' own database
         raise pytest.UsageError("Unset DJANGO_SETTINGS_MODULE to run the tests.")
+    if getattr(config.option, "numprocesses", None) and not hasattr(config, "workerinput"):
+        return  # it only hands out tests; each worker has a database of its own
     stack = ExitStack()
     config.add_cleanup(stack.close)
     home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="hub-tests-")))
