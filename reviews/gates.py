@@ -1,12 +1,13 @@
 """The three gates. A finding holds an atom for a person; on any other entry it only warns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext_lazy as _
 
 from assets.actions.versions import Step
+from assets.drafts import Citation
 from assets.kinds.skill.manifest import read_manifest
 from assets.models import Entry, Evidence, Revision
 from hub.accounts.actors import Actor
@@ -78,11 +79,20 @@ def check_text(text: str, subject: str, holds: bool) -> list[Finding]:
     return [Finding(cause, subject, holds) for cause, found in causes.items() if found]
 
 
+def _worded(evidence: Iterable[Citation | Evidence]) -> list[str]:
+    return [f"{cited.ref}\n{cited.quote}" for cited in evidence]
+
+
+def check_evidence(evidence: Iterable[Citation], entry_id: str) -> list[Finding]:
+    """For evidence that joins a live entry, and so passes no other gate."""
+    return check_text("\n".join(_worded(evidence)), entry_id, holds=True)
+
+
 def check_wording(revision: Revision) -> list[Finding]:
     """All of it that an agent is served."""
     served = [revision.title, revision.summary, revision.text, *revision.scope.stated().values()]
     if is_atom := revision.entry.kind == Entry.Kind.ATOM:
-        served += [f"{cited.ref}\n{cited.quote}" for cited in revision.evidence.all()]
+        served += _worded(revision.evidence.all())
     return check_text("\n".join(served), revision.entry_id, holds=is_atom)
 
 

@@ -71,12 +71,13 @@ def find_conflicts(actor: Actor, candidate: Revision, leaving: Collection[str]) 
 
 def _waiting_like(asset: Asset, revision: Revision) -> QuerySet[Revision]:
     waiting = Passage.objects.filter(asset=asset, kind="atom", revision__added_in__isnull=True)
-    return _closest(waiting.exclude(revision=revision), asset.team_id, revision.text)
+    closest = _closest(waiting.exclude(revision=revision), asset.team_id, revision.text)
+    return closest.exclude(entry=revision.entry_id)
 
 
 def compare_with_waiting(asset: Asset, candidate: Revision) -> Revision | None:
     """Link it to the candidates that contradict it, and return the oldest that says the same."""
-    others = list(_waiting_like(asset, candidate).exclude(entry=candidate.entry_id))
+    others = list(_waiting_like(asset, candidate))
     rivals = [other.entry_id for other in others if contradict(candidate, other)]
     link(candidate.entry, EntryLink.Kind.CONTENDS_WITH, rivals)
     alike = (other for other in others if other.scope == candidate.scope)
@@ -85,8 +86,7 @@ def compare_with_waiting(asset: Asset, candidate: Revision) -> Revision | None:
 
 def find_waiting_rivals(asset: Asset, revision: Revision) -> list[Revision]:
     """The candidates for this asset that contradict it."""
-    others = _waiting_like(asset, revision).exclude(entry=revision.entry_id)
-    return [other for other in others if contradict(revision, other)]
+    return [other for other in _waiting_like(asset, revision) if contradict(revision, other)]
 
 
 def linked_rivals(candidate: Revision) -> list[Revision]:

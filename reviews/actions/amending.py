@@ -13,7 +13,7 @@ from assets.scopes import Scope
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.errors import Conflict, Invalid
-from reviews.actions.judging import editable_step
+from reviews.actions.judging import editable_step, subject_of
 from reviews.actions.proposals import close_proposal, continue_in, open_proposal, steps_of
 from reviews.gates import risk_of, run_gates
 from reviews.likeness import apply_together, contradict
@@ -104,8 +104,7 @@ def amend(
 
 def needs_second_look(actor: Actor, proposal: Proposal, changes: dict[str, Any]) -> bool:
     """Where a second person is required, nobody publishes words that only they have seen."""
-    step = editable_step(steps_of(proposal)) if changes else None
-    shown = (step.revision or step.base) if step else None
+    shown = subject_of(steps_of(proposal)) if changes else None
     if shown is None or not (proposal.for_team and actor.team.require_second_person):
         return False
     before = Draft.of(shown)

@@ -71,6 +71,12 @@ def editable_step(steps: list[Step]) -> Step | None:
     return written[0] if len(written) == 1 and written[0].entry.kind == Entry.Kind.ATOM else None
 
 
+def subject_of(steps: list[Step]) -> Revision | None:
+    """That memory as the reviewer sees it: the candidate, or else what is live."""
+    step = editable_step(steps)
+    return (step.revision or step.base) if step else None
+
+
 def shared_namesakes(proposal: Proposal) -> QuerySet[Revision]:
     """The team's skills that have the name of one that is to be shared."""
     asset = proposal.asset
@@ -80,13 +86,12 @@ def shared_namesakes(proposal: Proposal) -> QuerySet[Revision]:
     return Revision.objects.live().for_display().filter(asset__in=skills, entry__kind="skill")
 
 
-def refuse_twin(proposal: Proposal) -> None:
+def refuse_twin(proposal: Proposal, steps: list[Step]) -> None:
     """The same may have been published while this waited."""
     if shared_namesakes(proposal).exists():
         raise Conflict(
             _("The team already has a skill with this name. Its author can import it as an update.")
         )
-    steps = steps_of(proposal)
     step = editable_step(steps)
     if step and step.revision and not step.base:
         live = proposal.asset.revisions.live().exclude(entry__in=[s.entry.pk for s in steps])

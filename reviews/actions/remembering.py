@@ -20,7 +20,7 @@ from reviews.actions.judging import is_author, stale
 from reviews.actions.memories import Memory, edit_memory, find_memory, require_atom, require_live
 from reviews.actions.proposals import back, findings_of, renew_share
 from reviews.actions.submitting import Outcome, skips_review, submit
-from reviews.gates import check_text
+from reviews.gates import check_evidence
 from reviews.likeness import say_the_same
 from reviews.models import Change, Proposal, ProposalQuerySet
 
@@ -44,8 +44,7 @@ def _repeat_of_live(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
         return None
     known = _cited(live.evidence.all())
     fresh = [cited for cited in draft.evidence if not _cited([cited]) <= known]
-    words = "\n".join(f"{cited.ref}\n{cited.quote}" for cited in fresh)
-    if fresh and skips_review(actor, asset) and not check_text(words, live.entry_id, holds=True):
+    if fresh and skips_review(actor, asset) and not check_evidence(fresh, live.entry_id):
         store_trust(actor, live, fresh)
         renew_share(actor, asset)
     return Outcome(asset, live.entry, repeat=True)

@@ -15,7 +15,7 @@ from hub.text.secrets import mask
 from reviews.actions.memories import Memory, require_live
 from reviews.actions.proposals import back, open_proposal, renew_share
 from reviews.actions.submitting import skips_review
-from reviews.gates import check_text
+from reviews.gates import check_evidence
 from reviews.models import Proposal
 
 
@@ -33,8 +33,7 @@ def set_trust(
     revision, asset = memory.revision, memory.revision.asset
     if not values:
         raise Invalid(_("Give a tier or a review date."), "tier")
-    words = "\n".join(f"{cited.ref}\n{cited.quote}" for cited in evidence)
-    if findings := check_text(words, memory.entry.pk, holds=True):
+    if findings := check_evidence(evidence, memory.entry.pk):
         raise Invalid(findings[0].reason, "evidence")
     lock_asset(asset)
     tier = str(values.get("tier", memory.entry.tier))

@@ -11,7 +11,7 @@ from assets.actions.assets import store_visibility
 from assets.actions.entries import withdraw
 from assets.actions.permissions import lock_assets, may, require
 from assets.actions.trust import store_trust, validate
-from assets.actions.versions import publish_version
+from assets.actions.versions import Step, publish_version
 from assets.drafts import Citation
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor, require_person, require_writer
@@ -54,8 +54,8 @@ def _note_before(proposal: Proposal) -> None:
     proposal.before = {"visibility": proposal.asset.visibility, "entries": entries}
 
 
-def _carry_out(actor: Actor, proposal: Proposal, amended: bool) -> None:
-    steps, asset = steps_of(proposal), proposal.asset
+def _carry_out(actor: Actor, proposal: Proposal, steps: list[Step], amended: bool) -> None:
+    asset = proposal.asset
     if proposal.kind == Kind.CHANGE or amended:
         recheck = proposal.kind == Kind.RECHECK
         proposer = (actor.user, None) if recheck else (proposal.author, proposal.agent)
@@ -100,11 +100,12 @@ def approve(
         return hand_over(actor, proposal, changes, resolution)
     if amended := bool(changes or resolution):
         amend(actor, proposal, changes, resolution)
-    refuse_twin(proposal)
+    steps = steps_of(proposal)
+    refuse_twin(proposal, steps)
     _note_before(proposal)
-    _carry_out(actor, proposal, amended)
+    _carry_out(actor, proposal, steps, amended)
     close_proposal(actor, proposal, Proposal.State.APPROVED, note)
-    warn_waiting(proposal.asset, steps_of(proposal))
+    warn_waiting(proposal.asset, steps)
     return proposal
 
 

@@ -37,8 +37,7 @@ def _rows(actor: Actor, tab: str, filters: dict[str, Any]) -> ProposalQuerySet:
 
 def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
     steps, findings = steps_of(proposal), findings_of(proposal)
-    editable = judging.editable_step(steps)
-    subject = editable and (editable.revision or editable.base)
+    subject = judging.subject_of(steps)
     pending = proposal.state == State.PENDING
     offered = offered_revisions(proposal)
     return {

@@ -15,7 +15,7 @@ from hub.errors import Conflict, HubError, Invalid
 from hub.web.pages import action, address, done, read
 from hub.web.views.memories import read_changes
 from reviews.actions import discussion, undoing, verdicts
-from reviews.actions.judging import editable_step
+from reviews.actions.judging import subject_of
 from reviews.actions.proposals import find_proposal, steps_of
 from reviews.models import Proposal
 from reviews.queue import SHOWN_DUPLICATES
@@ -59,8 +59,7 @@ def _decided(request: HttpRequest, actor: Actor, ids: list[str], message: str) -
 
 
 def _edits(request: HttpRequest, proposal: Proposal) -> dict[str, Any]:
-    step = editable_step(steps_of(proposal))
-    changes = read_changes(request, (step.revision or step.base) if step else None)
+    changes = read_changes(request, subject_of(steps_of(proposal)))
     return changes | read(SettlingIn, request.POST)
 
 
