@@ -149,16 +149,17 @@ def _index(team: Team) -> None:
     topics = dict(zip(TOPICS, embedder.embed(TOPICS), strict=True))
     width = len(topics[TOPICS[0]])
     tag = model_tag(embedder.name, width)
-    passages = list(Passage.objects.filter(asset__team=team).only("text", "terms", "length"))
+    passages = list(Passage.objects.filter(asset__team=team).defer("weights"))
     update_statistics(team.pk, passages, +1)
     Corpus.objects.filter(team=team).update(embedded_with=embedder.name)
     Job.objects.filter(team=team).update(state=Job.State.DONE, finished_at=timezone.now())
-    statement = "COPY assets_vector (passage_id, model, embedding) FROM STDIN"
+    statement = "COPY assets_vector (passage_id, asset_id, kind, model, embedding) FROM STDIN"
     with connection.cursor() as cursor, cursor.copy(statement) as copy:
         for passage in passages:
             topic = topics.get(passage.text.partition(" term")[0], 0)
             vector = (topic + noise.normal(0, 0.03, width)).astype(np.float32)
-            copy.write_row([passage.pk, tag, literal(vector / np.linalg.norm(vector))])
+            unit = literal(vector / np.linalg.norm(vector))
+            copy.write_row([passage.pk, passage.asset_id, passage.kind, tag, unit])
     # After the rows and their deferred checks, as building an index is quicker than growing it.
     transaction.on_commit(lambda: _build_index(tag, width))
 

@@ -216,6 +216,7 @@ class Evidence(models.Model):
 class EntryLink(models.Model):
     class Kind(models.TextChoices):
         SUPERSEDES = "supersedes"
+        BECAUSE_OF = "because_of"  # the target is the reason for the source
         CONFLICTS_WITH = "conflicts_with"
         CONTENDS_WITH = "contends_with"  # their candidates conflicted while both waited
 

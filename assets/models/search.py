@@ -34,6 +34,11 @@ class Passage(models.Model):
     terms = ArrayField(models.IntegerField())
     # BM25's term-frequency part. Its inner product with a query's IDFs is the score.
     weights = SparseVectorField()
+    # Copied from the revision or turn, which never change them, so that scoring needs no join.
+    occurred_at = models.DateTimeField(null=True)
+    session = models.CharField(db_collation="C", blank=True, db_default="")
+    place = models.PositiveIntegerField(null=True)  # the turn's, in its session
+    speaker = models.CharField(db_collation="C", blank=True, db_default="")
 
     objects = PassageQuerySet.as_manager()
 
@@ -41,6 +46,11 @@ class Passage(models.Model):
         indexes = [
             models.Index(fields=["asset", "kind"], name="passage_by_asset"),
             GinIndex(fields=["terms"], name="passage_by_term"),
+            models.Index(
+                fields=["session", "place"],
+                condition=models.Q(place__isnull=False),
+                name="passage_by_place",
+            ),
         ]
 
 
@@ -50,8 +60,14 @@ class Vector(models.Model):
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
     model = models.CharField(db_collation="C")
     embedding = HalfVectorField()
+    # The passage's. With them, the vectors that one may read are found without a join.
+    asset = models.ForeignKey(
+        Asset, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False
+    )
+    kind = models.CharField()
 
     class Meta:
+        indexes = [models.Index(fields=["asset", "kind"], name="vector_by_asset")]
         constraints = [models.UniqueConstraint(fields=["passage", "model"], name="one_vector")]
 
 

@@ -24,17 +24,17 @@ def _embed(job: Job) -> list[Vector] | None:
     passages = (
         Passage.objects.filter(pk__in=job.arguments["passages"])
         .exclude(kind="turn", position__gte=EMBEDDED_PASSAGES_A_TURN)
-        .values_list("pk", "text")
+        .only("asset", "kind", "text")
     )
-    texts = {pk: text for pk, text in passages if embedder.can_read(text)}
-    if not texts:
+    readable = [passage for passage in passages if embedder.can_read(passage.text)]
+    if not readable:
         return []
-    vectors = embedder.embed(list(texts.values()))
+    vectors = embedder.embed([passage.text for passage in readable])
     tag = model_tag(embedder.name, vectors.shape[1])
     ensure_index(tag, vectors.shape[1])
     return [
-        Vector(passage_id=pk, model=tag, embedding=vector)
-        for pk, vector in zip(texts, vectors, strict=True)
+        Vector(passage=one, asset_id=one.asset_id, kind=one.kind, model=tag, embedding=vector)
+        for one, vector in zip(readable, vectors, strict=True)
     ]
 
 

@@ -55,6 +55,7 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
             query=mask(request.query)[:KEPT_QUERY_LENGTH],
             scope=request.scope.stated(),
             as_of=request.as_of,
+            playground=request.playground,
             budget_tokens=request.budget_tokens,
             tokens=estimate_tokens(context),
         )

@@ -16,6 +16,11 @@ class RecallRequest:
     scope: Scope = field(default_factory=Scope)
     as_of: datetime | None = None
     budget_tokens: int = DEFAULT_BUDGET
+    task_kind: str = ""  # told from the query unless it is given
+    resend: bool = False
+    playground: bool = False
+    # Inside a transaction that will be rolled back, nothing waits for a remote decision.
+    scorer_only: bool = False
 
     @property
     def item_cap(self) -> int:
