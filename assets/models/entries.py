@@ -42,6 +42,7 @@ class Entry(models.Model):
         ATOM = "atom", _("Memory")
         SKILL = "skill", _("Skill")  # SKILL.md
         FILE = "file", _("File")  # a skill's resource
+        WIKI = "wiki", _("Wiki page")
 
     class Tier(models.TextChoices):
         STRONG = "strong", _("Strong")
