@@ -1,6 +1,8 @@
 """Settings come from the environment alone; docs/running.md lists them."""
 
+import math
 import os
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -15,6 +17,46 @@ def _megabytes(name: str, default: int) -> int:
     if not value.isdecimal() or int(value) == 0:
         raise ImproperlyConfigured(f"{name} must be a whole number of megabytes, not {value!r}.")
     return int(value) * 1024 * 1024
+
+
+def _number(name: str, value: str, least: float, most: float = math.inf) -> float:
+    try:
+        number = float(value)
+    except ValueError:
+        number = math.nan
+    if not (math.isfinite(number) and least <= number <= most):
+        span = f"from {least} to {most}" if most < math.inf else f"of {least} or more"
+        raise ImproperlyConfigured(f"{name} takes a number {span}, not {value!r}.")
+    return number
+
+
+def _one_of(name: str, default: str, *others: str) -> str:
+    value = os.environ.get(name) or default
+    if value not in (default, *others):
+        choices = ", ".join((default, *others))
+        raise ImproperlyConfigured(f"{name} must be one of {choices}, not {value!r}.")
+    return value
+
+
+def _address(name: str) -> str:
+    value = os.environ.get(name, "")
+    if value and not re.match(r"https?://[^/\s]+\S*$", value):
+        # The value stays out of the message, as it may hold a password.
+        raise ImproperlyConfigured(f"{name} must be a URL that starts with http:// or https://.")
+    return value
+
+
+def _prices(name: str) -> tuple[float, float] | None:
+    value = os.environ.get(name)
+    if not value:
+        return None
+    if value.count(",") != 1:
+        raise ImproperlyConfigured(
+            f"{name} must be dollars for a million input and output tokens, "
+            f"such as 0.15,0.60, not {value!r}."
+        )
+    read, written = value.split(",")
+    return _number(name, read, 0), _number(name, written, 0)
 
 
 def _bundled(folder: str) -> Path:
@@ -61,7 +103,9 @@ INSTALLED_APPS = [
     "hub.replays",
     "assets",
     "reviews",
+    "hub.decisions",
     "hub.recall",
+    "hub.rehearsals",
     "hub.importers",
     "hub.web",
 ]
@@ -184,6 +228,35 @@ HUB_CHORES = [
 HUB_EMBEDDING_MODEL = os.environ.get("HUB_EMBEDDING_MODEL") or "Xenova/all-MiniLM-L6-v2"
 HUB_EMBEDDING_URL = os.environ.get("HUB_EMBEDDING_URL", "")
 HUB_EMBEDDING_KEY = os.environ.get("HUB_EMBEDDING_KEY", "")
+
+HUB_LLM_URL = _address("HUB_LLM_URL")
+HUB_LLM_KEY = os.environ.get("HUB_LLM_KEY", "")
+HUB_LLM_MODEL = os.environ.get("HUB_LLM_MODEL", "")
+
+HUB_DECISION_SERVICE = _one_of("HUB_DECISION_SERVICE", "scorer", "model", "http")
+HUB_DECISION_URL = _address("HUB_DECISION_URL")
+HUB_DECISION_KEY = os.environ.get("HUB_DECISION_KEY", "")
+HUB_DECISION_MODEL = os.environ.get("HUB_DECISION_MODEL", "")
+# The key of the language model is borrowed only together with its URL.
+if HUB_DECISION_SERVICE == "model" and not HUB_DECISION_URL:
+    HUB_DECISION_URL = HUB_LLM_URL
+    HUB_DECISION_KEY = HUB_DECISION_KEY or HUB_LLM_KEY
+    HUB_DECISION_MODEL = HUB_DECISION_MODEL or HUB_LLM_MODEL
+if HUB_DECISION_SERVICE == "model" and not (HUB_DECISION_URL and HUB_DECISION_MODEL):
+    raise ImproperlyConfigured(
+        "HUB_DECISION_SERVICE=model needs HUB_DECISION_URL and HUB_DECISION_MODEL, "
+        "or HUB_LLM_URL and HUB_LLM_MODEL."
+    )
+if HUB_DECISION_SERVICE == "http" and not HUB_DECISION_URL:
+    raise ImproperlyConfigured("HUB_DECISION_SERVICE=http needs HUB_DECISION_URL.")
+HUB_DECISION_TIMEOUT = _number(
+    "HUB_DECISION_TIMEOUT", os.environ.get("HUB_DECISION_TIMEOUT") or "1.5", 0.01
+)
+HUB_DECISION_FALLBACK = _one_of("HUB_DECISION_FALLBACK", "scorer", "nothing")
+HUB_DECISION_CONFIDENCE = _number(
+    "HUB_DECISION_CONFIDENCE", os.environ.get("HUB_DECISION_CONFIDENCE") or "0.5", 0, 1
+)
+HUB_DECISION_PRICES = _prices("HUB_DECISION_PRICES")
 
 LOGGING = {
     "version": 1,

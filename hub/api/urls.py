@@ -6,6 +6,7 @@ from hub.api.routes import (
     agents,
     assets,
     capture,
+    decisions,
     discussion,
     imports,
     insights,
@@ -32,9 +33,6 @@ ROUTES = {
     "memories/<str:id>/share": endpoint(post=memories.share_with_team),
     "memories/<str:id>/restore": endpoint(post=memories.restore_memory),
     "memories/<str:id>/trust": endpoint(post=memories.trust_memory),
-    "tasks": endpoint(get=tasks.list_tasks, post=tasks.add_task),
-    "tasks/<str:id>": endpoint(get=tasks.read_task, patch=tasks.change_task),
-    "tasks/<str:id>/refresh": endpoint(post=tasks.refresh),
     "proposals": endpoint(get=proposals.list_proposals),
     "proposals/<str:id>": endpoint(get=proposals.read_proposal, patch=discussion.assign_proposal),
     "proposals/<str:id>/context": endpoint(get=proposals.read_surroundings),
@@ -83,7 +81,7 @@ ROUTES = {
     "audit": endpoint(get=operations.list_events),
 }
 
-ROUTES |= insights.ROUTES | lifecycle.ROUTES
+ROUTES |= insights.ROUTES | lifecycle.ROUTES | tasks.ROUTES | decisions.ROUTES
 
 urlpatterns = [
     path("docs", reference, name="api-reference"),

@@ -4,6 +4,7 @@ from hub.web.views import (
     account,
     agents,
     assets,
+    decisions,
     entrance,
     home,
     imports,
@@ -13,6 +14,7 @@ from hub.web.views import (
     members,
     memories,
     review,
+    tasks,
     verdicts,
 )
 
@@ -70,6 +72,10 @@ in_team = [
     path("account/password", account.password, name="password"),
     path("keys", account.new_key, name="key-new"),
     path("keys/<id>/revoke", account.revoke, name="key-revoke"),
+    *insights.urlpatterns,
+    *lifecycle.urlpatterns,
+    *tasks.urlpatterns,
+    *decisions.urlpatterns,
 ]
 
 urlpatterns = [
@@ -81,5 +87,5 @@ urlpatterns = [
     path("join/<token>", entrance.invitation, name="invitation"),
     path("language", entrance.language, name="language"),
     path("new-team", entrance.new_team, name="new-team"),
-    path("t/<team>/", include(in_team + insights.urlpatterns + lifecycle.urlpatterns)),
+    path("t/<team>/", include(in_team)),
 ]

@@ -4,7 +4,7 @@ from rest_framework import serializers
 from assets.actions.tasks import create_task, refresh_task, update_task
 from assets.models import Task
 from hub.accounts.actors import Actor
-from hub.api.endpoints import Data, operation
+from hub.api.endpoints import Data, endpoint, operation
 from hub.api.shapes.fields import (
     Input,
     Output,
@@ -75,3 +75,10 @@ def change_task(actor: Actor, data: Data, id: str) -> Task:
 def refresh(actor: Actor, data: Data, id: str) -> Task:
     """Move a task on to the newest version of every asset."""
     return refresh_task(actor, _task(actor, id))
+
+
+ROUTES = {
+    "tasks": endpoint(get=list_tasks, post=add_task),
+    "tasks/<str:id>": endpoint(get=read_task, patch=change_task),
+    "tasks/<str:id>/refresh": endpoint(post=refresh),
+}
