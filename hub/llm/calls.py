@@ -1,0 +1,106 @@
+"""Calls to a remote service that end by a deadline, whatever the service does.
+
+A socket's time-out starts again with every byte, so the calls run on one event loop, where they
+can be cancelled at any point.
+"""
+
+import asyncio
+import functools
+import json
+import threading
+from collections.abc import Awaitable
+from typing import Any, Literal, TypeVar
+
+import httpx2
+
+T = TypeVar("T")
+
+MAX_REPLY_BYTES = 256 * 1024
+
+
+class CallFailed(Exception):
+    """Holds nothing of the request or the reply, so it is safe to store and to log."""
+
+    def __init__(
+        self, cause: Literal["timeout", "unreachable", "status", "nonsense"], status: int = 0
+    ) -> None:
+        super().__init__(f"{cause} {status}" if status else cause)
+        self.cause, self.status = cause, status
+
+
+class Client(httpx2.AsyncClient):
+    """Sends JSON with our own headers alone, and takes nothing but a short 2xx reply."""
+
+    def __init__(self, key: str) -> None:
+        super().__init__(timeout=None)
+        self._own_headers = {
+            "Accept": "application/json",
+            "Accept-Encoding": "identity",
+            "Content-Type": "application/json",
+            "User-Agent": "memory-hub",
+        } | ({"Authorization": f"Bearer {key}"} if key else {})
+
+    async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        # Made anew, as the openai client adds headers from OPENAI_* variables meant for others.
+        request = httpx2.Request(
+            request.method, request.url, content=request.content, headers=self._own_headers
+        )
+        try:
+            response = await super().send(request, stream=True, follow_redirects=False)
+            try:
+                body = await _read(response)
+            finally:
+                await response.aclose()
+        except httpx2.HTTPError:
+            raise CallFailed("unreachable") from None
+        return httpx2.Response(200, content=body, request=request)
+
+
+async def _read(response: httpx2.Response) -> bytes:
+    if not response.is_success:
+        raise CallFailed("status", response.status_code)
+    body = bytearray()
+    async for chunk in response.aiter_raw():  # never unpacked, so the limit holds in memory too
+        body += chunk
+        if len(body) > MAX_REPLY_BYTES:
+            raise CallFailed("nonsense")
+    return bytes(body)
+
+
+@functools.cache
+def client_for(key: str) -> Client:
+    return Client(key)
+
+
+_starting = threading.Lock()
+
+
+@functools.cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="remote-calls", daemon=True).start()
+    return loop
+
+
+def within(seconds: float, call: Awaitable[T]) -> T:
+    with _starting:
+        loop = _loop()
+    try:
+        return asyncio.run_coroutine_threadsafe(asyncio.wait_for(call, seconds), loop).result()
+    except TimeoutError:
+        raise CallFailed("timeout") from None
+
+
+def parsed(text: str | bytes) -> Any:
+    """The JSON value, or None if there is none."""
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        return None
+
+
+def token_count(reply: Any, name: str) -> int | None:
+    """A figure of the reply's `usage`. Services may leave it out, so a bad one is no failure."""
+    usage = reply.get("usage") if isinstance(reply, dict) else None
+    count = usage.get(name) if isinstance(usage, dict) else None
+    return count if type(count) is int and 0 <= count < 2**31 else None

@@ -1,0 +1,49 @@
+"""One question to an OpenAI-compatible chat model."""
+
+import functools
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from hub.llm.calls import CallFailed, client_for, parsed, token_count, within
+
+if TYPE_CHECKING:
+    from openai.resources.chat.completions import AsyncCompletionsWithRawResponse
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str  # empty if the model gave none, as when it refuses
+    input_tokens: int | None
+    output_tokens: int | None
+
+
+@functools.cache
+def _completions(url: str, key: str) -> "AsyncCompletionsWithRawResponse":
+    from openai import AsyncOpenAI
+
+    # It insists on a key, but only our client's is sent.
+    client = AsyncOpenAI(base_url=url, api_key="none", max_retries=0, http_client=client_for(key))
+    return client.chat.completions.with_raw_response
+
+
+def complete(url: str, key: str, model: str, system: str, user: str, timeout: float) -> Completion:
+    """Raises `CallFailed`. Sets no sampling option, as each is refused by some model."""
+    from openai import APIConnectionError
+
+    call = _completions(url, key).create(
+        model=model,
+        messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
+    )
+    try:
+        reply = parsed(within(timeout, call).content)
+    except APIConnectionError as error:  # how it wraps whatever our client raises
+        cause = error.__cause__
+        raise (cause if isinstance(cause, CallFailed) else CallFailed("unreachable")) from None
+    match reply:
+        case {"choices": [{"message": {"content": str(text)}}, *_]}:
+            pass
+        case _:
+            text = ""
+    return Completion(
+        text, token_count(reply, "prompt_tokens"), token_count(reply, "completion_tokens")
+    )
