@@ -3,47 +3,64 @@ from django.db.models import Q
 
 from assets.access import PRIVATE, TEAM, granted_to_group
 from assets.actions.permissions import find_asset
+from assets.actions.tasks import admit, require_binder
 from assets.actions.versions import check_version
-from assets.models import Asset, Binding
+from assets.models import Asset, Binding, Task
 from hub.accounts.actions.agents import require_manager
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent
 from hub.audit.actions import record
 from hub.db.queries import find
 
+Holder = Agent | Task
+
+
+def _require_holder(actor: Actor, holder: Holder) -> None:
+    if isinstance(holder, Task):
+        require_binder(actor, holder)
+    else:
+        require_manager(actor, holder)
+
+
+def _record(actor: Actor, verb: str, holder: Holder, asset: Asset, **details: object) -> None:
+    kind, target = ("task", holder.pk) if isinstance(holder, Task) else ("agent", holder.name)
+    record(actor, f"{kind}.{verb}", target, asset.name, asset=asset.pk, **details)
+
 
 @transaction.atomic
 def bind(
     actor: Actor,
-    agent: Agent,
+    holder: Holder,
     asset: Asset,
     mode: str = Binding.Mode.ALWAYS,
     priority: int = 0,
     version: int | None = None,
 ) -> Binding:
-    find_asset(actor, asset.pk)
-    require_manager(actor, agent)
+    asset = find_asset(actor, asset.pk)
+    _require_holder(actor, holder)
     if version is not None:
         check_version(actor, asset, version)
+    if isinstance(holder, Task):
+        admit(holder, asset)
     values = {"mode": mode, "priority": priority, "version": version}
-    binding, _created = Binding.objects.update_or_create(agent=agent, asset=asset, defaults=values)
-    record(actor, "agent.bind", agent.name, asset.name, asset=asset.pk, **values)
+    binding, _created = holder.bindings.update_or_create(asset=asset, defaults=values)
+    _record(actor, "bind", holder, asset, **values)
     return binding
 
 
 @transaction.atomic
-def bind_all(actor: Actor, agent: Agent, asset_ids: list[str], mode: str, priority: int) -> None:
+def bind_all(actor: Actor, holder: Holder, asset_ids: list[str], mode: str, priority: int) -> None:
     """All of them, or none."""
-    require_manager(actor, agent)
+    _require_holder(actor, holder)
     for asset_id in dict.fromkeys(asset_ids):
-        bind(actor, agent, find_asset(actor, asset_id, "assets"), mode, priority)
+        bind(actor, holder, find_asset(actor, asset_id, "assets"), mode, priority)
 
 
 @transaction.atomic
-def unbind(actor: Actor, agent: Agent, asset: Asset) -> None:
-    require_manager(actor, agent)
-    find(agent.bindings.restrict(actor), asset=asset).delete()
-    record(actor, "agent.unbind", agent.name, asset.name, asset=asset.pk)
+def unbind(actor: Actor, holder: Holder, asset: Asset) -> None:
+    _require_holder(actor, holder)
+    find(holder.bindings.restrict(actor), asset=asset).delete()
+    _record(actor, "unbind", holder, asset)
 
 
 def reachable_assets(actor: Actor, agent: Agent) -> set[str]:
@@ -54,11 +71,19 @@ def reachable_assets(actor: Actor, agent: Agent) -> set[str]:
     return set(found.values_list("pk", flat=True))
 
 
-def own_bindings(actor: Actor) -> list[Binding]:
-    """The bindings of the actor's agent that it can read, highest priority first."""
-    if actor.agent is None:
+def own_bindings(actor: Actor, task: Task | None = None) -> list[Binding]:
+    """The readable bindings of the actor's agent and of the task, highest priority first.
+
+    Where both bind an asset, the task's counts.
+    """
+    held = (Q(agent=actor.agent) if actor.agent else Q()) | (Q(task=task) if task else Q())
+    if not held:
         return []
-    return list(actor.agent.bindings.restrict(actor).select_related("asset"))
+    found = list(Binding.objects.restrict(actor).filter(held).select_related("asset"))
+    for binding in found:  # so that naming the holder takes no query
+        binding.agent, binding.task = (None, task) if binding.task_id else (actor.agent, None)
+    of_task = {binding.asset_id for binding in found if binding.task_id}
+    return [binding for binding in found if binding.task_id or binding.asset_id not in of_task]
 
 
 def binding_pins(actor: Actor, bindings: list[Binding]) -> dict[str, int]:

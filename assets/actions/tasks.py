@@ -1,15 +1,38 @@
 from django.db import transaction
-from django.db.models import Min, Q
+from django.db.models import Case, F, IntegerField, Q, QuerySet, When
+from django.db.models.expressions import RawSQL
+from django.db.models.lookups import GreaterThanOrEqual
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assets.access import PRIVATE
-from assets.models import Asset, Task, Version
-from hub.accounts.actors import Actor, require_writer
+from assets.models import Asset, Baseline, Task
+from assets.models.assets import asset_ids
+from hub.accounts.actors import Actor, require_person, require_writer
 from hub.audit.actions import record, record_changes
 from hub.db.locks import lock
 from hub.errors import Conflict, Forbidden
 from hub.text.secrets import mask
+
+# `|| '{}'` unpacks the stored value once, rather than for each asset.
+_NOTED = """
+    ((SELECT versions || '{}' FROM assets_baseline WHERE task_id = %s) ->> assets_asset.id)::int
+"""
+
+
+def may_bind(actor: Actor, task: Task) -> bool:
+    return actor.is_admin or (actor.in_person and task.owner_id == actor.user.pk)
+
+
+def require_binder(actor: Actor, task: Task) -> None:
+    require_person(actor)
+    if not may_bind(actor, task):
+        raise Forbidden(_("Only this task's owner or an admin may change its bindings."))
+
+
+def _take_baseline(task: Task) -> None:
+    shared = Asset.objects.filter(team=task.team_id, version__gt=0).exclude(PRIVATE)
+    Baseline(task=task, versions=dict(shared.values_list("pk", "version"))).save()
 
 
 def _claim_name(actor: Actor, name: str) -> None:
@@ -23,6 +46,7 @@ def create_task(actor: Actor, name: str, **values: object) -> Task:
     require_writer(actor)
     _claim_name(actor, name)
     task = Task.objects.create(team=actor.team, owner=actor.user, name=name, **values)
+    _take_baseline(task)
     record(actor, "task.create", task.pk, task.name)
     return task
 
@@ -40,13 +64,19 @@ def use_task(actor: Actor, reference: str) -> Task | None:
 
 @transaction.atomic
 def update_task(actor: Actor, task: Task, **values: object) -> Task:
-    """Set `name`, `goal`, `scope` or `outcome`."""
+    """Set `name`, `goal`, `scope`, `outcome` or `state`."""
     require_writer(actor)
     if values.keys() - {"outcome"} and not actor.in_person and task.owner_id != actor.user.pk:
         raise Forbidden(_("An agent may only note the outcome of another person's task."))
     if values.get("name", task.name) != task.name:
         _claim_name(actor, str(values["name"]))
+    state = str(values.pop("state", task.state))
     record_changes(actor, "task.update", task, values, task.pk, task.name)
+    if state != task.state:
+        finished = state == Task.State.FINISHED
+        task.state, task.finished_at = state, timezone.now() if finished else None
+        task.save(update_fields=["state", "finished_at"])
+        record(actor, "task.finish" if finished else "task.reopen", task.pk, task.name)
     return task
 
 
@@ -54,15 +84,33 @@ def update_task(actor: Actor, task: Task, **values: object) -> Task:
 def refresh_task(actor: Actor, task: Task) -> Task:
     require_writer(actor)
     task.pinned_at = timezone.now()
-    task.save(update_fields=["pinned_at"])
+    task.save(update_fields=["pinned_at"])  # first, so that refreshes take turns on its row
+    _take_baseline(task)
     record(actor, "task.refresh", task.pk, task.name)
     return task
 
 
+def admit(task: Task, asset: Asset) -> None:
+    """A shared asset that is newer than the task joins its baseline, as it is now."""
+    baseline = Baseline.objects.select_for_update().get(task=task)
+    if asset.shared and baseline.versions.get(asset.pk, -1) < asset.shared_from:
+        baseline.versions[asset.pk] = asset.version
+        baseline.save()
+
+
+def moved_on(actor: Actor, task: Task) -> QuerySet[Asset]:
+    """The readable shared assets that are past the version that the task keeps, as `kept`."""
+    noted = RawSQL(_NOTED, [task.pk], IntegerField())
+    # What was private then, or has been since, only its first owner was reading.
+    kept = Case(
+        When(GreaterThanOrEqual(noted, F("shared_from")), then=noted),
+        When(first_owner=actor.user.pk, then=F("shared_from")),
+        default=0,
+        output_field=IntegerField(),
+    )
+    shared = Asset.objects.filter(pk__in=asset_ids(actor)).exclude(PRIVATE)
+    return shared.annotate(kept=kept).filter(version__gt=F("kept"))
+
+
 def task_pins(actor: Actor, task: Task) -> dict[str, int]:
-    """The version that the task keeps of each shared asset that has moved on since."""
-    shared = Asset.objects.restrict(actor).exclude(PRIVATE)
-    later = Version.objects.filter(asset__in=shared, created_at__gt=task.pinned_at)
-    firsts = later.values_list("asset", "asset__shared_from").annotate(first=Min("number"))
-    # Before it was shared, there was nothing to keep.
-    return {asset: first - 1 if first > shared_from else 0 for asset, shared_from, first in firsts}
+    return dict(moved_on(actor, task).values_list("pk", "kept"))

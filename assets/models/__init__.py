@@ -3,10 +3,11 @@ from assets.models.entries import Entry, EntryLink, Evidence, Revision
 from assets.models.feedback import Feedback
 from assets.models.forks import Fork, MergeBase
 from assets.models.search import Corpus, Passage, TermCount, Vector
-from assets.models.sessions import Session, Task, Turn
+from assets.models.sessions import Baseline, Session, Task, Turn
 
 __all__ = [
     "Asset",
+    "Baseline",
     "Binding",
     "Corpus",
     "Entry",

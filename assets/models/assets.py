@@ -79,6 +79,15 @@ class Asset(models.Model):
     def shared(self) -> bool:
         return self.visibility != self.Visibility.PRIVATE
 
+    @property
+    def bindings(self) -> models.QuerySet[Binding]:
+        """To agents."""
+        return self.all_bindings.filter(task=None)
+
+    @property
+    def task_bindings(self) -> models.QuerySet[Binding]:
+        return self.all_bindings.filter(agent=None).select_related("task")
+
     def first_version_for(self, actor: Actor) -> int:
         return 0 if self.first_owner_id == actor.user.pk else self.shared_from
 
@@ -129,15 +138,22 @@ class BindingQuerySet(models.QuerySet["Binding"]):
 
 
 class Binding(models.Model):
-    """Puts an asset in an agent's packs. It grants no access."""
+    """Puts an asset in the packs of an agent, or of a task. It grants no access."""
 
     class Mode(models.TextChoices):
         ALWAYS = "always", _("Always")
         SUMMARY = "summary", _("Summary")
         ON_DEMAND = "on_demand", _("On demand")
 
-    agent = models.ForeignKey(Agent, models.CASCADE, related_name="bindings", db_index=False)
-    asset = models.ForeignKey(Asset, models.CASCADE, related_name="bindings")
+    agent = models.ForeignKey(
+        Agent, models.CASCADE, null=True, related_name="bindings", db_index=False
+    )
+    task = models.ForeignKey(
+        "Task", models.CASCADE, null=True, related_name="bindings", db_index=False
+    )
+    asset = models.ForeignKey(
+        Asset, models.CASCADE, related_name="all_bindings", related_query_name="bindings"
+    )
     mode = models.CharField(choices=Mode, default=Mode.ALWAYS)
     priority = models.IntegerField(default=0)
     version = models.PositiveIntegerField(null=True)
@@ -148,4 +164,17 @@ class Binding(models.Model):
     class Meta:
         verbose_name = _("binding")
         ordering = ["-priority", "created_at"]
-        constraints = [models.UniqueConstraint(fields=["agent", "asset"], name="one_binding")]
+        constraints = [
+            models.UniqueConstraint(fields=["agent", "asset"], name="one_binding"),
+            models.UniqueConstraint(fields=["task", "asset"], name="one_task_binding"),
+            models.CheckConstraint(
+                condition=models.Q(agent=None) ^ models.Q(task=None), name="one_holder"
+            ),
+        ]
+
+    @property
+    def holder(self) -> str:
+        if self.agent:
+            return self.agent.name
+        assert self.task is not None
+        return f"task {self.task.name}"

@@ -18,6 +18,10 @@ class TaskQuerySet(models.QuerySet["Task"]):
 
 
 class Task(models.Model):
+    class State(models.TextChoices):
+        OPEN = "open", _("In progress")
+        FINISHED = "finished", _("Finished")
+
     id = IdField("tsk")
     team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
     name = MaskedText()
@@ -25,8 +29,9 @@ class Task(models.Model):
     outcome = MaskedText(blank=True)
     scope = models.JSONField(default=dict)
     owner = models.ForeignKey(User, models.PROTECT, related_name="+")
-    # The task reads each shared asset at the version that it had then.
-    pinned_at = models.DateTimeField(default=timezone.now)
+    state = models.CharField(choices=State, default=State.OPEN)
+    finished_at = models.DateTimeField(null=True)
+    pinned_at = models.DateTimeField(default=timezone.now)  # when its baseline was taken
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = TaskQuerySet.as_manager()
@@ -34,6 +39,16 @@ class Task(models.Model):
     class Meta:
         verbose_name = _("task")
         constraints = [models.UniqueConstraint(fields=["team", "name"], name="one_task_a_name")]
+
+
+class Baseline(models.Model):
+    """The version that a task keeps of each shared asset, whoever may read it.
+
+    Numbers, not a time: a version is stamped before it commits, and would slip under one.
+    """
+
+    task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="+")
+    versions = models.JSONField()  # by asset id
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
