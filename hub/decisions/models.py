@@ -47,7 +47,7 @@ class Decision(models.Model):
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="+", db_index=False)
     purpose = models.CharField(choices=Purpose, default=Purpose.RECALL)
     pack = models.CharField(blank=True, db_collation="C")
-    offered = ArrayField(models.CharField())  # entries' ids
+    offered = ArrayField(models.TextField())  # entries' ids
     picks = models.JSONField(default=dict)  # {an offered id: its confidence}
 
     service = models.CharField(choices=Service)  # the one that was asked
