@@ -23,7 +23,7 @@ _INTERRUPTED = 130
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a file, a folder or a ZIP")
-    parser.add_argument("--kind", help="import only this kind: chat or skill (default: detect)")
+    parser.add_argument("--kind", help="import only chat, skill or wiki (default: detect)")
     parser.add_argument("--name", help="a name for what is imported")
     parser.add_argument("--share", action="store_true", help="share it with the team")
     parser.add_argument(
@@ -55,13 +55,19 @@ def _import(args: argparse.Namespace, report: Report) -> None:
         "open_to_agents": "false" if args.no_agents else "true",
     }
     fields |= {name: value for name in ("kind", "name") if (value := getattr(args, name))}
+    if not args.kind and walking.is_wiki(files):
+        fields["kind"] = "wiki"
+    if fields.get("kind") == "wiki":  # the last answer tells of sharing, through its pages
+        files.sort(key=walking.is_page)
     sent = 0
     for batch in walking.batches(walking.units(files)):
         sent += sum(map(len, batch))
         report.progress(f"Sending {sent:,} of {counted(len(files), 'file')}")
-        _send(hub, batch, fields, report)
+        _send(hub, batch, fields, report, more=sent < len(files))
     if not report.imported:
-        raise ClientError(f"Nothing was imported from {args.path}.")
+        pages = "kind" not in fields and any(map(walking.is_page, files))
+        hint = " To import its pages as a wiki, add --kind wiki." if pages else ""
+        raise ClientError(f"Nothing was imported from {args.path}.{hint}")
     if failed := _wait(hub, fields["import"], report):
         raise ClientError(f"{counted(failed, 'background job')} failed. The panel says why.")
 
@@ -79,12 +85,12 @@ def _find(path: str, report: Report) -> list[File]:
     return files
 
 
-def _send(hub: Hub, batch: list[Unit], fields: dict[str, str], report: Report) -> None:
+def _send(hub: Hub, batch: list[Unit], fields: dict[str, str], report: Report, more: bool) -> None:
     """Send one batch. The first answer adds the import's id to `fields`, for the next ones."""
     files = [file for unit in batch for file in unit]
     while files:
         try:
-            answer = _post(hub, fields, files)
+            answer = _post(hub, fields | {"more": "true"} if more else fields, files)
         except multipart.Unreadable as lost:
             left_out = walking.unreadable(lost.file.path, lost.error)
             report.file(left_out.path, left_out.result, left_out.detail)
@@ -93,7 +99,7 @@ def _send(hub: Hub, batch: list[Unit], fields: dict[str, str], report: Report) -
         except ClientError as error:
             if error.status != 413:
                 raise
-            _send_in_halves(hub, walking.units(files), fields, report, str(error))
+            _send_in_halves(hub, walking.units(files), fields, report, more, str(error))
         else:
             fields["import"] = _take_answer(hub, answer, report)
         return
@@ -106,12 +112,13 @@ def _post(hub: Hub, fields: dict[str, str], files: list[File]) -> dict[str, Any]
 
 
 def _send_in_halves(
-    hub: Hub, batch: list[Unit], fields: dict[str, str], report: Report, refusal: str
+    hub: Hub, batch: list[Unit], fields: dict[str, str], report: Report, more: bool, refusal: str
 ) -> None:
     """The hub, or a proxy before it, may take less than a batch. Only what cannot fit fails."""
     if middle := len(batch) // 2:
-        _send(hub, batch[:middle], fields, report)
-        _send(hub, batch[middle:], fields, report)
+        pages = any(walking.is_page(unit[0]) for unit in batch[:middle])  # not yet a whole wiki
+        _send(hub, batch[:middle], fields, report, more or pages)
+        _send(hub, batch[middle:], fields, report, more)
     else:
         for file in batch[0]:
             report.file(file.path, "failed", refusal)

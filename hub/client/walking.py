@@ -11,6 +11,7 @@ BATCH_FILES = 200
 BATCH_BYTES = 16 * 1024 * 1024
 
 _LITTER = {"__macosx", ".ds_store", ".git", "thumbs.db", "desktop.ini"}
+_PAGES = (".md", ".markdown", ".txt")
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,17 @@ def walk(target: Path) -> Iterator[File | LeftOut]:
     if _is_manifest(path):
         path = f"{given.parent.resolve().name}/{path}".lstrip("/")
     return _visit(root, path, root, frozenset())
+
+
+def is_page(file: File) -> bool:
+    return file.path.lower().endswith(_PAGES)
+
+
+def is_wiki(files: list[File]) -> bool:
+    """As the hub would judge it, which sees only one batch at a time."""
+    shown = [file for file in files if "/." not in file.path or is_page(file)]
+    skills = any(_is_manifest(file.path.rpartition("/")[2]) for file in files)
+    return len(shown) > 1 and all(map(is_page, shown)) and not skills
 
 
 def units(files: list[File]) -> list[Unit]:

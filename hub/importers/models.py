@@ -25,6 +25,7 @@ class Import(models.Model):
     class Kind(models.TextChoices):
         CHAT = "chat", _("Conversations")
         SKILL = "skill", _("Skills")
+        WIKI = "wiki", _("Wiki")
 
     id = IdField("imp")
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")
@@ -32,6 +33,7 @@ class Import(models.Model):
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="+")
     kind = models.CharField(choices=Kind, blank=True)  # blank: detect each file's
     name = MaskedText(blank=True)
+    root = MaskedText(blank=True)  # the folder that a wiki's paths start in, with its slash
     share = models.BooleanField(default=False)
     open_to_agents = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)

@@ -41,6 +41,7 @@ class Upload:
     path: str
     size: int
     open: Callable[[], IO[bytes]]
+    zipped: bool = False
 
 
 @dataclass(frozen=True)
@@ -182,7 +183,7 @@ def _entries(archive: zipfile.ZipFile, folder: str) -> Iterator[Upload | Refusal
             if (inner := _safe_path(name)) and (path := _safe_path(f"{folder}/{inner}")):
                 _check_entry(archive, entry)
                 opener = partial(_open_guarded, partial(archive.open, entry))
-                yield Upload(path, entry.file_size, opener)
+                yield Upload(path, entry.file_size, opener, zipped=True)
         except Invalid as error:
             yield Refusal(f"{folder}/{_tidy(name)}"[:MAX_PATH], error.message)
 

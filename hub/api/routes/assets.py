@@ -152,7 +152,7 @@ def list_entries(actor: Actor, data: Data, id: str) -> QuerySet[Any]:
 
 @operation(query=AtVersionIn)
 def download_file(actor: Actor, data: Data, id: str, path: str) -> HttpResponse:
-    """Get a skill's file, as it was imported."""
+    """Get a skill's file or a wiki's page, as it was imported."""
     return download(path, read_file(actor, find_asset(actor, id), path, data.get("version")))
 
 

@@ -24,6 +24,9 @@ class ImportIn(Input):
     name = optional(200)
     share = serializers.BooleanField(default=False)
     open_to_agents = serializers.BooleanField(default=True)
+    more = serializers.BooleanField(
+        default=False, help_text="Further requests follow. A wiki is shared with the last"
+    )
 
     def get_fields(self) -> Data:  # `import` cannot be written as an attribute
         return super().get_fields() | {"import": optional(100, "Continue this import")}
@@ -50,16 +53,17 @@ class ImportOut(ImportStatusOut):
 
 @operation(body=ImportIn, returns=ImportOut, statuses=(201,), upload=True)
 def upload_files(actor: Actor, data: Data) -> Data:
-    """Import Claude Code sessions and skills, as files or ZIPs.
+    """Import Claude Code sessions, skills or a wiki's pages, as files or ZIPs.
 
     Each file has its own result, and sending one again adds only what is new.
     """
     uploads = received(data.pop("files"), data.pop("paths", []))
+    more = data.pop("more")
     if earlier := data.pop("import", ""):
         run = find(Import.objects.restrict(actor), "import", pk=earlier)
     else:
         run = start_import(actor, **data)
-    files = import_files(actor, run, uploads)
+    files = import_files(actor, run, uploads, more)
     return {"id": run.pk, "files": files, "jobs": job_counts(run)}
 
 

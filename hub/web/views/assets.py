@@ -7,10 +7,12 @@ from django.utils.translation import gettext as _
 from assets.actions import grants
 from assets.actions.permissions import find_asset, may
 from assets.actions.versions import read_file, read_version, versions
+from assets.kinds.wiki.pages import MARKDOWN, split_page
 from assets.models import Asset, Entry
 from hub.accounts.actions.members import members
 from hub.accounts.actors import Actor
 from hub.api.routes.assets import AssetChangeIn, AtVersionIn, VersionIn
+from hub.db.queries import find
 from hub.downloads import download
 from hub.web.pages import action, address, done, page, paged, paged_by_key, read
 from reviews.actions import sharing
@@ -38,6 +40,13 @@ def content(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     if asset.kind == Asset.Kind.SKILL:
         context["skill"] = revisions.filter(entry__kind=Entry.Kind.SKILL).first()
         rows = revisions.defer("text").order_by("-entry__kind", "entry__path")
+    elif asset.kind == Asset.Kind.WIKI:
+        rows = revisions.defer("text").order_by("entry__path")
+        if path := request.GET.get("path"):
+            context["shown"] = shown = find(revisions, entry__path=path)
+            if path.lower().endswith(MARKDOWN):
+                context["markdown"] = split_page(shown.text).body
+            return render_asset(request, actor, asset, "content", **context)
     else:
         rows = revisions.order_by("-added_in", "-pk")
     context["rows"] = paged_by_key(request, rows.values_list("pk", flat=True), rows)

@@ -19,10 +19,10 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
             count=Count("files"), first=Min("files__path")
         )
         context = {"imports": earlier.order_by("-created_at")[:10], "url": base_url(request)}
-        return render(request, "imports/upload.html", context)
+        return render(request, "imports/upload.html", context | {"kinds": Import.Kind.choices})
     uploads = received(request.FILES.getlist("files"), request.POST.getlist("paths"))
-    options = read(ImportIn, request.POST, files=[], paths=[])
-    names = ("name", "share", "open_to_agents")
+    options = read(ImportIn, request.POST, files=[], paths=[], kind=request.POST.get("kind", ""))
+    names = ("kind", "name", "share", "open_to_agents")
     run = start_import(actor, **{name: options[name] for name in names if name in options})
     import_files(actor, run, uploads)
     return done(request, "", address(actor, "import-report", run.pk))

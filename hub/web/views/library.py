@@ -32,7 +32,7 @@ def library(request: HttpRequest, actor: Actor) -> HttpResponse:
     text, kind = request.GET.get("q", "").strip(), request.GET.get("kind", "")
     context: dict[str, Any] = {"q": text, "kind": kind}
     if text:
-        kinds = {"chat": ["atom", "turn"], "skill": ["skill"]}.get(kind, KINDS)
+        kinds = {"chat": ["atom", "turn"], "skill": ["skill"], "wiki": ["wiki"]}.get(kind, KINDS)
         hits = search(actor, Query(text, kinds, limit=HITS))
         context["hits"] = [h for h in hits if h.match.keyword or h.match.score >= WORTH_SHOWING]
     else:

@@ -1,0 +1,66 @@
+"""A wiki is its pages, each an entry. A page's text is all of its file, front matter included."""
+
+import re
+from collections.abc import Mapping
+from itertools import pairwise
+from pathlib import PurePosixPath
+
+from markdown_it import MarkdownIt
+
+from assets.drafts import Draft
+from assets.kinds.skill.files import _read_text
+from assets.kinds.skill.manifest import Manifest, read_manifest
+from assets.models import Entry
+
+MARKDOWN = (".md", ".markdown")
+ENDINGS = (*MARKDOWN, ".txt")
+MAX_LABEL = 200  # characters of a title or a summary
+
+_HEAD = 64_000  # how far into a page its title is looked for
+_BLOCKS = MarkdownIt().disable("inline")
+_INLINE = MarkdownIt()
+_WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
+
+
+def split_page(text: str) -> Manifest:
+    """Front matter is read as leniently as a skill's, but a page has no spec to be warned of."""
+    return read_manifest(text, "") if text.strip("\ufeff").strip() else Manifest("", "", "", {}, [])
+
+
+def _plain(markdown: str) -> str:
+    [line] = _INLINE.parseInline(_WIKI_LINK.sub(r"\1", markdown[: 10 * MAX_LABEL]))
+    shown = [token for token in line.children or () if token.type not in ("html_inline", "image")]
+    return "".join(" " if token.type.endswith("break") else token.content for token in shown)
+
+
+def _label(text: str) -> str:
+    text = " ".join(text.split())
+    if len(text) <= MAX_LABEL:
+        return text
+    space = text.rfind(" ", MAX_LABEL // 2, MAX_LABEL)
+    return text[: space if space > 0 else MAX_LABEL - 1] + "…"
+
+
+def _field(fields: Mapping[str, object], name: str) -> str:
+    value = next((value for key, value in fields.items() if key.lower() == name), None)
+    return _label(str(value)) if isinstance(value, str | int | float) else ""
+
+
+def _heading(body: str) -> str:
+    for opening, inner in pairwise(_BLOCKS.parse(body[:_HEAD])):
+        if (opening.type, opening.tag, opening.level) == ("heading_open", "h1", 0):
+            return _label(_plain(inner.content))
+    return ""
+
+
+def read_page(path: str, data: bytes, warnings: list[str]) -> Draft:
+    text, data = _read_text(path, data, warnings)
+    page = split_page(text)
+    return Draft(
+        kind=Entry.Kind.WIKI,
+        path=path,
+        title=_field(page.fields, "title") or _heading(page.body) or PurePosixPath(path).stem,
+        summary=_field(page.fields, "summary") or _label(_plain(page.description)),
+        text=text,
+        data=data,
+    )
