@@ -42,11 +42,11 @@ class Client(httpx2.AsyncClient):
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         # Made anew, as the openai client adds headers from OPENAI_* variables meant for others.
-        request = httpx2.Request(
+        plain = httpx2.Request(
             request.method, request.url, content=request.content, headers=self._own_headers
         )
         try:
-            response = await super().send(request, stream=True, follow_redirects=False)
+            response = await super().send(plain, stream=True, follow_redirects=False)
             try:
                 body = await _read(response)
             finally:
