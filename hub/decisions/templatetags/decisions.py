@@ -16,4 +16,6 @@ def offers_of(context: template.Context, decision: Decision) -> list[Offer]:
 @register.filter
 def dollars(cost: float) -> str:
     """One decision costs a small part of a cent."""
-    return f"${cost:,.2f}" if cost >= 1 or not cost else f"${cost:.{4 if cost >= 0.01 else 6}f}"
+    if 0 < cost < 0.0001:
+        return "<$0.0001"
+    return f"${cost:.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
