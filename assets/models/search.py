@@ -72,13 +72,19 @@ class Vector(models.Model):
 
 
 class Corpus(models.Model):
-    """A team's totals for BM25."""
+    """A team's totals for BM25, and how far its vectors are; see assets.search.reembedding."""
 
     team = models.OneToOneField(Team, models.CASCADE, primary_key=True, related_name="+")
     passages = models.BigIntegerField(default=0)
     length = models.BigIntegerField(default=0)
-    # The model for which every passage has a vector, or a job that makes it.
+    # The team's model, and when a process that has it last said so.
     embedded_with = models.CharField(blank=True)
+    width = models.PositiveIntegerField(db_default=0)  # 0 until it is known
+    claimed_at = models.DateTimeField(null=True)
+    # Passage ids. Past the first, vectors may be missing; past the second, old ones may remain.
+    embedded_to = models.BigIntegerField(null=True)
+    cleared_to = models.BigIntegerField(null=True)
+    embedded = models.BigIntegerField(db_default=0)  # passages up to `embedded_to`
 
 
 class TermCount(models.Model):

@@ -1,35 +1,54 @@
 """The background half of indexing."""
 
-import re
+import logging
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from assets.models import Corpus, Passage, Vector
+from assets.search import reembedding
 from assets.search.keywords import lock_statistics, update_statistics
 from assets.search.passages import JOB_SIZE
-from assets.search.vectors import ensure_index, model_tag
-from hub.jobs.actions import enqueue
+from assets.search.reembedding import WALKING, held_by_others, tag_of, take_corpus
+from assets.search.vectors import drop_other_indexes, ensure_index, model_tag
 from hub.jobs.models import Job
 from hub.jobs.runner import Commit
-from hub.llm.embedders import get_embedder
+from hub.llm.embedders import Embedder, get_embedder, is_refusal
+
+logger = logging.getLogger(__name__)
 
 # A pasted log is found by its keywords; embedding all of it would hold up everything else.
 EMBEDDED_PASSAGES_A_TURN = 8
+TEAMS_AT_ONCE = 4  # that are re-embedded
 
 
-def _embed(job: Job) -> list[Vector] | None:
+def _embedder_of(team_id: int) -> Embedder | None:
     embedder = get_embedder()
-    if embedder is None:
+    if embedder and held_by_others(embedder).filter(team=team_id).exists():
         return None
-    passages = (
-        Passage.objects.filter(pk__in=job.arguments["passages"])
-        .exclude(kind="turn", position__gte=EMBEDDED_PASSAGES_A_TURN)
-        .only("asset", "kind", "text")
-    )
+    return embedder
+
+
+def _to_embed(passages: QuerySet[Passage]) -> QuerySet[Passage]:
+    wanted = passages.exclude(kind="turn", position__gte=EMBEDDED_PASSAGES_A_TURN)
+    return wanted.only("asset", "kind", "text")
+
+
+def _embed(embedder: Embedder, passages: list[Passage]) -> list[Vector]:
     readable = [passage for passage in passages if embedder.can_read(passage.text)]
     if not readable:
         return []
-    vectors = embedder.embed([passage.text for passage in readable])
+    try:
+        vectors = embedder.embed([passage.text for passage in readable])
+    except Exception as error:
+        if not is_refusal(error):
+            raise
+        # One text that the model turns down must not hold up all that come after it.
+        if half := len(readable) // 2:
+            return _embed(embedder, readable[:half]) + _embed(embedder, readable[half:])
+        embedder.probe()
+        logger.warning("The embedding model refused passage %s", readable[0].pk)
+        return []
     tag = model_tag(embedder.name, vectors.shape[1])
     ensure_index(tag, vectors.shape[1])
     return [
@@ -38,48 +57,109 @@ def _embed(job: Job) -> list[Vector] | None:
     ]
 
 
-def _store(job: Job, vectors: list[Vector] | None, count: bool) -> None:
-    lock_statistics(job.team_id)  # also keeps the passages from being dropped under us
-    found = Passage.objects.filter(pk__in=job.arguments["passages"]).only("terms", "length")
-    passages = found.in_bulk()
-    embedder = get_embedder()
-    Corpus.objects.get_or_create(
-        team_id=job.team_id, defaults={"embedded_with": embedder.name if embedder else ""}
-    )
-    if count:
-        update_statistics(job.team_id, list(passages.values()), +1)
-    if vectors is None:
-        Corpus.objects.filter(team=job.team_id).update(embedded_with="")
-    else:
-        kept = [vector for vector in vectors if vector.passage_id in passages]
-        Vector.objects.bulk_create(kept, ignore_conflicts=True)
+def _store(corpus: Corpus, vectors: list[Vector]) -> bool:
+    """False if the team's model is no longer the one that made them."""
+    if any(vector.model != tag_of(corpus) for vector in vectors):
+        return False
+    found = Passage.objects.filter(pk__in=[vector.passage_id for vector in vectors])
+    ids = set(found.values_list("pk", flat=True))
+    Vector.objects.bulk_create([v for v in vectors if v.passage_id in ids], ignore_conflicts=True)
+    return True
 
 
 def index_passages(job: Job) -> Commit:
-    vectors = _embed(job)
-    return lambda: _store(job, vectors, count=True)
+    ids, embedder = job.arguments["passages"], _embedder_of(job.team_id)
+    passages = Passage.objects.filter(pk__in=ids)
+    vectors = _embed(embedder, list(_to_embed(passages))) if embedder else []
+
+    def commit() -> None:
+        corpus = take_corpus(job.team_id, embedder)
+        update_statistics(job.team_id, list(passages.only("terms", "length")), +1)
+        if embedder is None or not _store(corpus, vectors):
+            reembedding.note_missing(corpus, ids)
+
+    return commit
+
+
+def _add_vectors(corpus: Corpus, after: int, embedder: Embedder) -> Commit:
+    stretch, end = reembedding.next_stretch(corpus, after)
+    missing = list(_to_embed(stretch).exclude(vectors__model=tag_of(corpus))[:JOB_SIZE])
+    if len(missing) == JOB_SIZE:
+        end = missing[-1].pk
+    passed = stretch.filter(pk__lte=end).count() if end else 0
+    vectors = _embed(embedder, missing)
+
+    def commit() -> None:
+        if _store(corpus, vectors):
+            corpus.embedded_to, corpus.embedded = end, corpus.embedded + passed
+            corpus.save(update_fields=["embedded_to", "embedded"])
+
+    return commit
+
+
+def _remove_vectors(corpus: Corpus, after: int) -> Commit:
+    def commit() -> None:
+        stretch, corpus.cleared_to = reembedding.next_stretch(corpus, after)
+        Vector.objects.filter(passage__in=stretch).exclude(model=tag_of(corpus)).delete()
+        corpus.save(update_fields=["cleared_to"])
+
+    return commit
+
+
+def _place(corpus: Corpus) -> tuple[str, int | None, int | None]:
+    return tag_of(corpus), corpus.embedded_to, corpus.cleared_to
 
 
 def embed_passages(job: Job) -> Commit:
-    vectors = _embed(job)
-    return lambda: _store(job, vectors, count=False)
+    """One step of a change of model. Without the team's model, leave it to another process."""
+    embedder = _embedder_of(job.team_id)
+    if embedder is None:
+        return lambda: None
+    if not embedder.width:
+        embedder.probe()
+    with transaction.atomic():
+        corpus = take_corpus(job.team_id, embedder)
+    if tag_of(corpus) != model_tag(embedder.name, embedder.width):
+        return lambda: None
+    if corpus.embedded_to is not None:
+        ensure_index(tag_of(corpus), corpus.width)  # after a change back, none may be missing
+        step = _add_vectors(corpus, corpus.embedded_to, embedder)
+    elif corpus.cleared_to is not None:
+        step = _remove_vectors(corpus, corpus.cleared_to)
+    else:
+        return lambda: None
+
+    def commit() -> None:
+        if _place(take_corpus(job.team_id, embedder)) == _place(corpus):
+            step()
+        if Corpus.objects.filter(WALKING, team=job.team_id).exists():
+            reembedding.queue_step(job.team_id)
+
+    return commit
 
 
 def queue_missing_vectors() -> None:
-    """Catch up after a spell without a model, or a change of model."""
+    """Start or resume catching up, after a spell without a model or a change of model."""
     embedder = get_embedder()
     if embedder is None:
         return
-    # Not by prefix: a name may itself hold a colon, as in "nomic-embed-text:v1.5".
-    tags = f"^{re.escape(embedder.name)}:[0-9]+$"
-    behind = Corpus.objects.exclude(embedded_with=embedder.name)
-    for team_id in behind.values_list("team", flat=True):
+    if not embedder.width or held_by_others(embedder).exists():
+        embedder.measure()
+    if not embedder.width:
+        return
+    ours = reembedding.renew_claims(embedder)
+    others = Corpus.objects.exclude(pk__in=ours).exclude(pk__in=held_by_others(embedder))
+    for team_id in others.values_list("team", flat=True):
         with transaction.atomic():
-            if not behind.filter(team=team_id).update(embedded_with=embedder.name):
-                continue
-            missing = Passage.objects.filter(asset__team=team_id).exclude(
-                vectors__model__regex=tags
-            )
-            ids = list(missing.values_list("pk", flat=True))
-            for start in range(0, len(ids), JOB_SIZE):
-                enqueue("embed", team_id, None, {"passages": ids[start : start + JOB_SIZE]})
+            take_corpus(team_id, embedder)
+    under_way = reembedding.steps().exclude(state__in=Job.RETRIABLE)
+    for team_id in ours.filter(WALKING).order_by("passages").values_list("team", flat=True):
+        if under_way.count() >= TEAMS_AT_ONCE:
+            break
+        with transaction.atomic():
+            lock_statistics(team_id)
+            reembedding.queue_step(team_id)
+    # Before the old rows have all gone: vacuuming them out of an HNSW index is slow.
+    if not Corpus.objects.filter(embedded_to__isnull=False, cleared_to__isnull=False).exists():
+        used = Corpus.objects.values_list("embedded_with", "width").distinct()
+        drop_other_indexes(model_tag(*model) for model in [*used, (embedder.name, embedder.width)])

@@ -4,10 +4,12 @@ import functools
 import logging
 import threading
 import unicodedata
-from typing import Protocol
+from abc import ABC, abstractmethod
+from datetime import timedelta
 
 import numpy as np
 from django.conf import settings
+from django.utils import timezone
 from numpy.typing import NDArray
 
 from hub.llm.models import ModelUnavailable, is_local, model_files
@@ -17,21 +19,49 @@ logger = logging.getLogger(__name__)
 Vectors = NDArray[np.float32]
 
 
-class Embedder(Protocol):
-    name: str
+class Embedder(ABC):
+    MEASURE_EVERY = timedelta(minutes=1)
 
-    def embed(self, texts: list[str], timeout: float = 60) -> Vectors: ...
+    def __init__(self) -> None:
+        self.name: str = settings.HUB_EMBEDDING_MODEL
+        # Of its last answer, and since when: an endpoint can change the model behind a name.
+        self.width = 0
+        self.since = self._measure_at = timezone.now()
+
+    @abstractmethod
+    def _embed(self, texts: list[str], timeout: float) -> Vectors: ...
+
+    def embed(self, texts: list[str], timeout: float = 60) -> Vectors:
+        vectors = self._embed(texts, timeout)
+        if vectors.shape[1] != self.width:
+            self.width, self.since = vectors.shape[1], timezone.now()
+        lengths = np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
+        return np.asarray(vectors / lengths, dtype=np.float32)
+
+    def probe(self, timeout: float = 60) -> None:
+        """Raises unless the model answers."""
+        self.embed(["warm"], timeout)
+
+    def measure(self) -> None:
+        """Bring `width` up to date, unless that was just tried."""
+        if (now := timezone.now()) >= self._measure_at:
+            self._measure_at = now + self.MEASURE_EVERY
+            try:
+                self.probe(timeout=10)
+            except Exception as error:
+                logger.warning("The embedding model did not answer: %s", type(error).__name__)
 
     def can_read(self, text: str) -> bool:
         """Whether this text's vector means anything."""
+        return True
 
 
-def _unit(vectors: Vectors) -> Vectors:
-    lengths = np.linalg.norm(vectors, axis=1, keepdims=True).clip(min=1e-9)
-    return np.asarray(vectors / lengths, dtype=np.float32)
+def is_refusal(error: Exception) -> bool:
+    """Whether an endpoint turned down these very texts, so that asking again is of no use."""
+    return getattr(error, "status_code", None) in (400, 413, 422)
 
 
-class LocalEmbedder:
+class LocalEmbedder(Embedder):
     MAX_TOKENS = 256
     # A vocabulary this small is English: it spells other scripts out letter by letter.
     ENGLISH_VOCABULARY = 60_000
@@ -40,7 +70,7 @@ class LocalEmbedder:
         import onnxruntime
         from tokenizers import Tokenizer, Truncation
 
-        self.name: str = settings.HUB_EMBEDDING_MODEL
+        super().__init__()
         weights, tokenizer_file = model_files()
         tokenizer = Tokenizer.from_file(str(tokenizer_file))
         tokenizer.padding = None
@@ -53,7 +83,7 @@ class LocalEmbedder:
             str(weights), options, providers=["CPUExecutionProvider"]
         )
         self._inputs = [item.name for item in self._session.get_inputs()]
-        self.embed(["warm"])
+        self.probe()
 
     def _embed_one(self, text: str) -> Vectors:
         ids = np.array([self._tokenizer.encode(text).ids], dtype=np.int64)
@@ -65,9 +95,9 @@ class LocalEmbedder:
         states = self._session.run(None, {name: inputs[name] for name in self._inputs})[0][0]
         return np.asarray(states.mean(axis=0) if states.ndim == 2 else states)
 
-    def embed(self, texts: list[str], timeout: float = 60) -> Vectors:
+    def _embed(self, texts: list[str], timeout: float) -> Vectors:
         # One at a time: an int8 model's result depends on what shares its batch.
-        return _unit(np.stack([self._embed_one(text) for text in texts]))
+        return np.stack([self._embed_one(text) for text in texts])
 
     def can_read(self, text: str) -> bool:
         if text.isascii() or self._tokenizer.get_vocab_size() > self.ENGLISH_VOCABULARY:
@@ -77,11 +107,11 @@ class LocalEmbedder:
         return latin >= 0.8 * len(letters)
 
 
-class RemoteEmbedder:
+class RemoteEmbedder(Embedder):
     def __init__(self) -> None:
         from openai import OpenAI
 
-        self.name: str = settings.HUB_EMBEDDING_MODEL
+        super().__init__()
         # A key is always given, or the client would send OPENAI_API_KEY to this endpoint.
         self._client = OpenAI(
             base_url=settings.HUB_EMBEDDING_URL,
@@ -89,17 +119,14 @@ class RemoteEmbedder:
             max_retries=0,
         )
 
-    def embed(self, texts: list[str], timeout: float = 60) -> Vectors:
+    def _embed(self, texts: list[str], timeout: float) -> Vectors:
         reply = self._client.embeddings.create(
             model=self.name, input=texts, encoding_format="float", timeout=timeout
         )
         if len(reply.data) != len(texts):
             raise ValueError(f"asked for {len(texts)} vectors and got {len(reply.data)}")
         items = sorted(reply.data, key=lambda item: item.index)
-        return _unit(np.array([item.embedding for item in items], dtype=np.float32))
-
-    def can_read(self, text: str) -> bool:
-        return True
+        return np.array([item.embedding for item in items], dtype=np.float32)
 
 
 _loading = threading.Lock()

@@ -1,16 +1,19 @@
 import json
 import threading
+from collections import Counter
+from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from django.db import connection
 from django.utils import timezone
 
-from assets.models import Vector
-from assets.search import ranking
+from assets.models import Corpus, Vector
+from assets.search import jobs, ranking, reembedding, vectors
 from assets.search.jobs import queue_missing_vectors
 from hub.jobs.models import Job
 from hub.jobs.runner import run_job
+from hub.llm import embedders
 from tests.cast import run_jobs, texts
 
 CAR, SOUP = "The car is outside.", "Lunch is soup."
@@ -28,7 +31,8 @@ class Provider(BaseHTTPRequestHandler):
             vector = [0.0] * width
             vector[axis if "car" in text or "automobile" in text else 9] = 3.0
             data.insert(0, {"index": index, "embedding": vector})  # out of order, and not unit
-        self.send_response(400 if "dimensions" in body else self.server.status)
+        refused = "dimensions" in body or "Refuse this." in body["input"]
+        self.send_response(400 if refused else self.server.status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
         self.wfile.write(json.dumps({"data": data}).encode())
@@ -73,9 +77,11 @@ def test_each_change_of_model_is_backfilled_and_never_mixed(
         assert agent.get("/status") == {
             "jobs": {"pending": 1, "failed": 0},
             "embedding_model": model,
+            "reembedding": {"done": 0, "total": 2},
         }
         run_jobs()
         assert by_meaning(agent) == [(CAR, 1), (SOUP, 0)]
+        assert "reembedding" not in agent.get("/status")
 
 
 def test_the_provider_gets_no_secret(agent, provider):
@@ -99,3 +105,164 @@ def test_an_outage_loses_nothing(agent, provider):
     Job.objects.update(run_at=timezone.now())
     run_jobs()
     assert by_meaning(agent) == [(CAR, 1)]
+
+
+WIDE, NARROW = "wide:1536", "narrow:1024"
+
+
+@pytest.fixture
+def changing(agent, provider, monkeypatch):
+    """Seven passages with wide vectors, and a narrow model that takes them two at a time."""
+    provider.use("wide")
+    agent.say(CAR, *(f"Note {number}." for number in range(6)))
+    run_jobs()
+    monkeypatch.setattr(jobs, "JOB_SIZE", 2)
+    monkeypatch.setattr(reembedding, "WINDOW", 3)
+    wide = embedders.get_embedder()
+    provider.use("narrow")
+    chores()
+    while not stored()[NARROW]:  # ids do not start at 1
+        step()
+    return wide
+
+
+def chores():
+    connection.check_constraints()
+    queue_missing_vectors()
+
+
+def step():
+    run_job(Job.objects.get(kind="embed", state="waiting").pk)
+
+
+def finish():
+    chores()
+    run_jobs()
+    chores()
+
+
+def stored():
+    return Counter(Vector.objects.values_list("model", flat=True))
+
+
+def indexed(*tags):
+    return {tag for tag in (WIDE, NARROW) if vectors._index_name(tag) in vectors._indexes()} == {
+        *tags
+    }
+
+
+def test_a_change_goes_step_by_step_and_clears_up_at_the_end(agent, admin, provider, changing):
+    done = stored()[NARROW]
+    assert done <= 2
+    assert agent.get("/status")["reembedding"] == {"done": done, "total": 7}
+    assert f"{done} of 7" in admin.browser.get(f"/t/{admin.team.slug}/jobs").content.decode()
+    agent.say(SOUP)
+    run_job(Job.objects.get(kind="index", state="waiting").pk)
+    provider.use("narrow")  # a restart
+    chores()
+    assert stored() == {WIDE: 7, NARROW: done + 1}
+    assert indexed(WIDE, NARROW)
+    finish()
+    assert stored() == {NARROW: 8}
+    assert indexed(NARROW)
+    sent = [body["input"] for *_, body in provider.requests if body["model"] == "narrow"]
+    assert sum(len(batch) for batch in sent if batch != ["warm"]) == 8
+
+
+def test_a_change_back_embeds_only_what_is_missing(agent, provider, changing):
+    agent.say(SOUP)
+    run_job(Job.objects.get(kind="index", state="waiting").pk)
+    late = jobs.embed_passages(Job.objects.get(kind="embed", state="waiting"))
+    provider.use("wide")
+    provider.requests.clear()
+    chores()
+    late()
+    finish()
+    assert [body["input"] for *_, body in provider.requests] == [["warm"], [SOUP]]
+    assert stored() == {WIDE: 8}
+
+
+@pytest.mark.parametrize("state", Job.RETRIABLE)
+def test_a_stopped_step_resumes_after_a_pause(agent, changing, state):
+    stopped = Job.objects.filter(kind="embed").exclude(state="done")
+    stopped.update(state=state, finished_at=timezone.now())
+    finish()
+    assert stored()[WIDE] == 7
+    stopped.update(finished_at=timezone.now() - reembedding.PAUSE)
+    finish()
+    assert stored() == {NARROW: 7}
+    assert agent.get("/status")["jobs"] == {"pending": 0, "failed": 0}
+
+
+def test_a_spell_without_a_model_removes_nothing(agent, provider, use_embedder, changing):
+    before = stored()
+    use_embedder("none")
+    agent.say(SOUP)
+    finish()
+    assert stored() == before
+    assert indexed(WIDE, NARROW)
+    provider.use("narrow")
+    finish()
+    assert stored() == {NARROW: 8}
+
+
+def test_an_older_process_yields_until_the_newer_has_gone(agent, changing, monkeypatch):
+    narrow = embedders.get_embedder()
+    for number in range(2):
+        agent.say(f"Later {number}.")
+        for embedder in (changing, narrow):
+            monkeypatch.setattr(embedders, "_load", lambda embedder=embedder: embedder)
+            finish()
+            assert Corpus.objects.get().embedded_with == "narrow"
+        assert stored() == {NARROW: 8 + number}
+    monkeypatch.setattr(embedders, "_load", lambda: changing)
+    monkeypatch.setattr(reembedding, "CLAIM_LASTS", timedelta())
+    finish()
+    assert stored() == {WIDE: 9}
+
+
+@pytest.mark.parametrize("restart", [False, True])
+def test_the_same_name_with_another_width(agent, provider, monkeypatch, restart):
+    provider.use("wide")
+    agent.say(CAR)
+    run_jobs()
+    monkeypatch.setitem(MODELS, "wide", (64, 0))
+    if restart:
+        provider.use("wide")
+    else:
+        agent.say(SOUP)
+        connection.check_constraints()
+        run_jobs()
+    finish()
+    assert stored() == {"wide:64": 1 if restart else 2}
+    assert texts(agent.search("automobile"))[0] == CAR
+
+
+def test_a_refused_text_holds_up_no_other(agent, provider, use_embedder):
+    use_embedder("none")
+    agent.say(CAR, "Refuse this.", SOUP)
+    run_jobs()
+    provider.use("wide")
+    finish()
+    assert stored() == {WIDE: 2}
+
+
+def test_a_model_that_refuses_everything_costs_no_old_vector(provider, changing):
+    provider.status = 400
+    step()
+    assert Job.objects.get(kind="embed", state="waiting").error.startswith("BadRequest")
+    assert stored()[WIDE] == 7
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_half_built_index_is_built_again():
+    name = vectors._index_name("cut:8")
+    vectors.ensure_index("cut:8", 8)
+    with connection.cursor() as cursor:
+        cursor.execute(
+            "UPDATE pg_index SET indisvalid = false WHERE indexrelid = %s::regclass", [name]
+        )
+    vectors.ensure_index("cut:8", 8)
+    assert vectors._indexes()[name]
+    vectors.drop_other_indexes([])
+    assert name not in vectors._indexes()

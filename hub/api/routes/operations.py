@@ -3,6 +3,7 @@ from django.http import HttpResponseBase
 from rest_framework import serializers
 
 from assets.actions.audit import find_events
+from assets.search.reembedding import progress
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.shapes.fields import Input, JobCountsOut, Output, PageIn, optional, username
@@ -14,9 +15,15 @@ from hub.jobs.models import Job
 from hub.llm.embedders import get_embedder
 
 
+class ProgressOut(Output):
+    done = serializers.IntegerField()
+    total = serializers.IntegerField()
+
+
 class StatusOut(Output):
     jobs = JobCountsOut()
     embedding_model = serializers.CharField(allow_null=True, help_text="Null: keywords alone")
+    reembedding = ProgressOut(required=False, help_text="In passages, only while it runs")
 
 
 @operation(returns=StatusOut)
@@ -24,7 +31,8 @@ def read_status(actor: Actor, data: Data) -> Data:
     """See whether the team's background work is done."""
     embedder = get_embedder()
     counts = Job.objects.filter(team=actor.team).counts()
-    return {"jobs": counts, "embedding_model": embedder and embedder.name}
+    status = {"jobs": counts, "embedding_model": embedder and embedder.name}
+    return status | {"reembedding": passages} if (passages := progress(actor.team.pk)) else status
 
 
 class JobsIn(PageIn):

@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
+from assets.search.reembedding import progress
 from hub.accounts.actors import Actor
 from hub.api.routes.operations import JobsIn, list_jobs
 from hub.db.queries import find
@@ -21,6 +22,7 @@ def job_list(request: HttpRequest, actor: Actor) -> HttpResponse:
         "state": data.get("state"),
         "states": [(state, name, counts.get(state, 0)) for state, name in Job.State.choices],
         "rows": rows,
+        "reembedding": progress(actor.team.pk),
         "jobs": [(job, JOB_KINDS.get(job.kind, job.kind), error_for(actor, job)) for job in rows],
     }
     return render(request, "insights/jobs.html", context)
