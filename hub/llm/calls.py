@@ -45,15 +45,11 @@ class Client(httpx2.AsyncClient):
         plain = httpx2.Request(
             request.method, request.url, content=request.content, headers=self._own_headers
         )
+        response = await super().send(plain, stream=True, follow_redirects=False)
         try:
-            response = await super().send(plain, stream=True, follow_redirects=False)
-            try:
-                body = await _read(response)
-            finally:
-                await response.aclose()
-        except httpx2.HTTPError:
-            raise CallFailed("unreachable") from None
-        return httpx2.Response(200, content=body, request=request)
+            return httpx2.Response(200, content=await _read(response), request=request)
+        finally:
+            await response.aclose()
 
 
 async def _read(response: httpx2.Response) -> bytes:
@@ -89,6 +85,9 @@ def within(seconds: float, call: Awaitable[T]) -> T:
         return asyncio.run_coroutine_threadsafe(asyncio.wait_for(call, seconds), loop).result()
     except TimeoutError:
         raise CallFailed("timeout") from None
+    except Exception as error:  # the network, or a URL or key that cannot be sent
+        ours = (one for one in (error, error.__cause__) if isinstance(one, CallFailed))
+        raise next(ours, CallFailed("unreachable")) from None  # the openai client wraps ours
 
 
 def parsed(text: str | bytes) -> Any:

@@ -4,6 +4,8 @@ import functools
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from httpx2 import InvalidURL
+
 from hub.llm.calls import CallFailed, client_for, parsed, token_count, within
 
 if TYPE_CHECKING:
@@ -28,17 +30,15 @@ def _completions(url: str, key: str) -> "AsyncCompletionsWithRawResponse":
 
 def complete(url: str, key: str, model: str, system: str, user: str, timeout: float) -> Completion:
     """Raises `CallFailed`. Sets no sampling option, as each is refused by some model."""
-    from openai import APIConnectionError
-
-    call = _completions(url, key).create(
+    try:
+        completions = _completions(url, key)
+    except InvalidURL:
+        raise CallFailed("unreachable") from None
+    call = completions.create(
         model=model,
         messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
     )
-    try:
-        reply = parsed(within(timeout, call).content)
-    except APIConnectionError as error:  # how it wraps whatever our client raises
-        cause = error.__cause__
-        raise (cause if isinstance(cause, CallFailed) else CallFailed("unreachable")) from None
+    reply = parsed(within(timeout, call).content)
     match reply:
         case {"choices": [{"message": {"content": str(text)}}, *_]}:
             pass

@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 
 from hub.audit.models import Event
 from hub.decisions import deciding, outages
+from hub.decisions.actions import forget_notes
 from hub.decisions.deciding import Candidate, decide
 from hub.decisions.models import Decision
 from hub.llm.calls import MAX_REPLY_BYTES
@@ -184,8 +185,9 @@ def test_an_error_or_a_redirect_is_neither_retried_nor_followed(ask, service, se
 def test_a_service_that_is_not_there(ask, service, settings):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        settings.HUB_DECISION_URL = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
-        assert outcome(ask()) == (BY_SCORER, "scorer", "unreachable")
+        for port in (deaf.getsockname()[1], "mistyped"):
+            settings.HUB_DECISION_URL = f"http://127.0.0.1:{port}/v1"
+            assert outcome(ask()) == (BY_SCORER, "scorer", "unreachable")
 
 
 @both_services
@@ -300,6 +302,13 @@ def test_a_person_marks_a_decision_and_takes_it_back(owner, agent, admin):
         ("decision.mark_wrong", {}),
         ("decision.unmark", {}),
     ]
+
+
+def test_the_notes_about_an_entry_can_be_forgotten(owner):
+    for entry in ("mem_a", "mem_b"):
+        owner.put(f"/decisions/{logged(owner, 'mem_c', entry)}/wrong", {"note": f"Not {entry}"})
+    forget_notes(owner.team.pk, "mem_a")
+    assert [one["note"] for one in owner.list("/decisions?only=wrong")] == ["Not mem_b", ""]
 
 
 def test_the_panel_marks_and_filters(owner):
