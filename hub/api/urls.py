@@ -16,14 +16,15 @@ from hub.api.routes import (
     operations,
     proposals,
     recall,
+    rehearsals,
     search,
     tasks,
     team,
+    traces,
 )
 
 ROUTES = {
     "recall": endpoint(post=recall.recall_pack),
-    "packs/<str:id>": endpoint(get=recall.read_pack),
     "search": endpoint(post=search.search_memory),
     "capture": endpoint(post=capture.capture_messages),
     "memories": endpoint(post=memories.write_memory),
@@ -82,6 +83,7 @@ ROUTES = {
 }
 
 ROUTES |= insights.ROUTES | lifecycle.ROUTES | tasks.ROUTES | decisions.ROUTES
+ROUTES |= traces.ROUTES | rehearsals.ROUTES
 
 urlpatterns = [
     path("docs", reference, name="api-reference"),

@@ -16,6 +16,7 @@ def recalls(actor: Actor, asset: Asset | None = None) -> QuerySet[Pack]:
     """The packs that the actor may count. To show them, pass them through `for_listing`."""
     team_wide = Pack.objects.filter(team=actor.team)
     found = team_wide if actor.is_reviewer else Pack.objects.restrict(actor)
+    found = found.filter(playground=False)
     if asset is None:
         return found
     if asset.first_owner_id != actor.user.pk:

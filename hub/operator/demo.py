@@ -10,7 +10,7 @@ from assets.actions.assets import start_team, team_memory
 from assets.actions.bindings import bind
 from assets.drafts import Citation, Draft
 from assets.kinds.chat.sessions import Message, append_turns
-from assets.models import Binding
+from assets.models import Binding, Feedback
 from assets.scopes import Scope
 from hub.accounts.actions.agents import create_agent
 from hub.accounts.actions.keys import create_key
@@ -24,6 +24,10 @@ from hub.importers.uploads import Upload
 from hub.operator import demo_content as content
 from hub.operator.people import sign_in_link
 from hub.pipeline.capture import capture, schedule_extraction
+from hub.recall.feedback import give_feedback
+from hub.recall.packs import recall
+from hub.recall.requests import RecallRequest
+from hub.rehearsals.actions import save_query
 from reviews.actions.remembering import remember
 from reviews.actions.verdicts import approve
 from reviews.models import Proposal
@@ -62,6 +66,21 @@ def _converse(agent: Actor) -> None:
     schedule_extraction(agent, session, now=True)
 
 
+def _try_out(admin: Actor) -> None:
+    """For the admin, whom the link signs in: a trace is read only by the person who asked."""
+    written = team_memory(admin.team).revisions
+    for name, agent_name, query, place, expected in content.QUERIES:
+        agent, scope = admin.team.agents.get(name=agent_name), Scope.of(place)
+        entries = [written.get(text__startswith=start).entry_id for start in expected]
+        values = {"query": query, "agent": agent, "scope": scope.stated(), "expected": entries}
+        save_query(admin, name=name, expects_nothing=not entries, **values)
+        acting = Actor(admin.membership, agent)
+        recalled = recall(acting, RecallRequest(query, scope=scope, scorer_only=True))
+        for item in recalled.items:
+            if item.id in entries:
+                give_feedback(acting, Feedback.Verdict.HELPFUL, item.id, recalled.pack.pk)
+
+
 def _load() -> Team:
     team = start_team("Harbor Payments", None, SLUG)
     people = {name: _person(team, name, role) for name, role in content.PEOPLE.items()}
@@ -82,6 +101,7 @@ def _load() -> Team:
     ]:
         bind(people["maya"], team.agents.get(name=name), asset, mode)
     _converse(agents["Builder"])
+    _try_out(people["maya"])
     return team
 
 

@@ -79,6 +79,32 @@ WAITING = [
     ),
 ]
 
+# Name, agent, query, scope, and how the memories start that must come.
+QUERIES = [
+    (
+        "Where manifests live",
+        "Builder",
+        "Where do the deploy manifests live?",
+        {"repo": REPO},
+        ["Deploy manifests live in deploy/live/"],
+    ),
+    (
+        "Settlement timeout",
+        "On-call",
+        "Should I requeue the job after ERR_SETTLE_TIMEOUT?",
+        {"environment": "production"},
+        ["ERR_SETTLE_TIMEOUT"],
+    ),
+    (
+        "Ledger conflicts",
+        "On-call",
+        "There is a spike of 409s from the ledger",
+        {"environment": "production"},
+        ["A spike of 409s"],  # fails until its proposal is approved
+    ),
+    ("Off topic", "Builder", "Suggest a name for my cat", {}, []),
+]
+
 CONVERSATION = [
     ("user", "The nightly reconciliation took 50 minutes again. Can you see why?"),
     ("assistant", "It loads every payment of the day through the ORM, one query a merchant."),

@@ -13,6 +13,7 @@ from hub.web.views import (
     lifecycle,
     members,
     memories,
+    recall,
     review,
     tasks,
     verdicts,
@@ -74,6 +75,7 @@ in_team = [
     path("keys/<id>/revoke", account.revoke, name="key-revoke"),
     *insights.urlpatterns,
     *lifecycle.urlpatterns,
+    *recall.urlpatterns,
     *tasks.urlpatterns,
     *decisions.urlpatterns,
 ]

@@ -1,6 +1,7 @@
 """Approve, reject or cancel a proposal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import transaction
@@ -76,6 +77,28 @@ def _carry_out(actor: Actor, proposal: Proposal, steps: list[Step], amended: boo
         store_trust(actor, steps[0].base, evidence, tier=proposal.tier)
 
 
+def _require_possible(actor: Actor, proposal: Proposal) -> None:
+    if stale(proposal):
+        raise Conflict(_("This proposal is stale: what it was based on has since changed."))
+    if proposal.kind != Kind.SHARE:
+        require(actor, "publish", proposal.asset)
+
+
+@contextmanager
+def as_if_approved(actor: Actor, proposal: Proposal) -> Iterator[None]:
+    """Inside, the proposal is carried out. All is rolled back, so it needs no second person."""
+    with transaction.atomic():
+        proposal = find_proposal(actor, proposal.pk)  # the caller's copy stays as it is
+        require_judge(actor, proposal)
+        take(proposal)
+        _require_possible(actor, proposal)
+        steps = steps_of(proposal)
+        refuse_twin(proposal, steps)
+        _carry_out(actor, proposal, steps, amended=False)
+        yield
+        transaction.set_rollback(True)
+
+
 @transaction.atomic
 def approve(
     actor: Actor,
@@ -92,10 +115,7 @@ def approve(
     take(proposal)
     if needs_another(actor, proposal):
         raise Forbidden(_("This team requires a second person to approve what you proposed."))
-    if stale(proposal):
-        raise Conflict(_("This proposal is stale: what it was based on has since changed."))
-    if proposal.kind != Kind.SHARE:
-        require(actor, "publish", proposal.asset)
+    _require_possible(actor, proposal)
     if needs_second_look(actor, proposal, changes):
         return hand_over(actor, proposal, changes, resolution)
     if amended := bool(changes or resolution):
