@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import OuterRef, Subquery
 from django.db.models.functions import Coalesce
 
-from assets.models import Asset, Binding, Entry, Revision, Version
+from assets.models import Asset, Binding, Entry, Revision, Task, Version
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, Membership
 from hub.text.tokens import estimate_tokens
@@ -44,11 +44,11 @@ def receivers(asset: Asset, visibility: str) -> list[Receiver]:
     return sorted(found, key=lambda receiver: receiver.binding is None)
 
 
-def binding_costs(actor: Actor, agent: Agent) -> dict[str, int]:
+def binding_costs(actor: Actor, holder: Agent | Task) -> dict[str, int]:
     """About how many tokens each binding asks of every pack, by asset, before any budget."""
     number = Coalesce(OuterRef("version"), OuterRef("asset__version"))
     version = Version.objects.filter(asset=OuterRef("asset"), number=number)
-    rows = agent.bindings.restrict(actor).annotate(whole=Subquery(version.values("tokens")))
+    rows = holder.bindings.restrict(actor).annotate(whole=Subquery(version.values("tokens")))
     columns = list(rows.values_list("asset", "mode", "whole", "asset__kind", "asset__description"))
     skills = [asset for asset, _mode, _whole, kind, _about in columns if kind == Asset.Kind.SKILL]
     manifests = Revision.objects.current().filter(asset__in=skills, entry__kind=Entry.Kind.SKILL)

@@ -11,6 +11,7 @@ from assets.models.assets import asset_ids
 from hub.accounts.actors import Actor, require_person, require_writer
 from hub.audit.actions import record, record_changes
 from hub.db.locks import lock
+from hub.db.queries import find, named
 from hub.errors import Conflict, Forbidden
 from hub.text.secrets import mask
 
@@ -18,6 +19,20 @@ from hub.text.secrets import mask
 _NOTED = """
     ((SELECT versions || '{}' FROM assets_baseline WHERE task_id = %s) ->> assets_asset.id)::int
 """
+
+
+def find_task(actor: Actor, task_id: str) -> Task:
+    return find(Task.objects.restrict(actor).select_related("owner"), pk=task_id)
+
+
+def find_tasks(actor: Actor, q: str = "", state: str = "", owner: str = "") -> QuerySet[Task]:
+    """Newest first."""
+    found = Task.objects.restrict(actor).select_related("owner").order_by("-created_at", "pk")
+    if q:
+        found = found.filter(Q(name__icontains=q) | Q(goal__icontains=q) | Q(outcome__icontains=q))
+    if state:
+        found = found.filter(state=state)
+    return found.filter(named(owner, "owner__username")) if owner else found
 
 
 def may_bind(actor: Actor, task: Task) -> bool:
@@ -66,6 +81,7 @@ def use_task(actor: Actor, reference: str) -> Task | None:
 def update_task(actor: Actor, task: Task, **values: object) -> Task:
     """Set `name`, `goal`, `scope`, `outcome` or `state`."""
     require_writer(actor)
+    task.refresh_from_db(from_queryset=Task.objects.select_for_update(no_key=True))
     if values.keys() - {"outcome"} and not actor.in_person and task.owner_id != actor.user.pk:
         raise Forbidden(_("An agent may only note the outcome of another person's task."))
     if values.get("name", task.name) != task.name:
@@ -113,4 +129,4 @@ def moved_on(actor: Actor, task: Task) -> QuerySet[Asset]:
 
 
 def task_pins(actor: Actor, task: Task) -> dict[str, int]:
-    return dict(moved_on(actor, task).values_list("pk", "kept"))
+    return dict(moved_on(actor, task).values_list("pk", F("kept")))

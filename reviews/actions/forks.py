@@ -69,7 +69,7 @@ def size_refusal(origin: Asset) -> str:
 
 
 def _copy_standing(sources: list[Entry], copies: dict[str, Entry], origin: Asset) -> None:
-    """Copying vouches for nothing: tiers, dates and known conflicts stay as they were."""
+    """Copying vouches for nothing: tiers, dates, reasons and known conflicts stay as they were."""
     for source in sources:
         for name in _STANDING:
             setattr(copies[source.pk], name, getattr(source, name))
@@ -77,7 +77,8 @@ def _copy_standing(sources: list[Entry], copies: dict[str, Entry], origin: Asset
     Entry.objects.bulk_create(
         copies.values(), update_conflicts=True, update_fields=_STANDING, unique_fields=["id"]
     )
-    links = EntryLink.objects.filter(source__asset=origin, kind=EntryLink.Kind.CONFLICTS_WITH)
+    kinds = [EntryLink.Kind.CONFLICTS_WITH, EntryLink.Kind.BECAUSE_OF]
+    links = EntryLink.objects.filter(source__asset=origin, kind__in=kinds)
     EntryLink.objects.bulk_create(
         EntryLink(source=copies[link.source_id], target=copies[link.target_id], kind=link.kind)
         for link in links

@@ -1,5 +1,6 @@
 """Read and correct single memories."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -40,25 +41,34 @@ def _is_candidate_again(change: Change, newest: Revision) -> bool:
     return later and change.proposal.origin != Proposal.Origin.ROLLBACK
 
 
-def find_memory(actor: Actor, entry_id: str, field: str | None = None) -> Memory:
-    published = Revision.objects.restrict(actor).for_display().filter(entry=entry_id)
-    newest = published.order_by("-added_in").first()
-    if newest and newest.removed_in is None:
-        return Memory(newest)
+def find_memories(actor: Actor, entry_ids: Collection[str]) -> dict[str, Memory]:
+    """Those of the entries that the actor may read, by id."""
+    published = Revision.objects.restrict(actor).for_display().filter(entry__in=entry_ids)
+    newest = published.order_by("entry_id", "-added_in").distinct("entry_id")
+    found = {revision.entry_id: Memory(revision) for revision in newest}
+    rest = [one for one in entry_ids if one not in found or found[one].revision.removed_in]
+    if not rest:
+        return found
     proposed = Change.objects.filter(
-        entry=entry_id,
+        entry__in=rest,
         entry__withdrawn_at=None,
         revision__isnull=False,
         revision__added_in=None,
         base=None,
         proposal__in=Proposal.objects.restrict(actor),
     )
-    change = proposed.select_related("revision__entry", "proposal").order_by("-pk").first()
-    if change and (newest is None or _is_candidate_again(change, newest)):
-        assert change.revision is not None
-        return Memory(change.revision, change.proposal)
-    if newest:
-        return Memory(newest)
+    latest = proposed.order_by("entry_id", "-pk").distinct("entry_id")
+    for change in latest.select_related("revision__entry", "proposal"):
+        old = found.get(change.entry_id)
+        if old is None or _is_candidate_again(change, old.revision):
+            assert change.revision is not None
+            found[change.entry_id] = Memory(change.revision, change.proposal)
+    return found
+
+
+def find_memory(actor: Actor, entry_id: str, field: str | None = None) -> Memory:
+    if memory := find_memories(actor, [entry_id]).get(entry_id):
+        return memory
     raise NotFound(_("No such memory."), field)
 
 

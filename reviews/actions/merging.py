@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from assets.actions.permissions import lock_asset, require
 from assets.differences import Difference
 from assets.drafts import Draft, Edit
-from assets.models import Asset, MergeBase, Revision
+from assets.models import Asset, EntryLink, Fork, MergeBase, Revision
 from hub.accounts.actors import Actor, require_writer
 from hub.audit.actions import record
 from hub.errors import Conflict
@@ -89,6 +89,22 @@ def _next_base(
     )
 
 
+def _carry_reasons(fork: Fork, proposal: Proposal) -> None:
+    """Only entries that are new to the origin bring theirs: a link is reviewed with its entry."""
+    new = set(proposal.changes.filter(base=None).values_list("entry", flat=True))
+    published = Revision.objects.filter(entry__in=new, added_in__isnull=False)
+    new -= set(published.values_list("entry", flat=True))
+    links = EntryLink.objects.filter(source__asset=fork.asset_id, kind=EntryLink.Kind.BECAUSE_OF)
+    known = fork.bases.exclude(origin_entry=None).order_by("pk")
+    twins = dict(known.values_list("key", "origin_entry"))
+    carried = [
+        EntryLink(source_id=twins[one.source_id], target_id=twins[one.target_id], kind=one.kind)
+        for one in links
+        if twins.get(one.source_id) in new and one.target_id in twins
+    ]
+    EntryLink.objects.bulk_create(carried, ignore_conflicts=True)
+
+
 @transaction.atomic
 def merge_fork(
     actor: Actor,
@@ -125,6 +141,8 @@ def merge_fork(
         for old in earlier:
             continue_in(old, proposal)
     MergeBase.objects.bulk_create(_next_base(origin, *each, proposal) for each in planned)
+    if proposal:
+        _carry_reasons(origin.fork, proposal)
     if planned:
         details = {"version": asset.version, "changes": len(edits), "resolved": len(resolutions)}
         record(actor, "asset.merge", asset.pk, asset.name, asset=asset.pk, **details)

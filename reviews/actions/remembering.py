@@ -1,6 +1,6 @@
 """Write a memory down, unless it repeats one that is live, waiting or rejected."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from django.db import transaction
@@ -19,6 +19,13 @@ from hub.text.secrets import mask
 from reviews.actions.judging import is_author, stale
 from reviews.actions.memories import Memory, edit_memory, find_memory, require_atom, require_live
 from reviews.actions.proposals import back, findings_of, renew_share
+from reviews.actions.reasons import (
+    find_reasons,
+    missing_reasons,
+    never_published,
+    shared_reasons,
+    store_reasons,
+)
 from reviews.actions.submitting import Outcome, skips_review, submit
 from reviews.gates import check_evidence
 from reviews.likeness import say_the_same
@@ -37,8 +44,10 @@ def _single_claims(asset: Asset) -> ProposalQuerySet:
     return asset.proposals.filter(for_team=asset.shared, origin__in=origins)
 
 
-def _repeat_of_live(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
-    """It adds its evidence, where that needs no review."""
+def _repeat_of_live(
+    actor: Actor, asset: Asset, draft: Draft, reasons: list[Memory]
+) -> Outcome | None:
+    """It adds its evidence and its reasons, where that needs no review."""
     live = asset.revisions.live().for_display().filter(digest=draft.digest()).first()
     if live is None:
         return None
@@ -47,10 +56,14 @@ def _repeat_of_live(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
     if fresh and skips_review(actor, asset) and not check_evidence(fresh, live.entry_id):
         store_trust(actor, live, fresh)
         renew_share(actor, asset)
+    if (added := missing_reasons(live.entry, reasons)) and skips_review(actor, asset):
+        store_reasons(actor, live.entry, added)
     return Outcome(asset, live.entry, repeat=True)
 
 
-def _repeat_of_waiting(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
+def _repeat_of_waiting(
+    actor: Actor, asset: Asset, draft: Draft, reasons: list[Memory]
+) -> Outcome | None:
     """One's own candidate is brought up to date. Another's is joined, if it is the very same."""
     waiting = Change.objects.filter(
         revision__in=asset.revisions.filter(digest=draft.digest()),
@@ -62,12 +75,15 @@ def _repeat_of_waiting(actor: Actor, asset: Asset, draft: Draft) -> Outcome | No
         if stale(proposal):
             continue
         same = _cited(old.evidence.all()) == _cited(draft.evidence)
+        added = missing_reasons(change.entry, reasons)
         if is_author(actor, proposal):
-            if not change.base and not (same and old.confidence == draft.confidence):
+            added = added if added and never_published(change.entry) else []
+            if not change.base and (added or not same or old.confidence != draft.confidence):
+                store_reasons(actor, change.entry, added)
                 evidence = tuple(dict.fromkeys(Draft.of(old).evidence + draft.evidence))
                 changes = {"type": draft.type, "confidence": draft.confidence, "evidence": evidence}
                 return replace(edit_memory(actor, Memory(old, proposal), **changes), repeat=True)
-        elif not same or (actor.in_person and skips_review(actor, asset)):
+        elif added or not same or (actor.in_person and skips_review(actor, asset)):
             continue
         back(actor, proposal)
         return Outcome(asset, change.entry, proposal, findings_of(proposal), repeat=True)
@@ -114,6 +130,7 @@ def remember(
     asset: Asset | None = None,
     supersedes: list[str] | None = None,
     origin: str = Proposal.Origin.WRITE,
+    because_of: Sequence[str] = (),
 ) -> Outcome:
     """Goes to `asset`, else beside what it supersedes, else to the actor's private memory."""
     require_writer(actor)
@@ -123,9 +140,13 @@ def remember(
         raise Invalid(_("Memories go in an asset of kind chat."), "asset")
     if any(revision.asset_id != asset.pk for revision in old):
         raise Invalid(_("A memory can only supersede others in its own asset."), "supersedes")
+    if any(revision.entry_id in because_of for revision in old):
+        raise Invalid(_("What a memory supersedes cannot be its reason."), "because_of")
     lock_asset(asset)
+    reasons = find_reasons(actor, asset, because_of)
     removals = [Edit(None, revision) for revision in old if revision.digest != draft.digest()]
-    repeat = _repeat_of_live(actor, asset, draft) or _repeat_of_waiting(actor, asset, draft)
+    repeat = _repeat_of_live(actor, asset, draft, reasons)
+    repeat = repeat or _repeat_of_waiting(actor, asset, draft, reasons)
     if not (repeat or removals) and (rejected := _rejected(actor, asset, draft)):
         return rejected
     if repeat and (not removals or _removes(repeat.proposal, removals)):
@@ -134,6 +155,8 @@ def remember(
         outcome = replace(submit(actor, asset, removals, origin=origin), entry=repeat.entry)
     else:
         outcome = submit(actor, asset, [Edit(draft), *removals], origin=origin)
+        assert outcome.entry is not None
+        link(outcome.entry, EntryLink.Kind.BECAUSE_OF, [reason.entry.pk for reason in reasons])
     assert outcome.entry is not None
     link(outcome.entry, EntryLink.Kind.SUPERSEDES, _entry_ids(removals))
     return outcome
@@ -154,4 +177,6 @@ def share_memory(actor: Actor, memory: Memory) -> Outcome:
     require_live(memory)
     if memory.revision.asset.shared:  # or any reader could carry a restricted memory out
         require(actor, "manage", memory.revision.asset)
-    return remember(actor, Draft.of(memory.revision), team_memory(actor.team))
+    asset = team_memory(actor.team)
+    reasons = shared_reasons(actor, memory, asset)
+    return remember(actor, Draft.of(memory.revision), asset, because_of=reasons)

@@ -81,20 +81,23 @@ class BindingIn(ModeIn):
     )
 
 
-class BindingOut(Output):
-    agent = agent_name()
+class BoundOut(Output):
     asset = serializers.CharField(source="asset_id")
     mode = serializers.ChoiceField(Binding.Mode.choices)
     priority = serializers.IntegerField()
     version = serializers.IntegerField(allow_null=True)
-    readable = serializers.SerializerMethodField(help_text="False until the agent is granted it")
 
+
+class BindingOut(BoundOut):
+    agent = agent_name()
+    readable = serializers.SerializerMethodField(help_text="False until the agent is granted it")
     tokens = serializers.SerializerMethodField(help_text="About what it asks of every pack")
 
     _facts: tuple[set[str], dict[str, int]] | None = None
 
-    def _of_agent(self, agent: Agent) -> tuple[set[str], dict[str, int]]:
+    def _of_agent(self, agent: Agent | None) -> tuple[set[str], dict[str, int]]:
         actor = self.context["actor"]
+        assert agent is not None
         self._facts = self._facts or (reachable_assets(actor, agent), binding_costs(actor, agent))
         return self._facts
 

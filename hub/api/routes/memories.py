@@ -9,10 +9,11 @@ from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, WithStatus, operation
 from hub.api.shapes.fields import NoteIn
-from hub.api.shapes.memories import MemoryChangeIn, MemoryIn, MemoryOut, OutcomeOut, TrustIn
+from hub.api.shapes.memories import MemoryEditIn, MemoryIn, MemoryOut, OutcomeOut, TrustIn
 from hub.errors import Invalid
 from hub.purging import purge
-from reviews.actions.memories import Memory, edit_memory, find_memory
+from reviews.actions.memories import Memory, find_memory
+from reviews.actions.reasons import revise
 from reviews.actions.remembering import remember, share_memory
 from reviews.actions.removal import forget
 from reviews.actions.submitting import Outcome
@@ -48,8 +49,8 @@ def write_memory(actor: Actor, data: Data) -> WithStatus:
     `rejected` and `reason` says why.
     """
     asset = _target(actor, data.pop("share"), data.pop("asset", ""))
-    supersedes = data.pop("supersedes", [])
-    return _created(remember(actor, Draft(**draft_fields(actor, data)), asset, supersedes))
+    links = {name: data.pop(name, []) for name in ("supersedes", "because_of")}
+    return _created(remember(actor, Draft(**draft_fields(actor, data)), asset, **links))
 
 
 @operation(returns=MemoryOut)
@@ -58,13 +59,14 @@ def read_memory(actor: Actor, data: Data, id: str) -> Memory:
     return find_memory(actor, id)
 
 
-@operation(body=MemoryChangeIn, returns=OutcomeOut)
+@operation(body=MemoryEditIn, returns=OutcomeOut)
 def change_memory(actor: Actor, data: Data, id: str) -> Outcome:
     """Correct a memory.
 
-    While a correction waits for review, agents keep getting the approved text.
+    While a correction waits for review, agents keep getting the approved text. `because_of`
+    replaces its reasons, for the author of a candidate and for those who may publish.
     """
-    return edit_memory(actor, find_memory(actor, id), **draft_fields(actor, data))
+    return revise(actor, find_memory(actor, id), **draft_fields(actor, data))
 
 
 class DeletionIn(NoteIn):

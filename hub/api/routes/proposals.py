@@ -23,11 +23,12 @@ from hub.api.shapes.memories import EvidenceOut, FindingOut, MemoryChangeIn, Rev
 from hub.text.secrets import mask
 from reviews.actions.amending import RESOLUTIONS, Resolution
 from reviews.actions.proposals import find_proposal, findings_of, offered_revisions, steps_of
+from reviews.actions.reasons import proposed_reasons
 from reviews.actions.undoing import undo
 from reviews.actions.verdicts import approve, cancel, decide_all, reject
 from reviews.gates import CAUSES
 from reviews.models import Proposal
-from reviews.queue import ORDERS, Surroundings, queue, surroundings
+from reviews.queue import ORDERS, queue, surroundings
 
 
 class QueueIn(Input):
@@ -183,7 +184,13 @@ class ReceiverOut(Output):
     pinned = serializers.BooleanField(help_text="It stays on an earlier version")
 
 
+class ReasonOut(Output):
+    id = serializers.CharField(help_text="The memory that it explains")
+    reason = RevisionOut(source="reason.revision")
+
+
 class SurroundingsOut(Output):
+    reasons = ReasonOut(many=True, help_text="Links that an approval publishes too")
     conflicts = RevisionOut(many=True)
     similar = RevisionOut(many=True)
     duplicates = ProposalOut(many=True)
@@ -192,7 +199,8 @@ class SurroundingsOut(Output):
 
 
 @operation(returns=SurroundingsOut)
-def read_surroundings(actor: Actor, data: Data, id: str) -> Surroundings:
+def read_surroundings(actor: Actor, data: Data, id: str) -> Data:
     """See what a proposal conflicts with, resembles and repeats, and which agents it reaches."""
     proposal = find_proposal(actor, id)
-    return surroundings(actor, proposal, steps_of(proposal))
+    around = surroundings(actor, proposal, steps_of(proposal))
+    return vars(around) | {"reasons": proposed_reasons(actor, proposal)}

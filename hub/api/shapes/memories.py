@@ -17,6 +17,7 @@ from hub.api.shapes.fields import (
     scope_out,
     username,
 )
+from reviews.actions.reasons import links_of
 
 MAX_TEXT = 100_000
 
@@ -67,7 +68,16 @@ class MemoryChangeIn(Input):
     evidence = OneOrMany(child=EvidenceIn(), max_length=50, required=False)
 
 
-class MemoryIn(MemoryChangeIn):
+class MemoryEditIn(MemoryChangeIn):
+    because_of = OneOrMany(
+        child=Text(max_length=100),
+        max_length=50,
+        required=False,
+        help_text="Ids of the memories that give the reason. Recall brings them along.",
+    )
+
+
+class MemoryIn(MemoryEditIn):
     text = Text(max_length=MAX_TEXT, help_text="Past 2,000 characters it is held for a person")
     type = serializers.ChoiceField(Revision.Type.choices, default=Revision.Type.FACT)
     occurred_at = Time(required=False)
@@ -131,12 +141,22 @@ class RevisionOut(Output):
     recorded_at = serializers.DateTimeField()
 
 
+def _ids(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), help_text=help_text)
+
+
 class MemoryOut(RevisionOut):
     proposal = serializers.CharField(allow_null=True, help_text="Set while it is a candidate")
     changes_requested = serializers.BooleanField(help_text="Its proposal's comments say which")
+    because_of = _ids("Its reasons. Links name only what you may read.")
+    reason_for = _ids("Live memories that it is a reason for")
+    supersedes = _ids("What it replaced")
+    superseded_by = _ids("Live memories that replaced it")
 
     def to_representation(self, instance: Any) -> dict[str, Any]:
         proposal = instance.proposal and instance.proposal.pk
         asked = bool(instance.proposal and instance.proposal.changes_requested)
-        shown = RevisionOut(instance.revision).data
+        links = vars(links_of(self.context["actor"], instance))
+        shown = {name: [other.entry.pk for other in others] for name, others in links.items()}
+        shown = {**RevisionOut(instance.revision).data, **shown}
         return {**shown, "state": instance.state, "proposal": proposal, "changes_requested": asked}

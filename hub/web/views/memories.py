@@ -7,17 +7,18 @@ from django.utils.translation import gettext as _
 from assets.actions import entries
 from assets.actions.permissions import find_asset, may
 from assets.drafts import Draft
-from assets.models import Entry, EntryLink, Revision, Session
+from assets.models import Entry, Revision, Session
 from hub import purging
 from hub.accounts.actors import Actor
-from hub.api.shapes.memories import MemoryChangeIn, TrustIn
+from hub.api.shapes.memories import MemoryChangeIn, MemoryEditIn, TrustIn
 from hub.db.queries import find
 from hub.errors import Conflict, Invalid
 from hub.web.evidence import show_evidence
 from hub.web.pages import action, address, done, page, paged, read
 from hub.web.tags import field_time
 from reviews.actions import removal
-from reviews.actions.memories import edit_memory, find_memory
+from reviews.actions.memories import find_memory
+from reviews.actions.reasons import links_of, revise
 from reviews.actions.remembering import remember, share_memory
 from reviews.actions.submitting import Outcome
 from reviews.actions.trusting import set_trust
@@ -32,6 +33,15 @@ def read_changes(request: HttpRequest, shown: Revision | None) -> dict[str, Any]
         if shown and form.get(name) == field_time(getattr(shown, name)):
             del form[name]
     return read(MemoryChangeIn, form)
+
+
+def _read_reasons(request: HttpRequest) -> list[str] | None:
+    """Ids, or the addresses of their pages. None if the form has no such field."""
+    if "because_of" not in request.POST:
+        return None
+    typed = " ".join(request.POST.getlist("because_of")).replace(",", " ").split()
+    ids = [word.rpartition("/")[2] for word in typed]
+    return list(read(MemoryEditIn, QueryDict(), because_of=ids)["because_of"])
 
 
 def _report(request: HttpRequest, actor: Actor, outcome: Outcome) -> HttpResponse:
@@ -49,24 +59,20 @@ def memory(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     if found.proposal:
         return redirect(address(actor, "proposal", found.proposal.pk))
     asset, revisions = found.revision.asset, Revision.objects.restrict(actor).for_display()
-    replaced = EntryLink.objects.filter(kind=EntryLink.Kind.SUPERSEDES)
     conflicts = entries.open_conflicts(actor, [id]).get(id, [])
+    powers = {name: may(actor, name, asset) for name in ("publish", "withdraw", "purge")}
+    live_atom = found.state == "live" and found.entry.kind == Entry.Kind.ATOM
     context = {
         "revision": found.revision,
         "asset": asset,
         "evidence": show_evidence(actor, found.revision),
         "history": revisions.filter(entry=id).order_by("-added_in")[:50],
         "conflicts": revisions.live().filter(entry__in=conflicts),
-        "replaces": revisions.filter(entry__in=replaced.filter(source=id).values("target"))
-        .exclude(entry__in=revisions.current().values("entry"))
-        .order_by("entry", "-added_in")
-        .distinct("entry"),
-        "replaced_by": revisions.live().filter(
-            entry__in=replaced.filter(target=id).values("source")
-        ),
+        "links": links_of(actor, found),
         "tiers": Entry.Tier.choices,
         "proposals": Proposal.objects.restrict(actor).pending().filter(changes__entry=id),
-        "may": {name: may(actor, name, asset) for name in ("publish", "withdraw", "purge")},
+        "may": powers,
+        "may_link": live_atom and powers["publish"],
     }
     return render(request, "library/memory.html", context)
 
@@ -77,7 +83,8 @@ def write(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     if "text" not in fields:
         raise Invalid(_("Write the memory's text."), "text")
     draft = Draft(**{"type": Revision.Type.FACT, **fields})
-    return _report(request, actor, remember(actor, draft, asset))
+    outcome = remember(actor, draft, asset, because_of=_read_reasons(request) or [])
+    return _report(request, actor, outcome)
 
 
 @action
@@ -85,9 +92,8 @@ def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     found = find_memory(actor, id)
     if request.POST.get("revision", str(found.revision.pk)) != str(found.revision.pk):
         raise Conflict(_("Someone changed this memory while you were editing. Reload to see it."))
-    return _report(
-        request, actor, edit_memory(actor, found, **read_changes(request, found.revision))
-    )
+    changes = read_changes(request, found.revision)
+    return _report(request, actor, revise(actor, found, _read_reasons(request), **changes))
 
 
 @action
