@@ -5,18 +5,14 @@
 A HOME is seeded once, and can be measured again.
 """
 
-import os
-import re
 import statistics
-import subprocess
 import sys
-import tempfile
 import time
 import urllib.request
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from hub.local.bootstrap import migrate
-from hub.local.commands import connected
+from benchmarks.harness import opened, running
 
 if TYPE_CHECKING:
     from hub.accounts.models import Team
@@ -111,28 +107,17 @@ def time_pages(team: "Team", url: str) -> dict[str, list[float]]:
 def seeded_teams() -> "list[Team]":
     from benchmarks.seeding import Size, seed
     from hub.accounts.models import Team
-    from hub.llm.models import fetch_model
 
-    fetch_model()
     sizes = {"large": Size(100_000, 10_000), "small": Size(10_000, 1000)}
     return [Team.objects.filter(slug=s).first() or seed(s, size) for s, size in sizes.items()]
 
 
-def measure(folder: str) -> None:
-    os.environ["HUB_HOME"] = folder
-    environment = dict(os.environ)
-    with connected() as home:
-        migrate(home)
+def measure(home: Path | None) -> None:
+    with opened(home) as environment:
         large, small = seeded_teams()
         before, after = count_queries(small), count_queries(large)
-        command = [sys.executable, "-m", "hub", "up", "--port", "0"]
-        with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as hub:
-            try:
-                assert hub.stdout is not None
-                [url] = re.findall(r"http://\S+", hub.stdout.readline())
-                times = time_pages(large, url)
-            finally:
-                hub.terminate()
+        with running(environment) as hub:
+            times = time_pages(large, hub.url)
     print("| Page | p50 ms | p95 ms | Queries | At a tenth of the rows |\n|---|--:|--:|--:|--:|")
     for name, taken in times.items():
         middle, high = statistics.median(taken), statistics.quantiles(taken, n=20)[-1]
@@ -140,5 +125,4 @@ def measure(folder: str) -> None:
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        measure(sys.argv[1] if sys.argv[1:] else scratch)
+    measure(Path(sys.argv[1]) if sys.argv[1:] else None)

@@ -1,6 +1,7 @@
 """A team of any size, with made-up text and vectors. It is written in bulk, past the gates."""
 
 import io
+import os
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -19,6 +20,7 @@ from assets.models import Asset, Corpus, Feedback, Passage, Revision
 from assets.scopes import Scope
 from assets.search.keywords import update_statistics
 from assets.search.vectors import ensure_index, literal, model_tag
+from benchmarks.bulk import embedder
 from hub.accounts.actions.agents import create_agent
 from hub.accounts.actions.members import join
 from hub.accounts.actions.users import create_user
@@ -28,7 +30,6 @@ from hub.audit.models import Event
 from hub.importers.actions import import_files, start_import
 from hub.importers.uploads import Upload
 from hub.jobs.models import Job
-from hub.llm.embedders import get_embedder
 from hub.pipeline.capture import capture
 from hub.recall.models import Pack, PackItem
 from reviews.actions.forks import fork_asset
@@ -144,14 +145,13 @@ def _add_activity(dice: random.Random, agents: list[Actor], size: Size) -> None:
 
 def _index(team: Team) -> None:
     """What the worker would do. A vector is that of the text's topic, plus noise."""
-    embedder, noise = get_embedder(), np.random.default_rng(0)
-    assert embedder is not None, "the benchmark needs the embedding model"
-    topics = dict(zip(TOPICS, embedder.embed(TOPICS), strict=True))
+    model, noise = embedder(), np.random.default_rng(0)
+    topics = dict(zip(TOPICS, model.embed(TOPICS), strict=True))
     width = len(topics[TOPICS[0]])
-    tag = model_tag(embedder.name, width)
+    tag = model_tag(model.name, width)
     passages = list(Passage.objects.filter(asset__team=team).defer("weights"))
     update_statistics(team.pk, passages, +1)
-    Corpus.objects.filter(team=team).update(embedded_with=embedder.name)
+    Corpus.objects.filter(team=team).update(embedded_with=model.name)
     Job.objects.filter(team=team).update(state=Job.State.DONE, finished_at=timezone.now())
     statement = "COPY assets_vector (passage_id, asset_id, kind, model, embedding) FROM STDIN"
     with connection.cursor() as cursor, cursor.copy(statement) as copy:
@@ -161,13 +161,16 @@ def _index(team: Team) -> None:
             unit = literal(vector / np.linalg.norm(vector))
             copy.write_row([passage.pk, passage.asset_id, passage.kind, tag, unit])
     # After the rows and their deferred checks, as building an index is quicker than growing it.
-    transaction.on_commit(lambda: _build_index(tag, width))
+    transaction.on_commit(lambda: finish_index(len(passages)))
 
 
-def _build_index(tag: str, width: int) -> None:
+def finish_index(rows: int) -> None:
+    """Build the HNSW index in memory and on every core, if it is missing. Then vacuum."""
+    width = embedder().embed(["width"]).shape[1]
     with connection.cursor() as cursor:
-        cursor.execute("SET maintenance_work_mem = '1GB'")
-        ensure_index(tag, width)
+        cursor.execute(f"SET maintenance_work_mem = '{256 + rows // 400}MB'")
+        cursor.execute(f"SET max_parallel_maintenance_workers = {os.cpu_count()}")
+        ensure_index(model_tag(embedder().name, width), width)
         cursor.execute("VACUUM ANALYZE")
 
 
