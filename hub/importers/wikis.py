@@ -118,6 +118,8 @@ def _edits(asset: Asset, pages: Pages) -> dict[str, Edit]:
         elif base is None or base.digest != draft.digest():
             report.result = Result.UPDATED if base else Result.ADDED
             edits[path] = _edit(draft, base)
+            if base and not draft.text.strip():  # as a failed export leaves it
+                report.warnings.append(_("The page is now empty. Earlier versions have its text."))
     return edits
 
 

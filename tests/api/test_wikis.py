@@ -1,8 +1,10 @@
 from urllib.parse import quote
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from assets.models import Revision
+from hub.client import walking
 from tests.api.test_imports import assets, download, read_folder, results, zipped
 from tests.cast import run_jobs, session_file, skill_file
 
@@ -52,6 +54,7 @@ def test_pages_become_one_wiki_in_one_version(owner, agent, teammate, files):
             "先备份数据库，然后再部署。",
         ),
         ("长" * 300, "v1.2", "长" * 199 + "…"),
+        ("up:: [[Home]]\n\n> [!tip] Back up\n> first.", "v1.2", "Back up first."),
         ("", "v1.2", ""),
     ],
 )
@@ -140,6 +143,35 @@ def test_a_page_deleted_from_the_folder_is_not_shared_unseen(admin, teammate):
     [refusal] = [f for f in admin.upload(FOLDER, share=True)["files"] if f["result"] == "failed"]
     assert "Salaries.md" in refusal["detail"]
     assert teammate.list("/assets?kind=wiki") == []
+
+
+def test_emptying_a_page_is_pointed_out(owner):
+    owner.upload(FOLDER)
+    assert "empty" in owner.upload({"handbook/Deploys.md": ""})["files"][0]["warnings"][0]
+
+
+def test_a_page_keeps_its_scope_and_is_not_edited_as_a_memory(owner):
+    asset = wiki(owner.upload(FOLDER))
+    address = f"/memories/{owner.search('canary')[0]['id']}"
+    owner.patch(address, {"text": "Other."}, 400)
+    owner.patch(address, {"scope": {"environment": "prod"}})
+    assert download(owner, asset, "Deploys.md").decode() == PAGES["Deploys.md"]
+    owner.upload({"handbook/Deploys.md": "Changed."})
+    assert owner.get(address)["scope"]["environment"] == "prod"
+
+
+def test_the_command_judges_the_whole_folder(tmp_path):
+    for name in ("a.md", "b.TXT", ".gitignore"):
+        (tmp_path / name).touch()
+    assert walking.is_wiki(list(walking.walk(tmp_path)))
+    (tmp_path / "SKILL.md").touch()
+    assert not walking.is_wiki(list(walking.walk(tmp_path)))
+
+
+def test_the_panel_imports_the_kind_that_is_chosen(owner):
+    files = [SimpleUploadedFile(name, b"Text.") for name in ("a.md", "b.py")]
+    owner.browser.post(f"/t/{owner.team.slug}/imports", {"files": files, "kind": "wiki"})
+    assert [row["name"] for row in owner.list("/assets?kind=wiki")] == ["Imported pages"]
 
 
 def test_a_withdrawn_page_stays_so(owner):

@@ -16,9 +16,11 @@ MARKDOWN = (".md", ".markdown")
 ENDINGS = (*MARKDOWN, ".txt")
 MAX_LABEL = 200  # characters of a title or a summary
 
-_HEAD = 64_000  # how far into a page its title is looked for
+_HEAD = 64_000  # how far into a page its title and summary are looked for
 _BLOCKS = MarkdownIt().disable("inline")
 _INLINE = MarkdownIt()
+# Obsidian's inline fields, and the marks of quotes and callouts, are not a page's opening words.
+_MARKS = re.compile(r"^(?:[\w-]+:: .*|>[> ]*+(?!#)(?:\[![\w-]+\][+-]?)?)", re.MULTILINE)
 _WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 
 
@@ -47,7 +49,7 @@ def _field(fields: Mapping[str, object], name: str) -> str:
 
 
 def _heading(body: str) -> str:
-    for opening, inner in pairwise(_BLOCKS.parse(body[:_HEAD])):
+    for opening, inner in pairwise(_BLOCKS.parse(body)):
         if (opening.type, opening.tag, opening.level) == ("heading_open", "h1", 0):
             return _label(_plain(inner.content))
     return ""
@@ -55,7 +57,7 @@ def _heading(body: str) -> str:
 
 def read_page(path: str, data: bytes, warnings: list[str]) -> Draft:
     text, data = _read_text(path, data, warnings)
-    page = split_page(text)
+    page = split_page(_MARKS.sub("", text[:_HEAD]))
     return Draft(
         kind=Entry.Kind.WIKI,
         path=path,
