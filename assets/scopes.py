@@ -7,8 +7,8 @@ from datetime import datetime
 from typing import Any, Self
 
 from django.db.models import F, Q, Value
+from django.db.models.functions import Now
 from django.db.models.lookups import Regex
-from django.utils import timezone
 
 from assets.releases import parse_range, parse_version, ranges_overlap
 from hub.text.secrets import mask
@@ -128,7 +128,7 @@ def in_scope(scope: Scope, as_of: datetime | None, for_pack: bool, at: str = "")
     if as_of:
         condition &= q(occurred_at__lte=as_of)
     if as_of or for_pack:
-        moment = as_of or timezone.now()
+        moment = as_of or Now()
         condition &= q(valid_from=None) | q(valid_from__lte=moment)
         condition &= q(valid_to=None) | q(valid_to__gt=moment)
     return condition

@@ -7,11 +7,14 @@ from django.db.models import Q, QuerySet
 
 from assets.actions.entries import link
 from assets.actions.versions import Step
-from assets.models import Asset, Entry, EntryLink, Passage, Revision
-from assets.search.queries import Query, visible_passages
+from assets.models import Asset, Entry, EntryLink, Revision
+from assets.models.entries import is_live
+from assets.search.pools import Pool, pool_of
+from assets.search.questions import read_question
 from assets.search.ranking import rank
+from assets.search.scoring import Weights
 from hub.accounts.actors import Actor
-from hub.text.terms import terms
+from hub.text.terms import words
 from reviews.claims import find_conflict
 
 COMPARED = 20
@@ -36,43 +39,44 @@ def contradict(one: Revision, other: Revision) -> bool:
     return apply_together(one, other) and find_conflict(one.text, other.text) is not None
 
 
-def _pivots(text: str) -> list[str]:
+def pivots(text: str) -> list[str]:
     return sorted(_PIVOT.findall(text.lower().replace("n't", " not").replace("n’t", " not")))
 
 
 def say_the_same(one: str, other: str) -> bool:
     """One is the other with a word or two more: none swapped, none moved, and no contradiction."""
-    few, many = sorted((list(dict.fromkeys(terms(text))) for text in (one, other)), key=len)
+    few, many = sorted((list(dict.fromkeys(words(text))) for text in (one, other)), key=len)
     return (
         len(few) >= SAME_WORDS * len(many) > 0
         and few == [term for term in many if term in few]
-        and _pivots(one) == _pivots(other)
+        and pivots(one) == pivots(other)
         and find_conflict(one, other) is None
     )
 
 
-def _live_atoms(actor: Actor, candidate: Revision) -> QuerySet[Passage]:
-    return visible_passages(actor, Query(candidate.text, kinds=["atom"], whole_library=True))
+def _live_atoms(assets: QuerySet[Asset]) -> Pool:
+    return pool_of(assets, ["atom"], is_live({}, "revision__"))
 
 
-def _closest(passages: QuerySet[Passage], team_id: int, text: str) -> QuerySet[Revision]:
-    matches = rank(passages, team_id, text, COMPARED, use_vectors=False, thorough=False)
+def _closest(pool: Pool, team_id: int, text: str) -> QuerySet[Revision]:
+    question = read_question(team_id, text, use_vectors=False)
+    matches = rank(pool, question, Weights(keyword=0.1), COMPARED)
     return Revision.objects.filter(pk__in=[match.revision_id for match in matches]).order_by("pk")
 
 
 def find_conflicts(actor: Actor, candidate: Revision, leaving: Collection[str]) -> list[str]:
     """Entry ids. `leaving` are those that the same proposal changes or removes."""
     # Only what every reader of the candidate reads too: the result is shown to its reviewers.
-    alongside = Q(asset=candidate.asset_id) | Q(asset__visibility=Asset.Visibility.TEAM)
-    live = _live_atoms(actor, candidate).filter(alongside)
+    alongside = Q(pk=candidate.asset_id) | Q(visibility=Asset.Visibility.TEAM)
+    live = _live_atoms(Asset.objects.restrict(actor).filter(alongside))
     similar = _closest(live, actor.team.pk, candidate.text).exclude(entry__in=leaving)
     return [other.entry_id for other in similar if contradict(candidate, other)]
 
 
 def _waiting_like(asset: Asset, revision: Revision) -> QuerySet[Revision]:
-    waiting = Passage.objects.filter(asset=asset, kind="atom", revision__added_in__isnull=True)
-    closest = _closest(waiting.exclude(revision=revision), asset.team_id, revision.text)
-    return closest.exclude(entry=revision.entry_id)
+    others = Q(revision__added_in__isnull=True) & ~Q(revision=revision)
+    waiting = pool_of(Asset.objects.filter(pk=asset.pk), ["atom"], others)
+    return _closest(waiting, asset.team_id, revision.text).exclude(entry=revision.entry_id)
 
 
 def compare_with_waiting(asset: Asset, candidate: Revision) -> Revision | None:
@@ -102,8 +106,8 @@ def linked_rivals(candidate: Revision) -> list[Revision]:
 
 def find_similar(actor: Actor, candidate: Revision, besides: Collection[str]) -> list[Revision]:
     """Live memories on the same subject, for a reviewer to compare with."""
-    live, limit = _live_atoms(actor, candidate), SIMILAR_SHOWN + len(besides)
-    matches = rank(live, actor.team.pk, candidate.text, limit, keyword_weight=0.01, thorough=False)
+    live, limit = _live_atoms(Asset.objects.restrict(actor)), SIMILAR_SHOWN + len(besides)
+    matches = rank(live, read_question(actor.team.pk, candidate.text), Weights(keyword=0.01), limit)
     ids = [match.revision_id for match in matches if match.score >= SIMILAR]
     found = Revision.objects.for_display().exclude(entry__in=besides).in_bulk(ids)
     return [found[one] for one in ids if one in found][:SIMILAR_SHOWN]

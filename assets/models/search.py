@@ -2,27 +2,29 @@
 
 from __future__ import annotations
 
-from typing import Self
+import enum
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from pgvector.django import HalfVectorField, SparseVectorField
 
-from assets.models.assets import Asset, asset_ids
+from assets.models.assets import Asset
 from assets.models.entries import Revision
 from assets.models.sessions import Turn
-from hub.accounts.actors import Actor
 from hub.accounts.models import Team
 
-
-class PassageQuerySet(models.QuerySet["Passage"]):
-    def restrict(self, actor: Actor) -> Self:
-        return self.filter(asset__in=asset_ids(actor))
+# So many passages of a long turn speak for it when a turn near it matches.
+NEIGHBOURLY = 4
 
 
 class Passage(models.Model):
     """A piece of a revision or of a turn, short enough to embed."""
+
+    class Trait(enum.IntFlag):
+        ASKS = 1
+        ENDS_ASKING = 2
+        TELLS_TIME = 4
 
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="+", db_index=False)
     kind = models.CharField()
@@ -39,8 +41,7 @@ class Passage(models.Model):
     session = models.CharField(db_collation="C", blank=True, db_default="")
     place = models.PositiveIntegerField(null=True)  # the turn's, in its session
     speaker = models.CharField(db_collation="C", blank=True, db_default="")
-
-    objects = PassageQuerySet.as_manager()
+    traits = models.SmallIntegerField(db_default=0)
 
     class Meta:
         indexes = [
@@ -48,7 +49,7 @@ class Passage(models.Model):
             GinIndex(fields=["terms"], name="passage_by_term"),
             models.Index(
                 fields=["session", "place"],
-                condition=models.Q(place__isnull=False),
+                condition=models.Q(kind="turn", position__lt=NEIGHBOURLY),
                 name="passage_by_place",
             ),
         ]
@@ -69,6 +70,16 @@ class Vector(models.Model):
     class Meta:
         indexes = [models.Index(fields=["asset", "kind"], name="vector_by_asset")]
         constraints = [models.UniqueConstraint(fields=["passage", "model"], name="one_vector")]
+
+
+class Speaker(models.Model):
+    """A name that turns of this asset bear. A query that has it asks what they said."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="+", db_index=False)
+    name = models.CharField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["asset", "name"], name="one_speaker")]
 
 
 class Corpus(models.Model):

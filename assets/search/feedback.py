@@ -11,8 +11,9 @@ from django.db.models import F, Q, Window
 from django.db.models.functions import RowNumber
 
 from assets.models import Feedback
-from assets.search.keywords import count_terms
-from assets.search.ranking import Match
+from assets.search.keywords import query_terms
+from assets.search.scoring import Match
+from hub.db.prepared import fetch
 
 Verdict = Feedback.Verdict
 
@@ -22,6 +23,10 @@ LOWEST_VOICE, LOWEST, HIGHEST = -0.2, -0.7, 0.3
 RECENT_A_PERSON = 10
 LIKE_QUERY = 0.3  # the share of terms that two queries must have in common
 UNKNOWN_QUERY = 0.5  # how much `irrelevant` counts if it came without a pack
+
+_JUDGED = (
+    "SELECT revision_id FROM assets_feedback WHERE revision_id = ANY(%(ids)s) GROUP BY 1"
+)
 
 
 def _likeness(asked: set[int], then: list[int]) -> float:
@@ -60,13 +65,14 @@ def _voices(revision_ids: list[int]) -> dict[int, dict[int, list[tuple[str, list
 
 def with_feedback(matches: list[Match], team_id: int, query: str) -> list[Match]:
     ids = [match.revision_id for match in matches if match.revision_id]
-    if not ids or not Feedback.objects.filter(revision__in=ids).exists():
+    if not ids or not (ids := [one for (one,) in fetch(_JUDGED, {"ids": ids})]):
         return matches
-    voices, asked = _voices(ids), set(count_terms(team_id, query))
+    voices, asked = _voices(ids), set(query_terms(team_id, query))
     moved = []
     for match in matches:
         effects = [_voice(said, asked) for said in voices.get(match.revision_id or 0, {}).values()]
-        score = match.score + abs(match.score) * min(max(sum(effects), LOWEST), HIGHEST)
+        change = abs(match.score) * min(max(sum(effects), LOWEST), HIGHEST)
         alone = sum(effect < 0 for effect in effects) < 2
-        moved.append(replace(match, score=score, spared=max(match.score - score, 0) * alone))
+        parts = match.parts | ({"feedback": change} if change else {})
+        moved.append(replace(match, parts=parts, spared=max(-change, 0) * alone))
     return sorted(moved, key=lambda match: -match.score)

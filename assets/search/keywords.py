@@ -3,7 +3,7 @@
 import math
 import zlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from django.db import connection
@@ -13,7 +13,9 @@ from pgvector import SparseVector
 
 from assets.models import Corpus, Passage, TermCount
 from hub.db.locks import lock
-from hub.text.terms import terms
+from hub.db.prepared import fetch
+from hub.text.identifiers import identifiers
+from hub.text.terms import exact_term, terms, words
 
 DIMENSIONS = 1_000_000_000  # the most that a sparsevec takes
 K1, B = 1.2, 0.75
@@ -22,10 +24,36 @@ K1, B = 1.2, 0.75
 PRIOR_PASSAGES, PRIOR_LENGTH = 50, 25
 MAX_QUERY_TERMS = 200
 
+_STATISTICS = """
+    SELECT term, passages FROM assets_termcount
+    WHERE team_id = %(team)s::bigint AND term = ANY(%(terms)s::int[])
+    UNION ALL SELECT NULL, passages FROM assets_corpus WHERE team_id = %(team)s::bigint
+"""
+
+
+def term_id(team_id: int, term: str) -> int:
+    # Seeded by team, so that one team's common words do not lengthen another's index lists.
+    return zlib.crc32(term.encode(), team_id) % DIMENSIONS
+
 
 def count_terms(team_id: int, text: str) -> Counter[int]:
-    # Seeded by team, so that one team's common words do not lengthen another's index lists.
-    return Counter(zlib.crc32(term.encode(), team_id) % DIMENSIONS for term in terms(text))
+    return Counter(term_id(team_id, term) for term in terms(text))
+
+
+def query_terms(team_id: int, text: str) -> list[int]:
+    """Of a long text, the start and the end, where the request is, and the identifiers."""
+    found = list(count_terms(team_id, text))
+    exact = [term_id(team_id, exact_term(one)) for one in identifiers(text)][: MAX_QUERY_TERMS // 4]
+    if len(found) > MAX_QUERY_TERMS:
+        plain = list(dict.fromkeys(term_id(team_id, word) for word in words(text)))
+        half = (MAX_QUERY_TERMS - len(exact)) // 2
+        found = list(dict.fromkeys(plain[:half] + plain[-half:] + exact))
+    return found
+
+
+def sparse(weights: Mapping[int, float]) -> str:
+    pairs = ",".join(f"{term + 1}:{weight:.4f}" for term, weight in sorted(weights.items()))
+    return f"{{{pairs}}}/{DIMENSIONS}"
 
 
 def _totals(team_id: int) -> tuple[int, int]:
@@ -52,8 +80,14 @@ class QueryTerms:
     passages: dict[int, int]  # how many of the team's passages hold each term
     total: int  # about how many it has
 
-    def vector(self) -> str:
-        return SparseVector(self.idf, DIMENSIONS).to_text()
+    @property
+    def rarest(self) -> float:
+        """The weight of a term that one passage has."""
+        return _idf(1, self.total)
+
+    def rarity(self, term: int) -> float:
+        """1 for a term that one passage has, falling to 0 for one that all have."""
+        return min(self.idf[term] / self.rarest, 1)
 
     def by_rarity(self, budget: int) -> list[list[int]]:
         """Groups of terms, rarest first. Each finds up to `budget` passages, or is one term."""
@@ -69,16 +103,15 @@ class QueryTerms:
         return groups
 
 
+def _idf(passages: int, total: int) -> float:
+    return math.log(1 + (total - passages + 0.5) / (passages + 0.5))
+
+
 def weigh_query(team_id: int, text: str) -> QueryTerms:
-    wanted = list(count_terms(team_id, text))[:MAX_QUERY_TERMS]
-    rows = TermCount.objects.filter(team=team_id, term__in=wanted)
-    counts = dict(rows.values_list("term", "passages"))
-    total = max(_totals(team_id)[0], *counts.values(), 1)
-    idf = {
-        term: math.log(1 + (total - counts.get(term, 0) + 0.5) / (counts.get(term, 0) + 0.5))
-        for term in wanted
-    }
-    return QueryTerms(idf, counts, total)
+    wanted = query_terms(team_id, text)
+    counts = dict(fetch(_STATISTICS, {"team": team_id, "terms": wanted}))
+    total = max(counts.pop(None, 0) + PRIOR_PASSAGES, *counts.values(), 1)
+    return QueryTerms({term: _idf(counts.get(term, 0), total) for term in wanted}, counts, total)
 
 
 def lock_statistics(team_id: int) -> None:

@@ -8,13 +8,15 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
-from assets.models import Asset, Entry, Passage, Revision, Turn
+from assets.models import Asset, Entry, Passage, Revision, Speaker, Turn
 from assets.search.keywords import lock_statistics, update_statistics, weigh_passages
 from hub.jobs.actions import enqueue
 from hub.jobs.models import Job
+from hub.text.periods import tells_time
 
 PASSAGE_LENGTH = 1000  # characters: about what the embedder reads
 JOB_SIZE = 64
+SPEAKING_ROLES = ("user", "assistant")  # a tool's result bears the name of the tool
 
 
 def split(text: str) -> Iterator[str]:
@@ -50,19 +52,50 @@ def _store(asset: Asset, passages: list[Passage]) -> None:
 
 def index_revisions(asset: Asset, revisions: Sequence[Revision]) -> None:
     passages = [
-        Passage(asset=asset, kind=revision.entry.kind, revision=revision, position=n, text=text)
+        Passage(
+            asset=asset,
+            kind=revision.entry.kind,
+            revision=revision,
+            position=position,
+            text=text,
+            occurred_at=revision.occurred_at,
+        )
         for revision in revisions
-        for n, text in enumerate(_pieces(revision))
+        for position, text in enumerate(_pieces(revision))
     ]
     _store(asset, passages)
 
 
+def _traits(text: str) -> int:
+    marks = ("?", "？")
+    found = {
+        Passage.Trait.ASKS: any(mark in text for mark in marks),
+        Passage.Trait.ENDS_ASKING: text.endswith(marks),
+        Passage.Trait.TELLS_TIME: tells_time(text),
+    }
+    return sum(trait.value for trait, has in found.items() if has)
+
+
 def index_turns(asset: Asset, turns: Sequence[Turn]) -> None:
     passages = [
-        Passage(asset=asset, kind="turn", turn=turn, position=n, text=text)
+        Passage(
+            asset=asset,
+            kind="turn",
+            turn=turn,
+            position=position,
+            text=text,
+            occurred_at=turn.occurred_at,
+            session=turn.session_id,
+            place=turn.position,
+            speaker=turn.name if turn.role in SPEAKING_ROLES else "",
+            traits=_traits(text),
+        )
         for turn in turns
-        for n, text in enumerate(split(turn.text))
+        for position, text in enumerate(split(turn.text))
     ]
+    names = sorted({passage.speaker for passage in passages} - {""})
+    speakers = [Speaker(asset=asset, name=name) for name in names]
+    Speaker.objects.bulk_create(speakers, ignore_conflicts=True)
     _store(asset, passages)
 
 

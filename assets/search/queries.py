@@ -1,32 +1,26 @@
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+"""Search: rank turns and entries, and load the best."""
 
-from django.db.models import Q, QuerySet
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from assets.access import PRIVATE
-from assets.models import Asset, Entry, Passage, Revision, Turn
-from assets.models.entries import Pins, is_live
-from assets.scopes import Scope, in_scope
+from django.db.models import QuerySet
+
+from assets.models import Passage, Revision, Turn
+from assets.models.entries import UNSHOWN
+from assets.search.conversations import named_speakers, rank_turns
 from assets.search.feedback import with_feedback
-from assets.search.ranking import Match, rank
+from assets.search.pools import KINDS, Query, visible_assets, visible_pool
+from assets.search.questions import read_question
+from assets.search.ranking import rank
+from assets.search.scoring import Match, Weights
 from hub.accounts.actors import Actor
+from hub.db.prepared import fetch, load
+from hub.text.periods import asks_when
 
-KINDS = ("turn", "atom", "scenario", "persona", "skill", "wiki", "code")
+__all__ = ["KINDS", "Hit", "Query", "load_revisions", "passage_texts", "search"]
+
+WEIGHTS = Weights(keyword=0.06, identifier=0.3, date=0.15)
 ROOM_TO_RISE = 10  # matches past the limit that feedback may lift into it
-
-
-@dataclass(frozen=True)
-class Query:
-    text: str
-    kinds: Sequence[str] = KINDS
-    asset: Asset | None = None
-    scope: Scope = field(default_factory=Scope)
-    as_of: datetime | None = None
-    limit: int = 10
-    pins: Pins = field(default_factory=dict)
-    for_pack: bool = False
-    whole_library: bool = False  # even for an agent that keeps to its bindings
 
 
 @dataclass(frozen=True)
@@ -36,51 +30,46 @@ class Hit:
     match: Match
 
 
-def _turns(query: Query) -> Q:
-    condition = Q(kind="turn")
-    if query.scope.repo:
-        condition &= Q(turn__repo__in=["", query.scope.repo])
-    if query.as_of:
-        undated = Q(turn__occurred_at=None, turn__recorded_at__lte=query.as_of)
-        condition &= Q(turn__occurred_at__lte=query.as_of) | undated
-    return condition
+def load_revisions(ids: Iterable[int | None]) -> dict[int | None, Revision]:
+    """As `for_display`. For ids that a restricted query has just given."""
+    related, deferred = ("entry", "asset", "author", "agent"), ("data", *UNSHOWN)
+    return {one.pk: one for one in load(Revision, "id", filter(None, ids), related, deferred)}
+
+
+def passage_texts(matches: list[Match]) -> dict[int, str]:
+    """By passage id. One that was purged a moment ago is missing."""
+    statement = f"SELECT id, text FROM {Passage._meta.db_table} WHERE id = ANY(%(ids)s::bigint[])"
+    return dict(matches and fetch(statement, {"ids": [match.passage_id for match in matches]}))
 
 
 def visible_passages(actor: Actor, query: Query) -> QuerySet[Passage]:
-    condition = Q(pk__in=[])
-    if "turn" in query.kinds:
-        condition |= _turns(query)
-    if kinds := [kind for kind in query.kinds if kind != "turn"]:
-        entries = Q(kind__in=kinds) & is_live(query.pins, "revision__")
-        condition |= entries & in_scope(query.scope, query.as_of, query.for_pack, "revision__")
-    if query.for_pack:
-        condition &= ~Q(kind="skill", position__gt=0)
-        condition &= Q(revision__entry__tier__in=[Entry.Tier.STRONG, Entry.Tier.HINT])
-    if actor.agent and actor.agent.bound_only and not query.whole_library:
-        kept = Q(bindings__agent=actor.agent) | (PRIVATE & Q(agent=actor.agent))
-        condition &= Q(asset__in=Asset.objects.filter(kept))
-    if query.asset:
-        condition &= Q(asset=query.asset)
-    return Passage.objects.restrict(actor).filter(condition)
+    return Passage.objects.filter(asset__in=visible_assets(actor, query))
 
 
-def load_hits(matches: list[Match]) -> list[Hit]:
-    revisions = Revision.objects.for_display().in_bulk(
-        [match.revision_id for match in matches if match.revision_id]
-    )
-    turns = Turn.objects.select_related("session__asset").in_bulk(
-        [match.turn_id for match in matches if match.turn_id]
-    )
-    passages = Passage.objects.filter(pk__in=[match.passage_id for match in matches])
-    texts = dict(passages.values_list("pk", "text"))
+def _hits(matches: list[Match]) -> list[Hit]:
+    revisions = load_revisions(match.revision_id for match in matches)
+    turn_ids = [match.turn_id for match in matches if match.turn_id]
+    turns = {turn.pk: turn for turn in load(Turn, "id", turn_ids, ("session",))}
+    texts = passage_texts(matches)
     return [
         Hit(turns[m.turn_id] if m.turn_id else revisions[m.revision_id], texts[m.passage_id], m)
         for m in matches
-        if m.passage_id in texts  # unless it was purged a moment ago
+        if m.passage_id in texts
     ]
 
 
 def search(actor: Actor, query: Query) -> list[Hit]:
-    team, passages = actor.team.pk, visible_passages(actor, query)
-    matches = rank(passages, team, query.text, query.limit + ROOM_TO_RISE)
-    return load_hits(with_feedback(matches, team, query.text)[: query.limit])
+    team, matches, question = actor.team.pk, [], None
+    if kinds := [kind for kind in query.kinds if kind != "turn"]:
+        pool = visible_pool(actor, replace(query, kinds=kinds))
+        question = read_question(team, query.text, query.as_of)
+        ranked = rank(pool, question, WEIGHTS, query.limit + ROOM_TO_RISE)
+        matches += with_feedback(ranked, team, query.text)
+    if "turn" in query.kinds:
+        pool = visible_pool(actor, replace(query, kinds=["turn"], pins={}))
+        speakers, text = named_speakers(pool, query.text)
+        if question is None or text != query.text:
+            question = read_question(team, text, query.as_of)
+        question = replace(question, speakers=speakers)
+        matches += rank_turns(pool, question, asks_when(text), query.limit)
+    return _hits(sorted(matches, key=lambda match: -match.score)[: query.limit])

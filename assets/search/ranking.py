@@ -1,145 +1,172 @@
-"""Rank the passages of a queryset by keywords and vectors, in one SQL statement.
+"""Rank a pool's passages by keywords and vectors, in one SQL statement.
 
-The queryset carries access and scope, and it applies before every LIMIT: a hidden row can
-neither be returned nor crowd out a permitted one.
+Access and scope apply before every LIMIT: a hidden row can neither be returned nor crowd out a
+permitted one. The statements leave the planner no choices, so that one plan serves every query.
 """
 
-import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
 
-from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
-from django.db.models import QuerySet
+from psycopg import sql
 
-from assets.models import Passage
-from assets.search.keywords import weigh_query
-from assets.search.vectors import literal, model_tag
-from hub.llm.embedders import Vectors, get_embedder
-from hub.text.secrets import mask
-from hub.text.terms import matchable_share
+from assets.search.pools import Pool
+from assets.search.questions import Question
+from assets.search.scoring import (
+    CHECKED,
+    COSINE,
+    IN_POOL,
+    OF_POOL,
+    SCORE,
+    SIGNALS,
+    Match,
+    Weights,
+)
+from assets.search.vectors import MAX_INDEXED_DIMENSIONS
+from hub.db.prepared import fetch
 
-logger = logging.getLogger(__name__)
-
-# score = cosine + weight × BM25. Unlike a rank, it says how good the best hit is.
-KEYWORD_WEIGHT = 0.1
-# Where a cosine is missing or means nothing, the share of the query that matched stands in.
-COVERAGE_AS_COSINE = 0.7
-EXACT_UP_TO = 5000  # visible passages; past it, the indexes pick candidates
-CANDIDATES, QUICK_CANDIDATES = 200, 30
+EXACT_UP_TO = 2000  # passages in the pool; past it, candidates are picked first
+CANDIDATES = 40  # beyond the limit, from each of keywords and vectors
 KEYWORD_CANDIDATE_BUDGET = 5000
 KEYWORD_ROUNDS = 3
+# How many vectors a scan compares in the time that HNSW takes to find one more neighbour.
+HNSW_STEP = 20
 
-_SCORE = """
-    SELECT * FROM (
-        SELECT DISTINCT ON (revision_id, turn_id) id, revision_id, turn_id, keyword, cosine,
-            coalesce(cosine, %s * least(keyword / %s, 1)) + %s * keyword AS score
-        FROM (
-            SELECT p.id, p.revision_id, p.turn_id, -(p.weights <#> %s::sparsevec) AS keyword,
-                -(v.embedding <#> %s::halfvec) AS cosine
-            FROM ({passages}) p
-            LEFT JOIN assets_vector v ON v.passage_id = p.id AND v.model = %s
-            OFFSET 0
-        ) parts
-        WHERE keyword > 0 OR cosine IS NOT NULL
-        ORDER BY revision_id, turn_id, score DESC
-    ) best
-    ORDER BY score DESC, id DESC LIMIT %s
+_SIZE = f"""
+    SELECT (
+        SELECT count(*) FROM (
+            SELECT FROM assets_passage p WHERE {OF_POOL.format("p")}
+            LIMIT greatest(%(exact)s::bigint, scanned) + 1
+        ) few
+    ), scanned
+    FROM (
+        SELECT sqrt(%(steps)s::float8 * greatest(reltuples, 1))::bigint AS scanned
+        FROM pg_class WHERE oid = 'assets_vector'::regclass
+    ) vectors
 """
-_BY_KEYWORD = """
-    (SELECT id, revision_id, turn_id, weights FROM ({visible}) p WHERE terms && %s::int[]
-     ORDER BY weights <#> %s::sparsevec LIMIT %s)
+_BEST = f"""
+    SELECT best.id, revision_id, turn_id, checked.entry_id, asset_id, kind, keyword, cosine,
+        identifier, date, speaker, score
+    FROM (
+        SELECT * FROM (
+            SELECT DISTINCT ON (revision_id, turn_id) *, {SCORE} AS score
+            FROM ({{signals}} OFFSET 0) signals
+            WHERE keyword > 0 OR (keyword = 0 AND cosine IS NOT NULL)
+            ORDER BY revision_id, turn_id, score DESC
+        ) scored
+        ORDER BY score DESC, id DESC OFFSET 0
+    ) best, {{checked}}
+    ORDER BY score DESC, best.id DESC LIMIT %(limit)s
 """
-# The lateral subquery makes the HNSW scan drive, testing each neighbour until enough are visible.
-_BY_VECTOR = """
-    UNION ALL
-    (SELECT p.id, p.revision_id, p.turn_id, p.weights FROM assets_vector v,
-        LATERAL (SELECT * FROM ({visible}) p WHERE p.id = v.passage_id OFFSET 0) p
-     WHERE v.model = %s
-     ORDER BY v.embedding::halfvec({dimensions}) <#> %s::halfvec({dimensions}) LIMIT %s)
+_JUDGED = "(p.kind <> 'skill' OR p.position = 0 OR %(whole_skills)s)"
+_VECTORS = f"""
+    SELECT v.passage_id, {COSINE} AS cosine FROM assets_vector v
+    WHERE {OF_POOL.format("v")} AND v.model = %(tag)s AND %(tag)s <> ''
+"""
+# A full join can only be made by hashing or merging, however few rows the planner expects.
+_OF_ALL = f"""
+    SELECT p.*, v.cosine
+    FROM (
+        SELECT {SIGNALS} FROM assets_passage p WHERE {OF_POOL.format("p")} AND {_JUDGED} OFFSET 0
+    ) p
+    FULL JOIN ({_VECTORS} OFFSET 0) v ON v.passage_id = p.id
+"""
+_OF_CANDIDATES = f"""
+    SELECT {SIGNALS},
+        (SELECT {COSINE} FROM assets_vector v WHERE v.passage_id = p.id AND v.model = %(tag)s)
+            AS cosine
+    FROM assets_passage p WHERE p.id = ANY(ARRAY({{candidates}})) AND {_JUDGED}
+"""
+_FIRST_CHECKED = "(SELECT ranked.id FROM ({ranked} OFFSET 0) ranked, {checked} LIMIT %(wanted)s)"
+_BY_KEYWORD = f"""
+    SELECT p.id FROM assets_passage p WHERE p.terms && %(rarest)s::int[] AND {IN_POOL.format("p")}
+    ORDER BY p.weights <#> %(terms)s::sparsevec, p.id DESC
+"""
+_BY_SCAN = f"SELECT passage_id AS id FROM ({_VECTORS}) v ORDER BY cosine DESC"
+# The model is written out, as that is how the planner knows its index.
+_BY_HNSW = f"""
+    SELECT v.passage_id AS id FROM assets_vector v WHERE v.model = {{tag}} AND {IN_POOL.format("v")}
+    ORDER BY v.embedding::halfvec({{width}}) <#> %(vector)s::halfvec::halfvec({{width}})
 """
 
 
-@dataclass(frozen=True)
-class Match:
-    """The best passage of one revision or turn."""
-
-    passage_id: int
-    revision_id: int | None
-    turn_id: str | None
-    keyword: float
-    cosine: float | None
-    score: float
-    # What one person's feedback took off the score. It counts for the order, not for admission.
-    spared: float = 0
+def select(pool: Pool, statement: str, params: Mapping[str, Any]) -> list[Any]:
+    """Run a statement in which `readable` is the pool's assets."""
+    text = f"WITH readable AS MATERIALIZED ({pool.assets}) {statement}"
+    return fetch(text, {**pool.params, **params})
 
 
-def embed_query(text: str) -> tuple[str, Vectors] | None:
-    embedder = get_embedder()
-    if embedder is None or not embedder.can_read(text):
-        return None
-    try:
-        vector = embedder.embed([mask(text)], timeout=3)[0]
-    except Exception as error:  # a remote model is down: keywords carry on
-        logger.warning("Could not embed a query: %s", type(error).__name__)
-        return None
-    return model_tag(embedder.name, len(vector)), vector
+@contextmanager
+def fixed_plans() -> Iterator[None]:
+    """Plan once for all values, and as if every table were large."""
+    settings = {"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off"}
+    nested = connection.in_atomic_block
+    with transaction.atomic(savepoint=False):
+        _set_locally(settings)
+        yield
+        if nested:  # or they would last as long as the caller's transaction
+            _set_locally(dict.fromkeys(settings, "DEFAULT"))
 
 
-def rank(
-    visible: QuerySet[Passage],
-    team_id: int,
-    text: str,
-    limit: int,
-    use_vectors: bool = True,
-    keyword_weight: float = KEYWORD_WEIGHT,
-    thorough: bool = True,
-) -> list[Match]:
-    """Unless `thorough`, one index picks a large team's candidates, however few are visible."""
-    columns = visible.values("id", "revision_id", "turn_id", "weights", "terms")
-    try:
-        visible_sql, visible_params = columns.query.sql_with_params()
-    except EmptyResultSet:
+def _set_locally(settings: Mapping[str, object]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(";".join(f"SET LOCAL {name} = {value}" for name, value in settings.items()))
+
+
+def _by_vector(question: Question, few: bool, wanted: int) -> list[str]:
+    if question.vector is None:
         return []
-    terms = weigh_query(team_id, text)
-    weights = terms.vector()
-    embedded = embed_query(text) if use_vectors else None
-    tag, vector = (embedded[0], literal(embedded[1])) if embedded else ("", None)
+    width = len(question.vector)
+    if few or width > MAX_INDEXED_DIMENSIONS:
+        return [_BY_SCAN]
+    _set_locally(
+        {
+            "hnsw.iterative_scan": "relaxed_order",
+            "hnsw.ef_search": min(wanted, 1000),
+            "hnsw.scan_mem_multiplier": 4,
+        }
+    )
+    tag = sql.quote(question.tag).replace("%", "%%")
+    return [_BY_HNSW.format(tag=tag, width=width)]
 
-    coverage = [COVERAGE_AS_COSINE, sum(terms.idf.values()) * matchable_share(text) or 1]
 
-    with transaction.atomic(), connection.cursor() as cursor:
+def _match(row: tuple[Any, ...]) -> Match:
+    *ids, keyword, cosine, identifier, date, speaker, score = row
+    parts = {"meaning": cosine or 0, "identifier": identifier, "date": date, "speaker": speaker}
+    parts["keywords"] = score - sum(parts.values()) if keyword else 0
+    return Match(*ids, keyword, cosine, {name: part for name, part in parts.items() if part})
 
-        def best_of(passages: str, params: Sequence[Any]) -> list[Match]:
-            cursor.execute(
-                _SCORE.format(passages=passages),
-                [*coverage, keyword_weight, weights, vector, *params, tag, limit],
-            )
-            return [Match(*row) for row in cursor.fetchall()]
 
-        def few() -> bool:
-            counting = f"SELECT count(*) FROM (SELECT FROM ({visible_sql}) p LIMIT %s) few"
-            cursor.execute(counting, [*visible_params, EXACT_UP_TO + 1])
-            return bool(cursor.fetchall()[0][0] <= EXACT_UP_TO)
+def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -> list[Match]:
+    """As `rank`, inside `fixed_plans`."""
+    wanted = limit + CANDIDATES
+    params = question.params() | weights.params() | {"limit": limit, "wanted": wanted}
 
-        if terms.total <= EXACT_UP_TO or (thorough and few()):
-            return best_of(visible_sql, visible_params)
+    def best_of(signals: str, **more: object) -> list[Match]:
+        checked = CHECKED.format(check=pool.check, id="best.id")
+        statement = _BEST.format(signals=signals, checked=checked)
+        return [_match(row) for row in select(pool, statement, params | more)]
 
-        wanted = (CANDIDATES if thorough else QUICK_CANDIDATES) + 2 * limit
-        candidates, by_vector = _BY_KEYWORD.format(visible=visible_sql), []
-        if embedded:
-            candidates += _BY_VECTOR.format(visible=visible_sql, dimensions=len(embedded[1]))
-            by_vector = [*visible_params, tag, vector, wanted]
-            cursor.execute(
-                "SET LOCAL hnsw.iterative_scan = relaxed_order;"
-                f"SET LOCAL hnsw.ef_search = {min(wanted, CANDIDATES)};"
-                "SET LOCAL hnsw.scan_mem_multiplier = 4"
-            )
-        # Rarity is the team's: the rarest terms may occur in hidden rows alone.
-        groups = terms.by_rarity(KEYWORD_CANDIDATE_BUDGET)[:KEYWORD_ROUNDS]
-        for rarest in [[]] if embedded and not thorough else groups:
-            matches = best_of(candidates, [*visible_params, rarest, weights, wanted, *by_vector])
-            if any(match.keyword for match in matches):
-                break
-        return matches
+    # HNSW passes over hidden vectors to find visible ones, so the fewer are visible, the longer it
+    # takes. A scan is the quicker until size² = steps × all vectors.
+    [(size, scanned)] = select(pool, _SIZE, {"exact": EXACT_UP_TO, "steps": HNSW_STEP * wanted})
+    if size <= EXACT_UP_TO:
+        return best_of(_OF_ALL) if size else []
+
+    checked = CHECKED.format(check=pool.check, id="ranked.id")
+    candidates = " UNION ALL ".join(
+        _FIRST_CHECKED.format(ranked=ranked, checked=checked)
+        for ranked in [_BY_KEYWORD, *_by_vector(question, size <= scanned, wanted)]
+    )
+    # Rarity is the team's: the rarest terms may occur in hidden rows alone.
+    for rarest in question.terms.by_rarity(KEYWORD_CANDIDATE_BUDGET)[:KEYWORD_ROUNDS]:
+        matches = best_of(_OF_CANDIDATES.format(candidates=candidates), rarest=rarest)
+        if any(match.keyword for match in matches):
+            break
+    return matches
+
+
+def rank(pool: Pool, question: Question, weights: Weights, limit: int) -> list[Match]:
+    with fixed_plans():
+        return best_matches(pool, question, weights, limit)

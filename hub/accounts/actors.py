@@ -28,6 +28,14 @@ class Actor:
         return self.membership.user
 
     @property
+    def standing(self) -> tuple[object, ...]:
+        """All that an access rule may read of an actor. Equal standings give the same SQL."""
+        member, agent = self.membership, self.agent
+        person = member.pk, member.team_id, member.user_id, member.role, member.open_private_memory
+        through = agent and (agent.pk, agent.group_id, agent.bound_only)
+        return person, through, self.read_only, self.unattended
+
+    @property
     def in_person(self) -> bool:
         return self.agent is None and not self.unattended
 

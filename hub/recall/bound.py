@@ -1,18 +1,27 @@
 """What bindings put in a pack, whatever the query."""
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 
-from django.db.models import Q
-
-from assets.actions.entries import open_conflicts
-from assets.models import Asset, Binding, Entry
-from assets.models.entries import Pins
-from assets.scopes import in_scope
-from hub.accounts.actors import Actor
-from hub.recall.items import Item, summary_of
-from hub.recall.requests import RecallRequest, version_read
+from assets.models import Asset, Binding, Entry, Revision
+from assets.search.pools import servable
+from assets.search.queries import load_revisions
+from hub.db.prepared import compiled, fetch
+from hub.recall.assembly import Assembly
+from hub.recall.items import Item
+from hub.recall.links import linked
+from hub.recall.models import Reason
+from hub.recall.sifting import without_superseded
 
 SMALLEST_ITEM = 25  # tokens: an id, its labels and a word or two
+
+_NEWEST = """
+    SELECT bound.asset, newest.id
+    FROM unnest(%(assets)s::varchar[], %(most)s::int[]) bound(asset, most), LATERAL (
+        SELECT id FROM ({live}) live WHERE asset = bound.asset
+        ORDER BY added_in DESC LIMIT bound.most + 1
+    ) newest
+"""
 
 
 @dataclass(frozen=True)
@@ -24,65 +33,100 @@ class Offer:
     whole: list[Item] | None  # None if it cannot fit
 
 
-def _offer(actor: Actor, binding: Binding, request: RecallRequest, pins: Pins) -> Offer | None:
-    asset, always = binding.asset, binding.mode == Binding.Mode.ALWAYS
-    version = version_read(asset, pins)
-    why = f"Bound to {binding.agent.name} ({binding.mode}, priority {binding.priority})"
-    most = request.budget_tokens // SMALLEST_ITEM if always else 0
-    live = asset.revisions.live(pins).filter(in_scope(request.scope, request.as_of, for_pack=True))
-    live = live.exclude(Q(entry__kind=Entry.Kind.FILE) | Q(entry__tier=Entry.Tier.BACKGROUND))
-    live = live.for_display()
-    revisions = list(live.order_by("-added_in", "-pk")[: most + 1])
-    if not revisions:
-        return None
-    if asset.kind == Asset.Kind.SKILL:
-        [skill] = revisions
-        body = Item(asset, skill, version, f"{skill.summary}\n{skill.text}".strip(), why)
-        fits = always and body.within(request.item_cap) is body
-        return Offer(binding, summary_of(asset, skill, version, why), [body] if fits else None)
-    summary = summary_of(asset, None, version, why)
-    if len(revisions) > most:
-        return Offer(binding, summary, None)
-    conflicts = open_conflicts(actor, [revision.entry_id for revision in revisions])
-    atoms = [Item(asset, revision, version, revision.text, why) for revision in revisions]
-    capped = [
-        replace(atom, conflicts=conflicts.get(atom.id, [])).within(request.item_cap)
-        for atom in atoms
+def _most(assembly: Assembly, binding: Binding) -> int:
+    """How many entries the asset may have, if all are to be given."""
+    if binding.mode != Binding.Mode.ALWAYS:
+        return 0
+    return assembly.request.budget_tokens // SMALLEST_ITEM + len(assembly.received.last)
+
+
+def _contents(assembly: Assembly, bindings: list[Binding]) -> dict[str, list[Revision]]:
+    """By asset, newest first; empty if it has too many to load, and missing if it has none."""
+    query = assembly.query
+    live = Revision.objects.filter(servable(query.scope, query.as_of, query.pins))
+    live = live.exclude(entry__kind=Entry.Kind.FILE)
+    sql = compiled(live.values("id", "asset", "added_in"), "live")
+    assert sql is not None
+    most = {binding.asset_id: _most(assembly, binding) for binding in bindings}
+    params = {**sql.params, "assets": list(most), "most": list(most.values())}
+    found = defaultdict(list)
+    for asset, revision in fetch(_NEWEST.format(live=sql.text), params):
+        found[asset].append(revision)
+    skills = {one.asset_id for one in bindings if one.asset.kind == Asset.Kind.SKILL}
+    wanted = {a: ids if len(ids) <= most[a] or a in skills else [] for a, ids in found.items()}
+    revisions = load_revisions(one for ids in wanted.values() for one in ids)
+    return {
+        asset: sorted((revisions[one] for one in ids), key=lambda one: (one.added_in, one.pk))[::-1]
+        for asset, ids in wanted.items()
+    }
+
+
+def _why(binding: Binding) -> str:
+    return f"Bound to {binding.holder} ({binding.mode}, priority {binding.priority})"
+
+
+def _offer(assembly: Assembly, binding: Binding, items: list[Item]) -> Offer:
+    always, cap = binding.mode == Binding.Mode.ALWAYS, assembly.request.item_cap
+    if binding.asset.kind == Asset.Kind.SKILL:
+        [skill] = items
+        summary = skill.summarised()
+        body = replace(skill, text=f"{skill.summary}\n{skill.text}".strip())
+        whole = [body] if always and body.within(cap) is body else None
+    else:
+        summary = Item.of_asset(binding.asset, assembly.query.pins, _why(binding))
+        whole = [fitted for item in items if (fitted := item.within(cap))] or None
+    return Offer(binding, replace(summary, shortened=always), whole)
+
+
+def _offers(assembly: Assembly) -> list[Offer]:
+    bindings = [one for one in assembly.bindings if one.mode != Binding.Mode.ON_DEMAND]
+    contents = _contents(assembly, bindings) if bindings else {}
+    bindings = [binding for binding in bindings if binding.asset_id in contents]
+    items = [
+        Item.of(revision, assembly.query.pins, _why(binding))
+        for binding in bindings
+        for revision in contents[binding.asset_id]
     ]
-    return Offer(binding, summary, [atom for atom in capped if atom])
+    by_asset = defaultdict(list)
+    for item in without_superseded(assembly, linked(assembly, items), []):
+        by_asset[item.asset_id].append(item)
+    # Unless all that it held has just been dropped.
+    bindings = [one for one in bindings if by_asset[one.asset_id] or not contents[one.asset_id]]
+    return [_offer(assembly, binding, by_asset[binding.asset_id]) for binding in bindings]
 
 
-def bound_items(
-    actor: Actor, bindings: list[Binding], request: RecallRequest, pins: Pins, room: int
-) -> tuple[list[Item], list[str]]:
-    """Items by priority, and notices. Every binding is named before any is given in full."""
+def bound_items(assembly: Assembly, room: int) -> tuple[list[Item], list[Item]]:
+    """By priority, the items to send; and with them those that the session has already.
+
+    Every binding is named before any is given in full.
+    """
+    received, notices = assembly.received, assembly.notices
+
+    def cost(items: list[Item]) -> int:
+        return sum(item.tokens for item in items if not received.has(item))
+
     placed: list[tuple[Offer, list[Item]]] = []
-    notices = []
-    for binding in bindings:
-        if binding.mode == Binding.Mode.ON_DEMAND:
-            continue
-        if (offer := _offer(actor, binding, request, pins)) is None:
-            continue
-        summary = offer.summary.within(room)
+    for offer in _offers(assembly):
+        summary = offer.summary if received.has(offer.summary) else offer.summary.within(room)
         forms = [form for form in (offer.whole, summary and [summary]) if form]
-        least = min(forms, key=_cost, default=None)
-        if least is None or _cost(least) > room:
-            notices.append(f"Bound asset {binding.asset_id} was left out: the budget is spent.")
+        least = min(forms, key=cost, default=None)
+        if least is None or cost(least) > room:
+            asset_id = offer.binding.asset_id
+            notices.append(f"Bound asset {asset_id} was left out: the budget is spent.")
+            assembly.leave_out(offer.summary, Reason.BUDGET)
             continue
         placed.append((offer, least))
-        room -= _cost(least)
+        room -= cost(least)
 
-    items: list[Item] = []
+    given: list[Item] = []
     for offer, least in placed:
-        if offer.whole and _cost(offer.whole) - _cost(least) <= room:
-            room -= _cost(offer.whole) - _cost(least)
+        if offer.whole and cost(offer.whole) - cost(least) <= room:
+            room -= cost(offer.whole) - cost(least)
             least = offer.whole
-        elif offer.binding.mode == Binding.Mode.ALWAYS:
+        elif offer.binding.mode == Binding.Mode.ALWAYS and cost(least):
             asset_id = offer.binding.asset_id
             notices.append(f"Bound asset {asset_id} is too long for the budget: it is a summary.")
-        items += least
-    return items, notices
-
-
-def _cost(items: list[Item]) -> int:
-    return sum(item.tokens for item in items)
+        given += least
+    for item in filter(received.has, given):
+        assembly.leave_out(item, Reason.ALREADY_SENT)
+    return [item for item in given if not received.has(item)], given

@@ -2,7 +2,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from assets.models import Asset, Feedback, Revision, Turn
-from assets.search.keywords import MAX_QUERY_TERMS, count_terms
+from assets.search.keywords import query_terms
 from hub.accounts.actors import Actor, require_writer
 from hub.audit.actions import record
 from hub.db.queries import find
@@ -56,7 +56,7 @@ def give_feedback(
         revision=revision,
         about="" if revision else item,
         pack=pack,
-        terms=list(count_terms(actor.team.pk, found.query))[:MAX_QUERY_TERMS] if found else [],
+        terms=query_terms(actor.team.pk, found.query) if found else [],
         note=note,
     )
     asset = revision.asset_id if revision else ""

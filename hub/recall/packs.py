@@ -1,25 +1,31 @@
-"""Assemble a Memory Pack: access, scope, bindings, ranking, budget."""
+"""Assemble a Memory Pack: access, scope, bindings, ranking, decision, budget."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from time import perf_counter
 
-from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db import connection, transaction
 
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.tasks import task_pins, use_task
-from assets.models import Revision
-from assets.models.assets import asset_ids
+from assets.models import Task
 from assets.scopes import Scope
+from assets.search.pools import Query
 from hub.accounts.actors import Actor
+from hub.decisions.models import Decision
+from hub.recall.assembly import Assembly
 from hub.recall.bound import bound_items
+from hub.recall.candidates import KINDS, picked_matches
 from hub.recall.items import FRAME_TOKENS, Item, render
 from hub.recall.models import Pack, PackItem
+from hub.recall.planning import plan_for
+from hub.recall.received import received_by
 from hub.recall.requests import RecallRequest
 from hub.recall.retrieved import retrieved_items
 from hub.text.secrets import mask
 from hub.text.tokens import estimate_tokens
 
 KEPT_QUERY_LENGTH = 4000
+KEPT_LEFT_OUT = 60
 
 
 @dataclass(frozen=True)
@@ -30,45 +36,68 @@ class Recalled:
     notices: list[str]
 
 
-def recall(actor: Actor, request: RecallRequest) -> Recalled:
-    task = use_task(actor, request.task) if request.task else None
-    pins = {}
-    if task:
-        pins = task_pins(actor, task)
-        request = replace(request, scope=Scope(**task.scope | request.scope.stated()))
-    bindings = own_bindings(actor)
-    pins |= binding_pins(actor, bindings)
+def _start(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
+    bindings = own_bindings(actor, task)
+    query = Query(
+        request.query,
+        KINDS,
+        scope=Scope(**task.scope | request.scope.stated()) if task else request.scope,
+        as_of=request.as_of,
+        pins=(task_pins(actor, task) if task else {}) | binding_pins(actor, bindings),
+        for_pack=True,
+        task=task and task.pk,
+    )
+    return Assembly(actor, request, query, bindings, received_by(actor, request))
 
-    room = request.budget_tokens - FRAME_TOKENS
-    items, notices = bound_items(actor, bindings, request, pins, room)
-    room -= sum(item.tokens for item in items)
-    items += retrieved_items(actor, bindings, request, pins, items, room)
-    context = render(items)
 
-    with transaction.atomic():
-        pack = Pack.objects.create(
-            team=actor.team,
-            user=actor.user,
-            agent=actor.agent,
-            session=request.session,
-            task=task,
-            query=mask(request.query)[:KEPT_QUERY_LENGTH],
-            scope=request.scope.stated(),
-            as_of=request.as_of,
-            playground=request.playground,
-            budget_tokens=request.budget_tokens,
-            tokens=estimate_tokens(context),
-        )
-        kept = ("asset", "revision", "version", "form", "why", "score", "tokens")
+def _store(pack: Pack, items: list[Item], decision: Decision | None) -> None:
+    kept = ("asset", "revision", "version", "form", "why", "score", "parts", "standing", "tokens")
+    alone = not connection.in_atomic_block
+    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
+        if (
+            alone
+        ):  # better that a crash costs the last second's traces than that each waits
+            cursor.execute("SET LOCAL synchronous_commit = off")
+        pack.save(force_insert=True)
         PackItem.objects.bulk_create(
             PackItem(pack=pack, **{name: getattr(item, name) for name in kept}) for item in items
         )
-    return Recalled(pack, context, items, notices)
+        if decision:
+            decision.pack = pack.pk
+            decision.save(force_insert=True)
 
 
-def stored_items(actor: Actor, pack: Pack) -> QuerySet[PackItem]:
-    """What the pack held, less what the actor may no longer read."""
-    readable = Q(revision__in=Revision.objects.restrict(actor)) | Q(
-        revision=None, asset__in=asset_ids(actor)
+def recall(actor: Actor, request: RecallRequest) -> Recalled:
+    started = perf_counter()
+    task = use_task(actor, request.task) if request.task else None
+    assembly, plan = _start(actor, request, task), plan_for(actor, request, task)
+    matches, decision = picked_matches(assembly)
+
+    room = request.budget_tokens - FRAME_TOKENS
+    items, given = bound_items(assembly, room)
+    room -= sum(item.tokens for item in items)
+    items += retrieved_items(assembly, matches, plan, given, room)
+    context = render(items)
+
+    served = {item.revision_id for item in items if item.revision}
+    left_out = [one for one in assembly.left_out if one["revision"] not in served]
+    pack = Pack(
+        team=actor.team,
+        user=actor.user,
+        agent=actor.agent,
+        session=request.session,
+        task=task,
+        query=mask(request.query)[:KEPT_QUERY_LENGTH],
+        scope=assembly.query.scope.stated(),
+        as_of=request.as_of,
+        budget_tokens=request.budget_tokens,
+        tokens=estimate_tokens(context),
+        resend=request.resend,
+        playground=request.playground,
+        plan=plan.stored(room),
+        left_out=sorted(left_out, key=lambda one: -(one["score"] or 0))[:KEPT_LEFT_OUT],
+        notices=assembly.notices,
+        milliseconds=round((perf_counter() - started) * 1000, 1),
     )
-    return pack.items.filter(readable).select_related("asset", "revision__entry")
+    _store(pack, items, decision)
+    return Recalled(pack, context, items, assembly.notices)

@@ -1,8 +1,6 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from assets.models import Asset
-from assets.models.entries import Pins
 from assets.scopes import Scope
 
 DEFAULT_BUDGET = 2000
@@ -26,7 +24,3 @@ class RecallRequest:
     def item_cap(self) -> int:
         """No one item takes more than half of a budget that has room for two."""
         return max(self.budget_tokens // 2, 200)
-
-
-def version_read(asset: Asset, pins: Pins) -> int:
-    return pins.get(asset.pk, asset.version)

@@ -1,93 +1,99 @@
-"""What the query brings into a pack. When in doubt, nothing."""
+"""Fill the room that bindings have left with what the query brings."""
 
+from collections import Counter
 from dataclasses import replace
 
-from assets.actions.entries import open_conflicts
-from assets.models import Binding, Entry, Revision
-from assets.models.entries import Pins
-from assets.search.feedback import with_feedback
-from assets.search.queries import Query, load_hits, visible_passages
-from assets.search.ranking import Match, rank
-from hub.accounts.actors import Actor
-from hub.recall.items import Item, summary_of
-from hub.recall.requests import RecallRequest, version_read
+from assets.models import Entry
+from assets.search.queries import load_revisions
+from assets.search.scoring import Match
+from hub.recall.assembly import Assembly
+from hub.recall.items import Item
+from hub.recall.links import linked
+from hub.recall.models import PackItem, Part, Reason
+from hub.recall.planning import Plan
+from hub.recall.sifting import about_the_query, without_repeats, without_superseded
 
-# Turns are evidence: nobody has vouched for them, so they are for search only.
-KINDS = ("atom", "scenario", "persona", "skill", "wiki", "code")
-# Less than a search gives them: shared words help to order hits, but do not make one relevant.
-KEYWORD_WEIGHT = 0.02
-THRESHOLD = 0.35
-# A wrong skill costs a whole detour, and descriptions are written to sound apt.
-SKILL_THRESHOLD = 0.48
-ON_DEMAND_BONUS = 0.1
-# An item far behind the best is on the same subject at most, and rarely an answer.
-SHARE_OF_BEST = 0.5
-CONSIDERED, MAX_ITEMS, MAX_SKILLS = 40, 12, 3
+MAX_ITEMS, MAX_SKILLS = 12, 3
 
 
-def _why(match: Match, on_demand: bool) -> str:
-    parts = [f"keywords {match.keyword:.1f}"] if match.keyword else []
-    if match.cosine is not None:
-        parts.append(f"meaning {match.cosine:.2f}")
-    lead = "Bound on demand, and matches" if on_demand else "Matches"
+def _why(match: Match) -> str:
+    parts = ["exact identifier"] if Part.IDENTIFIER in match.parts else []
+    parts += [f"keywords {match.keyword:.1f}"] if match.keyword else []
+    parts += [] if match.cosine is None else [f"meaning {match.cosine:.2f}"]
+    lead = "Bound on demand, and matches" if Part.BINDING in match.parts else "Matches"
     return f"{lead} the query ({', '.join(parts)})"
 
 
-def _candidates(
-    actor: Actor, bindings: list[Binding], request: RecallRequest, pins: Pins
-) -> list[Item]:
-    query = Query(
-        request.query, KINDS, None, request.scope, request.as_of, pins=pins, for_pack=True
-    )
-    matches = rank(
-        visible_passages(actor, query),
-        actor.team.pk,
-        query.text,
-        CONSIDERED,
-        keyword_weight=KEYWORD_WEIGHT,
-    )
-    matches = with_feedback(matches, actor.team.pk, query.text)
-    favoured = {b.asset_id for b in bindings if b.mode == Binding.Mode.ON_DEMAND}
-    lowest = THRESHOLD - ON_DEMAND_BONUS if favoured else THRESHOLD
-    found: list[tuple[float, Item]] = []
-    for hit in load_hits([match for match in matches if match.score + match.spared >= lowest]):
-        revision = hit.source
-        assert isinstance(revision, Revision)
-        asset, on_demand = revision.asset, revision.asset_id in favoured
-        score = hit.match.score + ON_DEMAND_BONUS * on_demand
-        merit = score + hit.match.spared
-        version, why = version_read(asset, pins), _why(hit.match, on_demand)
-        if revision.entry.kind == Entry.Kind.ATOM:
-            found.append((merit, Item(asset, revision, version, revision.text, why, score=score)))
-        elif merit >= SKILL_THRESHOLD:
-            found.append((merit, summary_of(asset, revision, version, why, score)))
-    floor = max([THRESHOLD, *(merit * SHARE_OF_BEST for merit, _item in found)])
-    items = [item for merit, item in found if merit >= floor]
-    # Of a private memory and its shared copy, the reviewed one comes first.
-    return sorted(items, key=lambda item: (-round(item.score or 0, 3), not item.asset.shared))
+def _loaded(assembly: Assembly, matches: list[Match]) -> list[Item]:
+    revisions, items = load_revisions(match.revision_id for match in matches), []
+    for match in matches:
+        revision = revisions[match.revision_id]
+        if revision.entry.withdrawn_at is None:  # or it went while the decision was awaited
+            item = Item.of(revision, assembly.query.pins, _why(match), match.parts)
+            items.append(item if item.kind == Entry.Kind.ATOM else item.summarised())
+    return items
+
+
+def _within_counts(assembly: Assembly, items: list[Item]) -> list[Item]:
+    skills = [item for item in items if item.kind == Entry.Kind.SKILL]
+    for skill in skills[MAX_SKILLS:]:
+        assembly.leave_out(skill, Reason.TOO_MANY)
+    return [item for item in items if item not in skills[MAX_SKILLS:]]
+
+
+def _in_turn(items: list[Item], plan: Plan, cap: int) -> list[Item]:
+    """The best match, then always the next of the group that has had the least of its share."""
+    spent: Counter[str] = Counter()
+    due = {}
+    for item in items:
+        tokens = min(item.tokens, cap)
+        due[item.id] = (spent[item.group] + tokens / 2) / plan.shares[item.group]
+        spent[item.group] += tokens
+    return items[:1] + sorted(items[1:], key=lambda item: due[item.id])
 
 
 def retrieved_items(
-    actor: Actor,
-    bindings: list[Binding],
-    request: RecallRequest,
-    pins: Pins,
-    already: list[Item],
-    room: int,
+    assembly: Assembly, matches: list[Match], plan: Plan, given: list[Item], room: int
 ) -> list[Item]:
-    candidates = _candidates(actor, bindings, request, pins)
-    conflicts = open_conflicts(actor, [item.id for item in candidates]) if candidates else {}
-    seen = {item.revision.digest for item in already if item.revision}
-    chosen: list[Item] = []
-    for candidate in candidates:
-        assert candidate.revision is not None
-        skills = sum(item.kind == Entry.Kind.SKILL for item in chosen)
-        too_many = candidate.kind == Entry.Kind.SKILL and skills == MAX_SKILLS
-        if too_many or candidate.revision.digest in seen or len(chosen) == MAX_ITEMS:
-            continue
-        labelled = replace(candidate, conflicts=conflicts.get(candidate.id, []))
-        if item := labelled.within(min(room, request.item_cap)):
-            seen.add(candidate.revision.digest)
-            chosen.append(item)
-            room -= item.tokens
-    return chosen
+    """Best first, each followed by its reasons. `given` is what bindings give, now or earlier."""
+    items = linked(assembly, about_the_query(assembly, _loaded(assembly, matches)))
+    items = without_repeats(assembly, without_superseded(assembly, items, given), given)
+    items = _within_counts(assembly, items)
+    cap, matched = assembly.request.item_cap, {item.id: item for item in items}
+    settled = {item.id for item in given}
+    placed: dict[str, Item] = {}
+
+    def place(item: Item) -> bool:
+        """Whether the session has it once this pack arrives."""
+        nonlocal room
+        if item.id in settled:
+            return True
+        fitted = item.within(min(room, cap))
+        if assembly.received.has(fitted or replace(item, form=PackItem.Form.CUT)):
+            assembly.leave_out(item, Reason.ALREADY_SENT)
+        elif fitted:
+            placed[item.id] = fitted
+            room -= fitted.tokens
+        else:
+            assembly.leave_out(item, Reason.BUDGET)
+            return False
+        settled.add(item.id)
+        return True
+
+    def place_reasons(item: Item) -> None:
+        for reason in without_superseded(assembly, item.reasons, [*given, *items]):
+            place(matched.get(reason.id, reason))
+
+    # What the session has counts too, or asking again would only dredge up worse matches.
+    taken = 0
+    for item in _in_turn(items, plan, cap):
+        if taken == MAX_ITEMS and item.id not in settled:
+            assembly.leave_out(item, Reason.TOO_MANY)
+        elif place(item):
+            taken = min(taken + 1, MAX_ITEMS)
+            place_reasons(item)
+    for item in given:
+        place_reasons(item)
+
+    order = (one.id for item in [*items, *given] for one in [item, *item.reasons])
+    return [placed[one] for one in dict.fromkeys(order) if one in placed]

@@ -1,4 +1,4 @@
-"""Text to keyword terms: English stems, the parts of identifiers, and CJK character pairs."""
+"""Text to keyword terms: English stems, identifiers and their parts, and CJK character pairs."""
 
 import functools
 import re
@@ -6,6 +6,8 @@ import threading
 import unicodedata
 
 import Stemmer
+
+from hub.text.identifiers import identifiers
 
 _CJK = (
     "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
@@ -15,7 +17,7 @@ _TOKEN = re.compile(rf"([{_CJK}]+)|({_WORD}(?:[./'’-]{_WORD})*)")
 _JOINT = re.compile(r"[_./-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Chinese question words and particles. They part a run, as a space would.
 _PARTICLE = re.compile("为什么|怎么样|什么|怎么|怎样|如何|哪些|哪个|哪里|是否|请问|我们|吗|呢")
-_CLITIC = re.compile(r"['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
+_CLITIC = re.compile(r"\bwon['’]t\b|['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
 
 _STOP_WORDS = frozenset(
     """a about after all also am an and any are aren as at be because been before being both but
@@ -23,8 +25,27 @@ _STOP_WORDS = frozenset(
     having he her here him his how i if in into is isn it its just me might more most my no nor
     not of on or other our ours please shall she should shouldn so some such than that the their
     them then there these they this those through to too us very was wasn we were what when where
-    which while who whom why will with won would wouldn you your""".split()  # noqa: SIM905
+    which while who whom why will with would wouldn you your""".split()  # noqa: SIM905
 )
+
+# What the stemmer cannot bring together: "Who wrote it?" should find "I will write it".
+_IRREGULAR = {
+    form: word
+    for word, *forms in (
+        line.split("/")
+        for line in """become/became begin/began/begun break/broke/broken bring/brought
+        build/built buy/bought catch/caught child/children choose/chose/chosen come/came
+        draw/drew/drawn drive/drove/driven eat/ate/eaten fall/fell/fallen feel/felt find/found
+        fly/flew/flown forget/forgot/forgotten freeze/froze/frozen get/got/gotten give/gave/given
+        go/went/gone/goes grow/grew/grown hang/hung hear/heard hide/hid/hidden hold/held
+        index/indices keep/kept know/knew/known lead/led lose/lost make/made mean/meant meet/met
+        override/overrode/overridden pay/paid rebuild/rebuilt rewrite/rewrote/rewritten run/ran
+        say/said see/saw/seen sell/sold send/sent show/shown sleep/slept speak/spoke/spoken
+        spend/spent stick/stuck take/took/taken teach/taught tell/told think/thought
+        throw/threw/thrown understand/understood win/won write/wrote/written""".split()  # noqa: SIM905
+    )
+    for form in forms
+}
 
 _local = threading.local()
 
@@ -39,10 +60,11 @@ def _stem(word: str) -> str:
             for letter in unicodedata.normalize("NFD", word)
             if not "\u0300" <= letter <= "\u036f"
         )
-    return str(_local.stemmer.stemWord(word))
+    return str(_local.stemmer.stemWord(_IRREGULAR.get(word, word)))
 
 
-def terms(text: str) -> list[str]:
+def words(text: str) -> list[str]:
+    """In the order in which they stand."""
     found: list[str] = []
     text = _PARTICLE.sub(" ", _CLITIC.sub("", unicodedata.normalize("NFKC", text)))
     for run, word in _TOKEN.findall(text):
@@ -51,13 +73,24 @@ def terms(text: str) -> list[str]:
             continue
         parts = [part.casefold() for part in _JOINT.split(word) if part]
         if len(parts) > 1:
-            found.append(_stem(word.casefold()[:200]))  # so that an exact identifier wins
+            found.append(_stem(word.casefold()[:200]))
         found += [_stem(part[:200]) for part in parts if part not in _STOP_WORDS]
     return found
 
 
+def exact_term(identifier: str) -> str:
+    """Unstemmed, and like no word: `get_user` is not `get_users`."""
+    return f"={identifier}"
+
+
+def terms(text: str) -> list[str]:
+    return words(text) + [exact_term(identifier) for identifier in identifiers(text)]
+
+
 def matchable_share(text: str) -> float:
     """How many of the text's terms are words. Many CJK pairs straddle two, and match nothing."""
+    if text.isascii():
+        return 1
     found = terms(text)
     pairs = sum(bool(re.match(f"[{_CJK}]", term)) for term in found)
     return 1 - 0.4 * pairs / max(len(found), 1)

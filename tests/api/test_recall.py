@@ -62,8 +62,8 @@ def test_modes(agent, owner, mode, whatever, in_full):
 def test_on_demand_is_favoured(agent, owner):
     bound = owner.add_asset()
     owner.patch(f"/assets/{bound}", {"open_to_agents": True})
-    favoured = owner.remember("The staging database has a port.", asset=bound)
-    plain = agent.remember("The staging database has a port!")
+    favoured = owner.remember("The staging database has one port.", asset=bound)
+    plain = agent.remember("The staging database has a fixed port.")
     assert ids(agent.recall(QUESTION)["items"]) == [plain["id"], favoured["id"]]
     bind(owner, bound, mode="on_demand")
     assert ids(agent.recall(QUESTION)["items"]) == [favoured["id"], plain["id"]]

@@ -4,6 +4,9 @@ import pytest
 
 from assets.models import Corpus, Passage, TermCount
 from assets.search import keywords, ranking
+from assets.search.pools import Query, visible_pool
+from assets.search.questions import read_question
+from assets.search.scoring import Weights
 from tests.cast import ids, run_jobs, texts
 
 DOCUMENTS = [
@@ -15,11 +18,12 @@ DOCUMENTS = [
 ]
 
 
-@pytest.fixture(params=["exact", "indexed"])
+@pytest.fixture(params=["exact", "scanned", "indexed"])
 def either_path(request, monkeypatch):
-    if request.param == "indexed":
+    if request.param != "exact":
         monkeypatch.setattr(ranking, "EXACT_UP_TO", 0)
         monkeypatch.setattr(ranking, "CANDIDATES", 2)
+        monkeypatch.setattr(ranking, "HNSW_STEP", 0 if request.param == "indexed" else 10**9)
 
 
 def bm25(query, document):
@@ -40,7 +44,9 @@ def test_keyword_scores_are_bm25(agent, outsider, either_path, monkeypatch, quer
     outsider.say("cat", "fish newt")  # another team's statistics are its own
     agent.say(*DOCUMENTS)
     run_jobs()
-    matches = ranking.rank(Passage.objects.restrict(agent.actor), agent.team.pk, query, 10, False)
+    pool = visible_pool(agent.actor, Query(query, ["turn"]))
+    question = read_question(agent.team.pk, query, use_vectors=False)
+    matches = ranking.rank(pool, question, Weights(keyword=1), 10)
     found = {Passage.objects.get(pk=match.passage_id).text: match.keyword for match in matches}
     expected = {text: score for text in DOCUMENTS if (score := bm25(query, text))}
     assert found == pytest.approx(expected, abs=0.002)

@@ -9,6 +9,7 @@ from hub.accounts.actors import Actor, require_person
 from hub.accounts.models import Agent, Key
 from hub.accounts.tokens import digest, new_token
 from hub.audit.actions import record
+from hub.db.prepared import load
 from hub.errors import Invalid, Unauthorized
 
 
@@ -54,9 +55,9 @@ def revoke_key(actor: Actor, key: Key) -> None:
 
 
 def authenticate(token: str) -> tuple[Actor, Key]:
-    found = Key.objects.select_related("membership__team", "membership__user", "agent")
-    key = found.filter(digest=digest(token), membership__user__is_active=True).first()
-    if key is None:
+    related = ("membership", "membership__team", "membership__user", "agent")
+    key = next(iter(load(Key, "digest", [digest(token)], related)), None)
+    if key is None or not key.membership.user.is_active:
         raise Unauthorized(_("This key is not known."))
     if key.revoked_at:
         raise Unauthorized(_("This key has been revoked."))

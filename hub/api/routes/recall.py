@@ -1,24 +1,26 @@
-from typing import Any
-
 from django.db.models import prefetch_related_objects
-from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from assets.models import Feedback
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.routes.search import QueryIn
-from hub.api.shapes.fields import NoteIn, Output, optional, scope_out
+from hub.api.shapes.fields import NoteIn, Output, optional
 from hub.api.shapes.memories import EvidenceOut
-from hub.db.queries import find
 from hub.recall.feedback import give_feedback
-from hub.recall.models import Pack
-from hub.recall.packs import Recalled, recall, stored_items
+from hub.recall.models import TaskKind
+from hub.recall.packs import Recalled, recall
 from hub.recall.requests import DEFAULT_BUDGET, RecallRequest
 
 
 class RecallIn(QueryIn):
-    session = optional(256)
+    session = optional(256, "What this session has received is not sent again, unless it changed")
+    resend = serializers.BooleanField(
+        default=False, help_text="The session has lost what it received, as after a compaction"
+    )
+    task_kind = serializers.ChoiceField(
+        TaskKind.choices, required=False, help_text="Told from the query unless it is given"
+    )
     task = optional(200, "A task's id or name; created on first use")
     budget_tokens = serializers.IntegerField(
         min_value=1, max_value=200_000, default=DEFAULT_BUDGET, help_text="A limit on `context`"
@@ -40,7 +42,7 @@ class ItemOut(Output):
     asset = serializers.CharField(source="asset.pk")
     title = serializers.CharField()
     text = serializers.CharField()
-    score = serializers.FloatField(allow_null=True, help_text="Null for a bound item")
+    score = serializers.FloatField(allow_null=True, help_text="Null unless the query brought it")
     version = serializers.IntegerField(help_text="The version of the asset that was read")
     why = serializers.CharField()
     source = SourceOut(source="*")  # type: ignore[assignment]
@@ -49,6 +51,7 @@ class ItemOut(Output):
     form = serializers.CharField(help_text="full, cut or summary")
     open = serializers.CharField(source="opened_by", help_text="The call that gives all of it")
     conflicts = serializers.ListField(child=serializers.CharField())
+    because_of = serializers.ListField(child=serializers.CharField(), help_text="Its reasons")
 
 
 class RecallOut(Output):
@@ -56,6 +59,7 @@ class RecallOut(Output):
     context = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
     tokens = serializers.IntegerField(source="pack.tokens")
     items = ItemOut(many=True)
+    task_kind = serializers.ChoiceField(TaskKind.choices, source="pack.plan.task_kind")
     notices = serializers.ListField(child=serializers.CharField())
 
 
@@ -69,38 +73,6 @@ def recall_pack(actor: Actor, data: Data) -> Recalled:
     recalled = recall(actor, RecallRequest(**data))
     prefetch_related_objects([i.revision for i in recalled.items if i.revision], "evidence")
     return recalled
-
-
-class PackItemOut(Output):
-    id = serializers.CharField(source="revision.entry_id", allow_null=True)
-    asset = serializers.CharField(source="asset_id")
-    version = serializers.IntegerField()
-    form = serializers.CharField()
-    why = serializers.CharField()
-    score = serializers.FloatField(allow_null=True)
-    tokens = serializers.IntegerField()
-
-
-class PackOut(Output):
-    id = serializers.CharField()
-    query = serializers.CharField()
-    session = serializers.CharField()
-    task = serializers.CharField(source="task_id", allow_null=True)
-    scope = scope_out(None)
-    budget_tokens = serializers.IntegerField()
-    tokens = serializers.IntegerField()
-    created_at = serializers.DateTimeField()
-    items = serializers.SerializerMethodField()
-
-    @extend_schema_field(PackItemOut(many=True))
-    def get_items(self, pack: Pack) -> Any:
-        return PackItemOut(stored_items(self.context["actor"], pack), many=True).data
-
-
-@operation(returns=PackOut)
-def read_pack(actor: Actor, data: Data, id: str) -> Pack:
-    """See what one of your recalls returned, and why."""
-    return find(Pack.objects.restrict(actor), pk=id)
 
 
 class FeedbackIn(NoteIn):

@@ -1,0 +1,88 @@
+"""What ranking needs to know of a query's text."""
+
+import logging
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from django.utils import timezone
+from psycopg.types.multirange import Multirange
+from psycopg.types.range import Range
+
+from assets.search.keywords import QueryTerms, sparse, term_id, weigh_query
+from assets.search.vectors import literal, model_tag
+from hub.llm.embedders import Vectors, get_embedder
+from hub.text.identifiers import identifiers
+from hub.text.periods import Period, periods
+from hub.text.secrets import mask
+from hub.text.terms import exact_term, matchable_share
+
+logger = logging.getLogger(__name__)
+
+# People speak of a thing for some days after it happened.
+AFTERMATH = timedelta(days=7)
+MOST_WORDS = 12  # rare ones. However long a prompt is, no memory shares many more with it.
+DATES_WITHIN = 1000  # characters; a date further on is in something pasted
+
+
+@dataclass(frozen=True)
+class Question:
+    terms: QueryTerms
+    # The most that BM25 could be expected to reach.
+    attainable: float
+    # By term id, how much each identifier tells: 1 if it is the query's only one, and is rare.
+    identifiers: Mapping[int, float]
+    periods: list[Period]
+    tag: str = ""  # of the model that made the vector
+    vector: Vectors | None = None
+    speakers: Mapping[str, float] = field(default_factory=dict)
+
+    def params(self) -> dict[str, Any]:
+        def within(extra: timedelta) -> Multirange[datetime] | None:
+            return Multirange([Range(start, end + extra) for start, end in self.periods]) or None
+
+        return {
+            "terms": sparse(self.terms.idf),
+            "attainable": self.attainable,
+            "identifiers": sparse(self.identifiers) if self.identifiers else None,
+            "periods": within(timedelta()),
+            "aftermath": within(AFTERMATH),
+            "tag": self.tag,
+            "vector": None if self.vector is None else literal(self.vector),
+            "speakers": list(self.speakers),
+            "speaker_weights": [float(weight) for weight in self.speakers.values()],
+        }
+
+
+def _embedded(text: str) -> tuple[str, Vectors | None]:
+    embedder = get_embedder()
+    if embedder is None or not embedder.can_read(text):
+        return "", None
+    try:
+        vector = embedder.embed([mask(text)], timeout=3)[0]
+    except Exception as error:  # a remote model is down: keywords carry on
+        logger.warning("Could not embed a query: %s", type(error).__name__)
+        return "", None
+    return model_tag(embedder.name, len(vector)), vector
+
+
+def _telling(team_id: int, text: str, terms: QueryTerms) -> dict[int, float]:
+    ids = [term_id(team_id, exact_term(identifier)) for identifier in identifiers(text)]
+    known = [one for one in ids if one in terms.idf]
+    # A pasted trace has dozens, and any one of them says little.
+    return {one: terms.rarity(one) / math.sqrt(len(known)) for one in known}
+
+
+def read_question(
+    team_id: int, text: str, now: datetime | None = None, use_vectors: bool = True
+) -> Question:
+    terms = weigh_query(team_id, text)
+    return Question(
+        terms,
+        min(sum(terms.idf.values()) * matchable_share(text), MOST_WORDS * terms.rarest) or 1.0,
+        _telling(team_id, text, terms),
+        periods(text[:DATES_WITHIN], now or timezone.now()),
+        *(_embedded(text) if use_vectors else ("", None)),
+    )

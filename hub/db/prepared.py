@@ -1,0 +1,98 @@
+"""Statements that run on every search and recall.
+
+For these, Django's compiling and Postgres's planning take longer than running them does. So their
+SQL is kept, and each connection keeps their plans. No row is ever kept.
+"""
+
+import functools
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+import psycopg
+from django.core.exceptions import EmptyResultSet
+from django.db import DEFAULT_DB_ALIAS, connection
+from django.db.models import Model, QuerySet
+from django.db.models.expressions import RawSQL
+from django.db.models.lookups import Exact
+
+M = TypeVar("M", bound=Model)
+
+
+class Sql(NamedTuple):
+    text: str
+    params: Mapping[str, Any]
+
+
+def compiled(queryset: QuerySet[Any, Any], name: str) -> Sql | None:
+    """With parameters that start with `name`, to go inside other SQL. None if it has no rows."""
+    try:
+        text, values = queryset.query.sql_with_params()
+    except EmptyResultSet:
+        return None
+    params = {f"{name}{number}": value for number, value in enumerate(values)}
+    return Sql(text.replace("%%", "%%%%") % tuple(f"%({key})s" for key in params), params)
+
+
+def fetch(text: str, params: Mapping[str, Any]) -> list[Any]:
+    with connection.cursor() as cursor:
+        # Django's own cursors write the values into the text, and so are never prepared.
+        cursor.cursor.close()
+        cursor.cursor = psycopg.Cursor(connection.connection)
+        connection.connection.prepare_threshold = 0
+        cursor.execute(text, params)
+        return list(cursor.fetchall())
+
+
+class _Table(NamedTuple):
+    path: str  # from the model that is loaded
+    model: type[Model]
+    names: list[str]
+
+
+@functools.cache
+def _loading(
+    model: type[Model], field: str, related: tuple[str, ...], deferred: tuple[str, ...]
+) -> tuple[str, list[_Table]]:
+    tables, columns = [], []
+    for path in ("", *related):
+        reached: Any = model
+        for name in filter(None, path.split("__")):
+            reached = reached._meta.get_field(name).related_model
+        prefix = path and f"{path}__"
+        fields = [f for f in reached._meta.concrete_fields if prefix + f.name not in deferred]
+        assert not any(hasattr(one, "from_db_value") for one in fields), "values go unconverted"
+        tables.append(_Table(path, reached, [one.attname for one in fields]))
+        columns += [prefix + one.attname for one in fields]
+    column = model._meta.get_field(field).cached_col  # type: ignore[union-attr]
+    wanted = model._default_manager.filter(Exact(column, RawSQL("'values'", [])))
+    text, _params = wanted.values_list(*columns).query.sql_with_params()
+    return text.replace("('values')", "ANY(%(values)s)"), tables
+
+
+def load(
+    model: type[M],
+    field: str,
+    values: Iterable[object],
+    related: tuple[str, ...] = (),
+    deferred: tuple[str, ...] = (),
+) -> list[M]:
+    """As `filter(field__in=values).select_related(*related).defer(*deferred)`.
+
+    `related` names each step: "session" before "session__asset".
+    """
+    if not (values := list(values)):
+        return []
+    text, tables = _loading(model, field, related, deferred)
+    return [_instance(row, tables) for row in fetch(text, {"values": values})]
+
+
+def _instance(row: tuple[Any, ...], tables: list[_Table]) -> Any:
+    made: dict[str, Model | None] = {}
+    start = 0
+    for path, model, names in tables:
+        values, start = row[start : start + len(names)], start + len(names)
+        made[path] = None if values[0] is None else model.from_db(DEFAULT_DB_ALIAS, names, values)
+        parent, _joint, name = path.rpartition("__")
+        if path and (holder := made[parent]):
+            holder._state.fields_cache[name] = made[path]
+    return made[""]

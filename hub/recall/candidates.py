@@ -1,0 +1,108 @@
+"""Rank what may enter a pack, and decide what does. When in doubt, nothing."""
+
+import math
+from dataclasses import replace
+from statistics import fmean
+
+from django.db.models.functions import Left
+
+from assets.models import Binding, Entry, Revision
+from assets.search.feedback import with_feedback
+from assets.search.pools import visible_pool
+from assets.search.questions import read_question
+from assets.search.ranking import rank
+from assets.search.scoring import Match, Weights
+from hub.decisions.deciding import Candidate, decide, is_remote
+from hub.decisions.models import Decision
+from hub.recall.assembly import Assembly
+from hub.recall.models import Part, Reason
+
+# Turns are evidence: nobody has vouched for them, so they are for search only.
+KINDS = ("atom", "scenario", "persona", "skill", "wiki", "code")
+CONSIDERED = 30
+# For matching every word. Unlike raw BM25, it means the same in a library of any size.
+KEYWORDS, FEWEST_WORDS = 0.3, 2
+IDENTIFIER, DATE, ON_DEMAND = 0.3, 0.1, 0.1
+
+WORTH_A_LOOK = 0.2  # below this, it is neither offered to the decision service nor traced
+THRESHOLD = 0.35
+DOCUMENT_THRESHOLD = 0.42  # the best of its many passages is often near by chance
+# A wrong skill costs a whole detour, and descriptions are written to sound apt. So the best must
+# stand out from the crowd of those that came after the first few; its runners-up may trail it.
+SKILL_BASE, CROWD_SHARE, SKILL_RANGE, RUNNER_UP = 0.31, 0.5, (0.38, 0.5), 0.08
+CROWD, USUAL_CROWD = slice(3, 11), 0.22
+# An item far behind the best is on the same subject at most, and rarely an answer.
+SHARE_OF_BEST = 0.5
+DOUBT = 0.05  # a score this far past its bar has a confidence of 0.73
+OPENING_WORDS = 200  # characters of an atom, which has no other description
+
+
+def _merit(match: Match) -> float:
+    return match.score + match.spared
+
+
+def _ranked(assembly: Assembly) -> list[Match]:
+    team, query = assembly.actor.team.pk, assembly.query
+    question = read_question(team, query.text, query.as_of)
+    all_words = max(question.attainable, FEWEST_WORDS * question.terms.rarest)
+    weights = Weights(KEYWORDS / all_words, IDENTIFIER, DATE)
+    matches = rank(visible_pool(assembly.actor, query), question, weights, CONSIDERED)
+    favoured = {one.asset_id for one in assembly.bindings if one.mode == Binding.Mode.ON_DEMAND}
+    matches = [
+        replace(match, parts=match.parts | {Part.BINDING.value: ON_DEMAND})
+        if match.asset_id in favoured
+        else match
+        for match in with_feedback(matches, team, query.text)
+    ]
+    return sorted(matches, key=lambda match: -match.score)
+
+
+def _skill_bar(matches: list[Match]) -> float:
+    merits = sorted((_merit(one) for one in matches if one.kind == Entry.Kind.SKILL), reverse=True)
+    crowd = merits[CROWD]
+    crowd += [min([USUAL_CROWD, *merits[-1:]])] * (CROWD.stop - CROWD.start - len(crowd))
+    lowest, highest = SKILL_RANGE
+    bar = min(max(SKILL_BASE + CROWD_SHARE * fmean(crowd), lowest), highest)
+    return bar - RUNNER_UP if merits and merits[0] >= bar else bar
+
+
+def _descriptions(matches: list[Match]) -> dict[int | None, str]:
+    revisions = Revision.objects.filter(pk__in=[match.revision_id for match in matches])
+    rows = revisions.values_list("pk", "type", "title", "summary", Left("text", OPENING_WORDS))
+    return {
+        pk: f"{title}: {summary}" if title else f"{type}: {opening}"
+        for pk, type, title, summary, opening in rows
+    }
+
+
+def picked_matches(assembly: Assembly) -> tuple[list[Match], Decision | None]:
+    """Best first. No content has been loaded yet."""
+    ranked = _ranked(assembly)
+    matches = [match for match in ranked if _merit(match) >= WORTH_A_LOOK]
+    if not matches:
+        return [], None
+    bars = dict.fromkeys(KINDS, THRESHOLD) | dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
+    bars["skill"] = _skill_bar(ranked)
+    behind = SHARE_OF_BEST * max(map(_merit, matches))
+
+    request = assembly.request
+    described = _descriptions(matches) if is_remote() and not request.scorer_only else {}
+    candidates = [
+        Candidate(
+            match.entry_id,
+            match.kind,
+            described.get(match.revision_id, ""),
+            1 / (1 + math.exp((max(bars[match.kind], behind) - _merit(match)) / DOUBT)),
+        )
+        for match in matches
+    ]
+    decision = decide(assembly.actor, request.query, candidates, request.scorer_only)
+    by_scorer = Decision.Service.SCORER in (decision.service, decision.fallback)
+    for match in matches:
+        if match.entry_id not in decision.picks:
+            low = Reason.WEAK if _merit(match) < bars[match.kind] else Reason.BEHIND
+            assembly.leave_out(match, low if by_scorer else Reason.NOT_PICKED)
+    picked = [match for match in matches if match.entry_id in decision.picks]
+    if not by_scorer:
+        picked.sort(key=lambda match: -decision.picks[match.entry_id])
+    return picked, decision
