@@ -14,7 +14,7 @@ from hub.decisions.actions import forget_notes
 from hub.decisions.deciding import Candidate, decide
 from hub.decisions.models import Decision
 from hub.llm.calls import MAX_REPLY_BYTES
-from tests.cast import Caller, ids
+from tests.cast import Caller, ids, run_jobs
 
 SECRET = "q7Rk2LmZ9xWv4TnB8cYd3HsJ6fGp1AeU5oKi"
 CANDIDATES = [
@@ -334,3 +334,80 @@ def test_lists_take_no_more_queries_for_more_rows(owner, agent):
 
     queries()
     assert queries() == queries()
+
+
+DEPLOY = "How do we deploy the payments service?"
+
+
+def by_description(word):
+    """An answer that picks the candidates whose description has the word."""
+    return lambda question: picking(
+        **{one["id"]: 0.9 for one in question["candidates"] if word in one["description"]}
+    )
+
+
+@pytest.fixture
+def notes(agent):
+    """The ids of two memories that the scorer would pick."""
+    said = [
+        "Deploy the payments service with Argo.",
+        "We never deploy the payments service during the Friday settlement run.",
+    ]
+    found = [agent.remember(text)["id"] for text in said]
+    run_jobs()
+    return found
+
+
+@both_services
+def test_the_picks_of_a_service_decide_the_pack(owner, agent, notes, service):
+    service.answer = by_description("Friday")
+    recalled = agent.recall(DEPLOY)
+    assert ids(recalled["items"]) == notes[1:]
+    (decision,) = owner.list(f"/decisions?pack={recalled['pack']}")
+    assert (decision["query"], decision["service"]) == (DEPLOY, service.kind)
+    assert [(one["id"], one["confidence"]) for one in decision["candidates"]] == [
+        (notes[1], 0.9),
+        (notes[0], None),
+    ]
+    assert "deploy" not in str(Decision.objects.values()).lower()
+    trace = f"/t/acme/packs/{recalled['pack']}"
+    assert trace in owner.browser.get("/t/acme/decisions").text
+    assert f"/decisions/{decision['id']}/wrong" in owner.browser.get(trace).text
+
+
+def test_a_service_sees_nothing_hidden_and_no_skills_body(owner, agent, teammate, notes, service):
+    hidden = [
+        teammate.remember("Deploy the payments service from Zanzibar.")["id"],
+        agent.remember("Deploy the payments service to Zanzibar.", scope={"branch": "old"})["id"],
+        agent.remember("Zanzibar is where we deploy the payments service.")["id"],
+    ]
+    agent.delete(f"/memories/{hidden[2]}")
+    owner.add_skill("deploy", "Deploy the payments service.", "Log in to Zanzibar first.")
+    run_jobs()
+    service.answer = picking(**{hidden[0]: 1})
+    recalled = agent.recall(DEPLOY)
+    (question,) = service.questions
+    assert sorted(one["kind"] for one in question["candidates"]) == ["atom", "atom", "skill"]
+    assert not any(word in str(question) + str(recalled) for word in ("Zanzibar", *hidden))
+    assert Decision.objects.get().cause == "nonsense"
+
+
+def test_a_recall_falls_back_as_configured_and_keeps_its_bindings(
+    owner, agent, notes, service, settings
+):
+    asset = owner.add_asset()
+    bound = owner.remember("Announce each deploy of the payments service.", asset=asset)["id"]
+    owner.put(f"/assets/{asset}/grants/agent/Builder")
+    owner.put(f"/agents/Builder/bindings/{asset}", {"mode": "always"})
+    run_jobs()
+    assert ids(agent.recall(DEPLOY)["items"]) == [bound]  # it picked none
+    service.status = 500
+    assert set(ids(agent.recall(DEPLOY)["items"])) == {bound, *notes}
+    settings.HUB_DECISION_FALLBACK = "nothing"
+    assert ids(agent.recall(DEPLOY)["items"]) == [bound]
+    assert [one["fallback"] for one in owner.list("/decisions")] == ["nothing", "scorer", ""]
+
+
+def test_no_candidate_costs_no_call(agent, service):
+    assert agent.recall(DEPLOY)["items"] == []
+    assert (service.questions, Decision.objects.count()) == ([], 0)
