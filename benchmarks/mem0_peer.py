@@ -5,6 +5,9 @@
 Each line of stdin is a call, `[name, arguments…]` in JSON, and is answered by a line of stdout.
 """
 
+# Its packages, and their versions, are not those that mypy sees.
+# mypy: disable-error-code="import-not-found, attr-defined"
+
 import json
 import os
 import sys
@@ -25,7 +28,7 @@ class HubEmbedder:
         import onnxruntime
         import tokenizers
 
-        self._tokenizer: Any = tokenizers.Tokenizer.from_file(sys.argv[2])
+        self._tokenizer = tokenizers.Tokenizer.from_file(sys.argv[2])
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(256)
         options = onnxruntime.SessionOptions()
@@ -121,3 +124,5 @@ if __name__ == "__main__":
     for line in sys.stdin:
         name, *arguments = json.loads(line)
         print(json.dumps(getattr(peer, name)(*arguments)), file=answers, flush=True)
+    for memory in peer.memories.values():  # or it complains as Python shuts down
+        memory.vector_store.client.close()
