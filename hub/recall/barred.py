@@ -1,13 +1,13 @@
 """What matches a pack's query but was never a candidate. Recall does not look, so a trace does."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from assets.models import Entry, Revision
 from assets.scopes import Scope, in_scope
-from assets.search.queries import KINDS, Query, search, visible_passages
+from assets.search.queries import KINDS, Query, search
 from hub.accounts.actors import Actor
 from hub.recall.models import Pack
 
@@ -50,7 +50,10 @@ def barred_from(reader: Actor, pack: Pack) -> list[Barred]:
         return []
     actor = Actor(reader.membership, pack.agent)
     kinds = [kind for kind in KINDS if kind != "turn"]
-    hits = search(actor, Query(pack.query, kinds, limit=SEARCHED, whole_library=reader.in_person))
+    query = Query(pack.query, kinds, limit=SEARCHED, task=pack.task_id)
+    hits = reached = search(actor, query)
+    if pack.agent and pack.agent.bound_only and reader.in_person:
+        hits = search(actor, replace(query, whole_library=True))
     least = max([LEAST_SCORE, *(hit.match.score * SHARE_OF_BEST for hit in hits)])
     found = [
         hit.source
@@ -61,7 +64,6 @@ def barred_from(reader: Actor, pack: Pack) -> list[Barred]:
     ]
     rule = in_scope(Scope(**pack.scope), pack.as_of or pack.created_at, for_pack=True)
     applying = set(Revision.objects.filter(rule, pk__in=[one.pk for one in found]).only("pk"))
-    reached = visible_passages(actor, Query(pack.query, kinds)).filter(revision__in=found)
-    bound = set(reached.values_list("revision", flat=True))
-    causes = [(one, _cause(pack, one, one in applying, one.pk in bound)) for one in found]
+    bound = {hit.source for hit in reached}
+    causes = [(one, _cause(pack, one, one in applying, one in bound)) for one in found]
     return [Barred(revision, cause) for revision, cause in causes if cause][:SHOWN]

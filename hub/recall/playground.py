@@ -14,4 +14,4 @@ def try_recall(actor: Actor, agent: str, request: RecallRequest) -> Recalled:
     if request.task:
         find(Task.objects.restrict(actor), "task", pk=request.task)
     acting = Actor(actor.membership, find_agent(actor.team, agent, "agent")) if agent else actor
-    return recall(acting, replace(request, playground=True))
+    return recall(acting, replace(request, session="", playground=True))

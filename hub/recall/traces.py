@@ -45,10 +45,12 @@ def _hidden_ids(actor: Actor, texts: Iterable[str]) -> set[str]:
 
 def trace_of(actor: Actor, pack: Pack) -> Trace:
     """For a pack from `find_pack`."""
-    held, passed_over = list(pack.items.all()), pack.left_out
+    held = list(pack.items.all())
+    # A reason that several items share may have been passed over for each.
+    passed_over = {(row["asset"], row["revision"]): row for row in pack.left_out}.values()
     asset_ids = {item.asset_id for item in held} | {row["asset"] for row in passed_over}
     revision_ids = {item.revision_id for item in held}
-    revision_ids |= {row.get(name) for row in passed_over for name in ("revision", "other")}
+    revision_ids |= {row[name] for row in passed_over for name in ("revision", "other")}
     assets = Asset.objects.restrict(actor).in_bulk(asset_ids)
     revisions = Revision.objects.restrict(actor).for_display().in_bulk(revision_ids - {None})
     hidden = _hidden_ids(actor, [*pack.notices, *(item.why for item in held)])
@@ -66,15 +68,15 @@ def trace_of(actor: Actor, pack: Pack) -> Trace:
     left_out = [
         LeftOut(
             assets[row["asset"]],
-            revisions.get(row.get("revision")),
+            revisions.get(row["revision"]),
             Reason(row["reason"]),
-            row.get("score"),
-            row.get("parts") or {},
-            revisions.get(row.get("other")),
+            row["score"],
+            row["parts"],
+            revisions.get(row["other"]),
         )
         for row in passed_over
         # To say that it repeats something hidden would tell what that says.
-        if readable(row["asset"], row.get("revision"), row.get("other"))
+        if readable(row["asset"], row["revision"], row["other"])
     ]
     considered = {revision.entry_id for revision in revisions.values()}
     barred = [one for one in barred_from(actor, pack) if one.revision.entry_id not in considered]

@@ -30,14 +30,19 @@ def passed_over(memory, reason, other=None):
 
 
 def test_a_trace_tells_what_came_and_links_to_it(owner, agent):
-    memory = agent.remember(TEXT)
+    memory, weak = agent.remember(TEXT), agent.remember("The firewall blocks Telnet.")
     run_jobs()
     recalled = agent.recall(QUESTION, task="Upgrade")
     trace = owner.get(f"/packs/{recalled['pack']}")
     [item] = trace["items"]
-    assert (item["id"], item["version"], trace["agent"]) == (memory["id"], 1, "Builder")
+    assert (item["id"], item["version"], trace["agent"]) == (memory["id"], 2, "Builder")
     assert 0 < item["tokens"] < trace["tokens"] == recalled["tokens"]
-    assert f"/memories/{memory['id']}" in page(owner, trace["id"])
+    assert sum(item["parts"].values()) == pytest.approx(item["score"], abs=0.001)
+    assert trace["plan"]["role"] == "delivery"
+    assert {(row["id"], row["reason"]) for row in trace["left_out"]} == {(weak["id"], "weak")}
+    shown = page(owner, trace["id"])
+    told = ["Meaning", "Delivery", "Matches too weakly", "Built-in scorer", memory["id"]]
+    assert [words for words in told if words not in shown] == []
     assert f"/packs/{trace['id']}" in owner.browser.get("/t/acme/overview/recalls").text
 
 
@@ -189,5 +194,6 @@ def test_the_playground_refuses_bad_input_and_creates_no_task(owner):
     play(owner, 400, as_of="soon")
     assert not Task.objects.exists() and not Pack.objects.exists()
     task = owner.post("/tasks", {"name": "Upgrade", "scope": {"branch": "main"}})["id"]
-    play(owner, task=task, as_of="", task_kind="")
+    play(owner, task=task, as_of="", task_kind="design")
+    assert Pack.objects.get().plan["task_kind"] == "design"
     assert Pack.objects.values_list("task", "scope").get() == (task, {"branch": "main"})

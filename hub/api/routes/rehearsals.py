@@ -88,20 +88,20 @@ class SavedQueryOut(Output):
         return super().to_representation(self._checks[instance.pk])
 
 
-class OutcomeOfRunOut(Output):
+class CheckedOut(Output):
     passed = serializers.BooleanField(allow_null=True, help_text="Null with nothing to check")
     items = EntryIds(help_text="The ids of the pack's items")
     missing = EntryIds(help_text="Expected, and did not come")
     intruders = EntryIds(help_text="Came, and should not have")
 
 
-class RunOut(OutcomeOfRunOut):
+class QueryRunOut(CheckedOut):
     id = serializers.CharField(source="check.saved.pk")
     name = serializers.CharField(source="check.saved.name")
 
 
-class RunsOut(Output):
-    results = RunOut(many=True)
+class QueryRunsOut(Output):
+    results = QueryRunOut(many=True)
 
 
 class MovedItemOut(Output):
@@ -115,8 +115,8 @@ class RehearsedQueryOut(Output):
     id = serializers.CharField(source="before.check.saved.pk")
     name = serializers.CharField(source="before.check.saved.name")
     change = serializers.ChoiceField(CHANGES)
-    before = OutcomeOfRunOut()
-    after = OutcomeOfRunOut()
+    before = CheckedOut()
+    after = CheckedOut()
     gained = MovedItemOut(many=True)
     lost = MovedItemOut(many=True)
 
@@ -164,14 +164,14 @@ def remove_query(actor: Actor, data: Data, id: str) -> None:
     actions.delete_query(actor, actions.find_query(actor, id))
 
 
-@operation(returns=RunOut, reads=True)
+@operation(returns=QueryRunOut, reads=True)
 def run_query(actor: Actor, data: Data, id: str) -> runs.Run:
     """Run a saved query."""
     [check] = checks_of(actor, [actions.find_query(actor, id)])
     return runs.run(actor, check)
 
 
-@operation(returns=RunsOut, reads=True)
+@operation(returns=QueryRunsOut, reads=True)
 def run_queries(actor: Actor, data: Data) -> Data:
     """Run all of the team's saved queries."""
     return {"results": runs.run_all(actor)}

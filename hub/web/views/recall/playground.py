@@ -2,7 +2,6 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from rest_framework import serializers
 
 from assets.models import Task
 from hub.accounts.actors import Actor
@@ -22,7 +21,6 @@ TASKS, TRIES = 200, 8
 
 class PlaygroundIn(RecallIn):
     agent = optional(100)
-    task_kind = serializers.ChoiceField(TaskKind.choices, required=False)
 
 
 def _asked(pack: Pack) -> dict[str, Any]:

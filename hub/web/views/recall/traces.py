@@ -20,6 +20,7 @@ from hub.web.pages import action, address, done, page, read
 Verdict = Feedback.Verdict
 ON_ITEMS = [(value, name) for value, name in Verdict.choices if value != Verdict.MISSED]
 ON_ABSENTEES = [(Verdict.MISSED.value, Verdict.MISSED.label)]
+RUNNERS_UP = 5
 
 
 def _said(actor: Actor, pack: Pack) -> dict[str, list[Feedback]]:
@@ -55,7 +56,7 @@ def _plan(pack: Pack) -> dict[str, Any]:
 def _choices(trace: Trace) -> list[tuple[Any, str]]:
     """What a saved query could expect. What the query brought is ticked."""
     found = [(i.revision, "" if i.score is None else "expected") for i in trace.items]
-    found += [(row.revision, "") for row in trace.left_out]
+    found += [(row.revision, "") for row in trace.left_out[:RUNNERS_UP]]
     found += [(row.revision, "") for row in trace.barred]
     return [(revision, ticked) for revision, ticked in found if revision and revision.asset.shared]
 
