@@ -7,7 +7,7 @@ under `lock_statistics`, so any job can take the next step and none is ever lost
 
 from datetime import timedelta
 
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from assets.models import Corpus, Passage
@@ -77,9 +77,10 @@ def note_missing(corpus: Corpus, ids: list[int]) -> None:
 def next_stretch(corpus: Corpus, after: int) -> tuple[QuerySet[Passage], int | None]:
     """The passages of one step, and the id at which it ends; None if they are the last."""
     passages = Passage.objects.filter(asset__team=corpus.team_id, pk__gt=after).order_by("pk")
-    end = after + WINDOW
+    ids = Passage.objects.filter(pk__gt=after).aggregate(first=Min("pk"), last=Max("pk"))
+    end = (ids["first"] or 0) + WINDOW - 1
     # By a range of ids, which costs the same whatever plan Postgres picks.
-    if corpus.passages > WINDOW and end < (Passage.objects.aggregate(id=Max("pk"))["id"] or 0):
+    if corpus.passages > WINDOW and end < (ids["last"] or 0):
         return passages.filter(pk__lte=end), end
     return passages, None
 

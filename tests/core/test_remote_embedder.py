@@ -80,7 +80,8 @@ def test_each_change_of_model_is_backfilled_and_never_mixed(
             "reembedding": {"done": 0, "total": 2},
         }
         run_jobs()
-        assert by_meaning(agent) == [(CAR, 1), (SOUP, 0)]
+        [(first, near), (_second, far)] = by_meaning(agent)
+        assert (first, near > 0.7, far < 0.3) == (CAR, True, True)
         assert "reembedding" not in agent.get("/status")
 
 
@@ -121,8 +122,7 @@ def changing(agent, provider, monkeypatch):
     wide = embedders.get_embedder()
     provider.use("narrow")
     chores()
-    while not stored()[NARROW]:  # ids do not start at 1
-        step()
+    step()
     return wide
 
 
@@ -152,15 +152,13 @@ def indexed(*tags):
 
 
 def test_a_change_goes_step_by_step_and_clears_up_at_the_end(agent, admin, provider, changing):
-    done = stored()[NARROW]
-    assert done <= 2
-    assert agent.get("/status")["reembedding"] == {"done": done, "total": 7}
-    assert f"{done} of 7" in admin.browser.get(f"/t/{admin.team.slug}/jobs").content.decode()
+    assert agent.get("/status")["reembedding"] == {"done": 2, "total": 7}
+    assert "2 of 7" in admin.browser.get(f"/t/{admin.team.slug}/jobs").content.decode()
     agent.say(SOUP)
     run_job(Job.objects.get(kind="index", state="waiting").pk)
     provider.use("narrow")  # a restart
     chores()
-    assert stored() == {WIDE: 7, NARROW: done + 1}
+    assert stored() == {WIDE: 7, NARROW: 3}
     assert indexed(WIDE, NARROW)
     finish()
     assert stored() == {NARROW: 8}

@@ -12,8 +12,8 @@ from assets.models import Asset, Entry
 from hub.accounts.actions.members import members
 from hub.accounts.actors import Actor
 from hub.api.routes.assets import AssetChangeIn, AtVersionIn, VersionIn
-from hub.db.queries import find
 from hub.downloads import download
+from hub.errors import NotFound
 from hub.web.pages import action, address, done, page, paged, paged_by_key, read
 from reviews.actions import sharing
 from reviews.actions.submitting import roll_back
@@ -43,7 +43,9 @@ def content(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     elif asset.kind == Asset.Kind.WIKI:
         rows = revisions.defer("text").order_by("entry__path")
         if path := request.GET.get("path"):
-            context["shown"] = shown = find(revisions, entry__path=path)
+            context["shown"] = shown = revisions.filter(entry__path=path).first()
+            if shown is None:
+                raise NotFound(_("No such page."))
             if path.lower().endswith(MARKDOWN):
                 context["markdown"] = split_page(shown.text).body
             return render_asset(request, actor, asset, "content", **context)
