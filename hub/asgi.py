@@ -3,15 +3,18 @@ import gc
 import os
 from typing import Any
 
-from django.core.asgi import get_asgi_application
+import django
 from django.urls import get_resolver
 
+from hub.handler import ThreadedHandler
 from hub.limits import Receive, Send, limit_body
 from hub.llm.embedders import get_embedder
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hub.settings")
 
-_django = limit_body(get_asgi_application())
+django.setup(set_prefix=False)
+
+_django = limit_body(ThreadedHandler())
 
 
 def _warm_up() -> None:

@@ -15,6 +15,7 @@ from assets.search.scoring import Match, Weights
 from hub.decisions.deciding import Candidate, decide, is_remote
 from hub.decisions.models import Decision
 from hub.recall.assembly import Assembly
+from hub.recall.items import Item
 from hub.recall.models import Part, Reason
 
 # Turns are evidence: nobody has vouched for them, so they are for search only.
@@ -25,12 +26,12 @@ KEYWORDS, FEWEST_WORDS = 0.3, 2
 IDENTIFIER, DATE, ON_DEMAND = 0.3, 0.1, 0.1
 
 WORTH_A_LOOK = 0.2  # below this, it is neither offered to the decision service nor traced
-THRESHOLD = 0.35
+THRESHOLD = 0.36
 DOCUMENT_THRESHOLD = 0.42  # the best of its many passages is often near by chance
 # A wrong skill costs a whole detour, and descriptions are written to sound apt. So the best must
 # stand out from the crowd of those that came after the first few; its runners-up may trail it.
-SKILL_BASE, CROWD_SHARE, SKILL_RANGE, RUNNER_UP = 0.31, 0.5, (0.38, 0.5), 0.08
-CROWD, USUAL_CROWD = slice(3, 11), 0.22
+SKILL_BASE, CROWD_SHARE, SKILL_RANGE, RUNNER_UP = 0.243, 0.75, (0.36, 0.52), 0.08
+CROWD, USUAL_CROWD = slice(3, 11), 0.24
 # An item far behind the best is on the same subject at most, and rarely an answer.
 SHARE_OF_BEST = 0.5
 DOUBT = 0.05  # a score this far past its bar has a confidence of 0.73
@@ -60,7 +61,7 @@ def _ranked(assembly: Assembly) -> list[Match]:
 def _skill_bar(matches: list[Match]) -> float:
     merits = sorted((_merit(one) for one in matches if one.kind == Entry.Kind.SKILL), reverse=True)
     crowd = merits[CROWD]
-    crowd += [min([USUAL_CROWD, *merits[-1:]])] * (CROWD.stop - CROWD.start - len(crowd))
+    crowd += [min([USUAL_CROWD, *crowd])] * (CROWD.stop - CROWD.start - len(crowd))
     lowest, highest = SKILL_RANGE
     bar = min(max(SKILL_BASE + CROWD_SHARE * fmean(crowd), lowest), highest)
     return bar - RUNNER_UP if merits and merits[0] >= bar else bar
@@ -75,15 +76,15 @@ def _descriptions(matches: list[Match]) -> dict[int | None, str]:
     }
 
 
-def picked_matches(assembly: Assembly) -> tuple[list[Match], Decision | None]:
-    """Best first. No content has been loaded yet."""
-    ranked = _ranked(assembly)
-    matches = [match for match in ranked if _merit(match) >= WORTH_A_LOOK]
+def picked_matches(assembly: Assembly, given: list[Item]) -> tuple[list[Match], Decision | None]:
+    """Best first, and besides what bindings have given. None of their content is loaded."""
+    ranked, bound = _ranked(assembly), {item.id for item in given}
+    matches = [one for one in ranked if _merit(one) >= WORTH_A_LOOK and one.entry_id not in bound]
     if not matches:
         return [], None
     bars = dict.fromkeys(KINDS, THRESHOLD) | dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
     bars["skill"] = _skill_bar(ranked)
-    behind = SHARE_OF_BEST * max(map(_merit, matches))
+    behind = SHARE_OF_BEST * max(map(_merit, ranked))
 
     request = assembly.request
     described = _descriptions(matches) if is_remote() and not request.scorer_only else {}

@@ -71,11 +71,11 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
     started = perf_counter()
     task = use_task(actor, request.task) if request.task else None
     assembly, plan = _start(actor, request, task), plan_for(actor, request, task)
-    matches, decision = picked_matches(assembly)
 
     room = request.budget_tokens - FRAME_TOKENS
     items, given = bound_items(assembly, room)
     room -= sum(item.tokens for item in items)
+    matches, decision = picked_matches(assembly, given)
     items += retrieved_items(assembly, matches, plan, given, room)
     context = render(items)
 

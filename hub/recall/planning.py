@@ -9,7 +9,7 @@ from hub.recall.models import Group, TaskKind
 from hub.recall.requests import RecallRequest
 
 READ_UP_TO = 2000  # characters
-ROLE_WEIGHT = 1 / 3
+ROLE_WEIGHT = 0.25
 
 
 def _cues(english: str, other: str) -> re.Pattern[str]:
@@ -42,10 +42,10 @@ _CUES = {
 }
 # In hundredths, in the order of Group: rules, decisions, diagnoses, facts, skills, documents.
 _SHARES = {
-    TaskKind.BUG_FIX: (20, 10, 35, 15, 10, 10),
-    TaskKind.REVIEW: (40, 25, 10, 10, 10, 5),
-    TaskKind.DESIGN: (20, 40, 5, 10, 5, 20),
-    TaskKind.DELIVERY: (25, 5, 10, 20, 30, 10),
+    TaskKind.BUG_FIX: (15, 10, 45, 10, 10, 10),
+    TaskKind.REVIEW: (45, 20, 10, 10, 10, 5),
+    TaskKind.DESIGN: (15, 45, 5, 10, 5, 20),
+    TaskKind.DELIVERY: (25, 5, 10, 15, 35, 10),
     TaskKind.OTHER: (20, 20, 15, 20, 15, 10),
 }
 
@@ -77,7 +77,7 @@ def classify(*texts: str) -> TaskKind:
 def plan_for(actor: Actor, request: RecallRequest, task: Task | None) -> Plan:
     about = [request.query, *([task.name, task.goal] if task else [])]
     kind = TaskKind(request.task_kind) if request.task_kind else classify(*about)
-    role = classify(actor.agent.name, actor.agent.prompt) if actor.agent else TaskKind.OTHER
+    role = classify(actor.agent.prompt, actor.agent.name) if actor.agent else TaskKind.OTHER
     weight = 0 if role == TaskKind.OTHER else 1 if kind == TaskKind.OTHER else ROLE_WEIGHT
     shares = {
         group: ((1 - weight) * by_task + weight * by_role) / 100

@@ -92,8 +92,7 @@ def without_repeats(assembly: Assembly, items: list[Item], given: list[Item]) ->
     kept: list[Item] = []
     for item in items:
         if bound := next((other for other in given if same(item, other)), None):
-            if bound.id != item.id:
-                assembly.leave_out(item, Reason.DUPLICATE, bound)
+            assembly.leave_out(item, Reason.DUPLICATE, bound)
             continue
         at = next((at for at, other in enumerate(kept) if same(item, other)), None)
         if at is None:
