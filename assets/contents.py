@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from assets.drafts import Draft
 from assets.kinds.skill.manifest import read_manifest
+from assets.kinds.wiki.pages import read_page
 from assets.models import Entry
 from hub.text.cleaning import clean
 from hub.text.decoding import decode, is_text
@@ -37,6 +38,9 @@ def with_text(draft: Draft, text: str) -> Draft:
         text = text.replace("\r\n", "\n").replace("\n", "\r\n")
     text = text.removeprefix("\ufeff")
     data = text.encode("utf-8-sig" if draft.data.startswith(codecs.BOM_UTF8) else "utf-8")
+    if draft.kind == Entry.Kind.WIKI:
+        page = read_page(draft.path, data, [])
+        return replace(draft, title=page.title, summary=page.summary, text=text, data=data)
     if draft.kind != Entry.Kind.SKILL:
         return replace(draft, text=text, data=data)
     manifest = read_manifest(text, draft.title)

@@ -1,9 +1,11 @@
 import asyncio
 import gc
 import os
+from importlib import import_module
 from typing import Any
 
 import django
+from django.conf import settings
 from django.urls import get_resolver
 
 from hub.handler import ThreadedHandler
@@ -19,6 +21,8 @@ _django = limit_body(ThreadedHandler())
 
 def _warm_up() -> None:
     get_embedder()
+    if settings.HUB_DECISION_SERVICE == "model":  # or the first recall waits seconds for it
+        import_module("openai.resources.chat.completions")
     get_resolver().reverse_dict  # noqa: B018 (imports every view)
     # What is loaded by now stays. Walking it in every full collection stalls a request for 200 ms.
     gc.collect()

@@ -11,6 +11,7 @@ from assets.scopes import Scope
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
+from hub.decisions.actions import forget_notes
 from hub.recall.models import Pack
 from hub.replays.actions import forget_replays
 from reviews.actions.proposals import close_proposal
@@ -60,4 +61,5 @@ def purge(actor: Actor, entry: Entry, turns: bool = False) -> None:
     now = timezone.now()
     Entry.objects.filter(pk=entry.pk).update(withdrawn_at=now, purged_at=now)
     forget_replays(actor.team, entry.pk)
+    forget_notes(asset.team_id, entry.pk)
     record(actor, "entry.purge", entry.pk, asset=asset.pk, turns=turns)

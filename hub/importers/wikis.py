@@ -10,7 +10,7 @@ from assets.access import PRIVATE
 from assets.actions.assets import create_asset, open_to_agents
 from assets.actions.permissions import find_asset, lock_asset
 from assets.drafts import Draft, Edit
-from assets.kinds.skill.files import _edit
+from assets.kinds.skill.files import edit_for
 from assets.kinds.wiki.pages import ENDINGS, read_page
 from assets.models import Asset
 from hub.accounts.actors import Actor
@@ -117,7 +117,7 @@ def _edits(asset: Asset, pages: Pages) -> dict[str, Edit]:
             report.detail = _("This page is withdrawn. Restore it first.")
         elif base is None or base.digest != draft.digest():
             report.result = Result.UPDATED if base else Result.ADDED
-            edits[path] = _edit(draft, base)
+            edits[path] = edit_for(draft, base)
             if base and not draft.text.strip():  # as a failed export leaves it
                 report.warnings.append(_("The page is now empty. Earlier versions have its text."))
     return edits

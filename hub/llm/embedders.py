@@ -109,14 +109,23 @@ class LocalEmbedder(Embedder):
 
 class RemoteEmbedder(Embedder):
     def __init__(self) -> None:
+        from httpx2 import Client, Request
         from openai import OpenAI
 
         super().__init__()
-        # A key is always given, or the client would send OPENAI_API_KEY to this endpoint.
+        key = settings.HUB_EMBEDDING_KEY or "none"
+
+        # The client adds headers from OPENAI_* variables that are meant for other services.
+        def keep_own_headers(request: Request) -> None:
+            for name in set(request.headers) - {"host", "content-length", "content-type"}:
+                del request.headers[name]
+            request.headers["Authorization"] = f"Bearer {key}"
+
         self._client = OpenAI(
             base_url=settings.HUB_EMBEDDING_URL,
-            api_key=settings.HUB_EMBEDDING_KEY or "none",
+            api_key=key,
             max_retries=0,
+            http_client=Client(event_hooks={"request": [keep_own_headers]}),
         )
 
     def _embed(self, texts: list[str], timeout: float) -> Vectors:

@@ -22,7 +22,7 @@ class Skill:
     warnings: list[str]
 
 
-def _read_text(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]:
+def read_text(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]:
     """The text, and the bytes to keep: those that came in, unless they hold a secret."""
     text = clean(decode(data))
     masked = mask(text)
@@ -35,7 +35,7 @@ def _read_text(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]
 
 def read_skill(manifest: bytes, resources: Mapping[str, bytes], folder: str) -> Skill:
     warnings: list[str] = []
-    text, data = _read_text(MANIFEST, manifest, warnings)
+    text, data = read_text(MANIFEST, manifest, warnings)
     parsed = read_manifest(text, mask(folder))
     drafts = [
         Draft(
@@ -48,12 +48,12 @@ def read_skill(manifest: bytes, resources: Mapping[str, bytes], folder: str) -> 
         )
     ]
     for path, data in resources.items():
-        text, data = _read_text(path, data, warnings) if is_text(data) else ("", data)
+        text, data = read_text(path, data, warnings) if is_text(data) else ("", data)
         drafts.append(Draft(kind=Entry.Kind.FILE, path=mask(path), text=text, data=data))
     return Skill(mask(parsed.name), drafts, parsed.warnings + warnings)
 
 
-def _edit(draft: Draft, base: Revision | None) -> Edit:
+def edit_for(draft: Draft, base: Revision | None) -> Edit:
     """A file says nothing of where and when it applies, so that stays as it was."""
     if base is None:
         return Edit(draft)
@@ -66,7 +66,7 @@ def edits_to(asset: Asset, skill: Skill) -> list[Edit]:
     current = asset.revisions.current().for_display()
     bases = {revision.entry.path: revision for revision in current}
     return [
-        _edit(draft, bases.get(draft.path))
+        edit_for(draft, bases.get(draft.path))
         for draft in skill.drafts
         if draft.path not in bases or bases[draft.path].digest != draft.digest()
     ]

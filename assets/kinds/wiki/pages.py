@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from markdown_it import MarkdownIt
 
 from assets.drafts import Draft
-from assets.kinds.skill.files import _read_text
+from assets.kinds.skill.files import read_text
 from assets.kinds.skill.manifest import Manifest, read_manifest
 from assets.models import Entry
 
@@ -21,6 +21,7 @@ _BLOCKS = MarkdownIt().disable("inline")
 _INLINE = MarkdownIt()
 # Obsidian's inline fields, and the marks of quotes and callouts, are not a page's opening words.
 _MARKS = re.compile(r"^(?:[\w-]+:: .*|>[> ]*+(?!#)(?:\[![\w-]+\][+-]?)?)", re.MULTILINE)
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 
 
@@ -36,7 +37,7 @@ def _plain(markdown: str) -> str:
 
 
 def _label(text: str) -> str:
-    text = " ".join(text.split())
+    text = " ".join(_COLOUR.sub("", text).split())
     if len(text) <= MAX_LABEL:
         return text
     space = text.rfind(" ", MAX_LABEL // 2, MAX_LABEL)
@@ -56,7 +57,7 @@ def _heading(body: str) -> str:
 
 
 def read_page(path: str, data: bytes, warnings: list[str]) -> Draft:
-    text, data = _read_text(path, data, warnings)
+    text, data = read_text(path, data, warnings)
     page = split_page(_MARKS.sub("", text[:_HEAD]))
     return Draft(
         kind=Entry.Kind.WIKI,

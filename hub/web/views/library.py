@@ -19,7 +19,7 @@ WORTH_SHOWING = 0.2
 
 def _assets(actor: Actor, kind: str) -> Any:
     skill = Revision.objects.current().filter(asset=OuterRef("pk"), entry__kind=Entry.Kind.SKILL)
-    bound = Binding.objects.filter(asset=OuterRef("pk")).order_by().values("asset")
+    bound = Binding.objects.filter(asset=OuterRef("pk"), task=None).order_by().values("asset")
     found = Asset.objects.restrict(actor).select_related("owner").order_by("-updated_at", "pk")
     return (found.filter(kind=kind) if kind else found).annotate(
         summary=Case(When(kind=Asset.Kind.SKILL, then=Subquery(skill.values("summary")[:1]))),
@@ -34,7 +34,9 @@ def library(request: HttpRequest, actor: Actor) -> HttpResponse:
     if text:
         kinds = {"chat": ["atom", "turn"], "skill": ["skill"], "wiki": ["wiki"]}.get(kind, KINDS)
         hits = search(actor, Query(text, kinds, limit=HITS))
-        context["hits"] = [h for h in hits if h.match.keyword or h.match.score >= WORTH_SHOWING]
+        context["hits"] = [
+            hit for hit in hits if hit.match.keyword or (hit.match.cosine or 0) >= WORTH_SHOWING
+        ]
     else:
         context["rows"] = paged(request, _assets(actor, kind))
     return render(request, "library/library.html", context)
