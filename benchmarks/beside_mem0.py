@@ -55,6 +55,7 @@ def _mem0(python: Path, setup: str) -> Iterator[Peer]:
             "MEM0_TELEMETRY": "False",  # also stops it from fetching notices
             "ORT_DISABLE_TELEMETRY": "1",
             "HF_HUB_OFFLINE": "1",
+            "OPENBLAS_NUM_THREADS": "1",  # on arrays this small, more only wait for each other
         }
         pipe = subprocess.PIPE
         with subprocess.Popen(command, env=environment, stdin=pipe, stdout=pipe, text=True) as peer:

@@ -9,6 +9,7 @@ metatool: a skill for each tool; how often /recall offers the right one among it
 """
 
 import argparse
+import random
 import secrets
 from collections import defaultdict
 from pathlib import Path
@@ -64,7 +65,8 @@ def measure(args: argparse.Namespace) -> None:
             agent.settle()
         for agent, store in zip(agents, chosen, strict=True):
             ASK[args.set](agent, "A first query, to warm up", [""])
-            for one in store["queries"][:: args.every]:
+            queries = store["queries"]
+            for one in random.Random(0).sample(queries, len(queries))[: args.queries]:
                 what, score, taken = ASK[args.set](agent, one["query"], one["relevant"])
                 results[what].append((score, taken))
         rows = []
@@ -81,5 +83,5 @@ if __name__ == "__main__":
     parser.add_argument("file", type=Path)
     parser.add_argument("--one-team", action="store_true", help="let the stores share statistics")
     parser.add_argument("--stores", type=int, metavar="N", help="only the first N stores")
-    parser.add_argument("--every", type=int, default=1, metavar="N", help="only each Nth query")
+    parser.add_argument("--queries", type=int, metavar="N", help="only a sample of each store's")
     measure(parser.parse_args())
