@@ -54,9 +54,7 @@ def _store(pack: Pack, items: list[Item], decision: Decision | None) -> None:
     kept = ("asset", "revision", "version", "form", "why", "score", "parts", "standing", "tokens")
     alone = not connection.in_atomic_block
     with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        if (
-            alone
-        ):  # better that a crash costs the last second's traces than that each waits
+        if alone:  # better that a crash costs the last second's traces than that each waits
             cursor.execute("SET LOCAL synchronous_commit = off")
         pack.save(force_insert=True)
         PackItem.objects.bulk_create(
