@@ -18,6 +18,7 @@ from hub.web.views.verdicts import STOCK_REASONS, undoable
 from reviews.actions import judging
 from reviews.actions.discussion import comments
 from reviews.actions.proposals import findings_of, offered_revisions, steps_of
+from reviews.actions.reasons import proposed_reasons
 from reviews.gates import CAUSES, GATES
 from reviews.models import Proposal, ProposalQuerySet
 from reviews.queue import queue, surroundings
@@ -49,6 +50,7 @@ def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
         "editable": subject and proposal.kind != Proposal.Kind.TRUST,
         "original": proposal.changes.exclude(original=None).values("original__text").first(),
         "evidence": show_evidence(actor, subject) if subject else [],
+        "reasons": proposed_reasons(actor, proposal),
         "gates": [
             (label, {f.reason for f in findings if f.gate == gate}) for gate, label in GATES.items()
         ],

@@ -29,7 +29,7 @@ def task_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 @page
 def task(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     found = tasks.find_task(actor, id)
-    packs = Pack.objects.restrict(actor).filter(task=found).defer("left_out")
+    packs = Pack.objects.restrict(actor).filter(task=found, playground=False).defer("left_out")
     context = binding_context(request, actor, found) | {
         "task": found,
         "may_manage": tasks.may_bind(actor, found),

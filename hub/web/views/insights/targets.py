@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
-from assets.models import Asset, Revision, Session
+from assets.models import Asset, Revision, Session, Task
 from hub.accounts.actors import Actor
 from hub.audit.models import Event
+from hub.decisions.models import Decision
 from hub.importers.models import Import
 from hub.web.pages import address
 from hub.web.views.insights.wording import JOB_KINDS
@@ -20,6 +22,7 @@ _PAGES = {
     "invitation": "members",
     "team": "members",
     "job": "jobs",
+    "query": "queries",
 }
 
 
@@ -40,6 +43,12 @@ def _by_id(actor: Actor, ids: set[str]) -> dict[str, Link]:
         for rows, page, text in readable
         for pk in rows.filter(pk__in=ids).values_list("pk", flat=True)
     }
+    for pk, name in Task.objects.restrict(actor).filter(pk__in=ids).values_list("pk", "name"):
+        links[pk] = Link(name, address(actor, "task", pk))
+    decisions = Decision.objects.restrict(actor).filter(pk__in=ids).exclude(pack="")
+    decision = pgettext("of the decision service", "Decision")
+    for pk, pack in decisions.values_list("pk", "pack"):
+        links[pk] = Link(decision, address(actor, "pack", pack))
     revisions = Revision.objects.restrict(actor).filter(entry__in=ids)
     for entry, path in revisions.values_list("entry", "entry__path").distinct():
         links[entry] = Link(path or _("Memory"), address(actor, "memory", entry))

@@ -26,7 +26,7 @@ def show(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "period": period,
         "usage": found,
         "last_import": imports.order_by("-created_at").first(),
-        "bindings": [(binding, binding.agent.name in reading) for binding in found.bindings],
+        "bindings": [(binding, binding.holder in reading) for binding in found.bindings],
         # Where there is nothing, finding the latest would walk the whole period.
         "packs": activity.for_listing(actor, packs)[:LATEST] if found.recalls else [],
         "feedback": activity.with_subjects(feedback)[:LATEST],
