@@ -1,18 +1,23 @@
 import pytest
 
 from hub.audit.models import Event
+from hub.web.views.insights.wording import ACTIONS
 from tests.api.writes import WRITES, prepare
 from tests.tables import tables_holding
 
 EVENTS = {
     "post /capture": ["asset.create", "task.create", "session.capture"],
     "post /memories": ["asset.publish"],
-    "patch /memories/{memory}": ["asset.publish"],
+    "patch /memories/{memory}": ["entry.link", "asset.publish"],
     "post /search": [],
     "post /recall": ["task.create"],
     "post /feedback": ["proposal.open", "feedback.give"],
     "post /tasks": ["task.create"],
-    "patch /tasks/{task}": ["task.update"],
+    "patch /tasks/{task}": ["task.update", "task.finish"],
+    "put /tasks/{task}/bindings/{shared}": ["task.bind"],
+    "put /decisions/{decision}/wrong": ["decision.mark_wrong"],
+    "post /queries": ["query.create"],
+    "patch /queries/{query}": ["query.update"],
     "post /proposals/{proposal}/approve": ["asset.publish", "proposal.approved"],
     "post /proposals/{proposal}/reject": ["proposal.rejected"],
     "patch /proposals/{proposal}": ["proposal.assign"],
@@ -50,6 +55,7 @@ def noted(caller, method, path, body=None):
 @pytest.mark.parametrize("route", WRITES)
 def test_every_write_is_noted(admin, agent, route):
     assert noted(admin, *prepare(route, admin, agent)) == EVENTS[route]
+    assert set(EVENTS[route]) <= set(ACTIONS)
 
 
 def test_so_is_every_change_without_a_body(admin, agent):
@@ -59,6 +65,11 @@ def test_so_is_every_change_without_a_body(admin, agent):
     invitation = admin.post("/invitations", {"role": "member"})["id"]
     admin.put("/roles/ops")
     admin.put(f"/agents/Builder/bindings/{asset}")
+    admin.put(f"/tasks/{task}/bindings/{asset}")
+    query = admin.post("/queries", {"name": "Lunch", "query": "lunch"})["id"]
+    admin.recall("lunch")
+    [decision] = admin.list("/decisions")
+    admin.put(f"/decisions/{decision['id']}/wrong")
     changes = {
         f"post /memories/{memory}/share": "asset.publish",
         f"delete /memories/{memory}": "entry.withdraw",
@@ -66,6 +77,9 @@ def test_so_is_every_change_without_a_body(admin, agent):
         f"delete /memories/{memory}?purge=true": "entry.purge",
         f"post /proposals/{held}/cancel": "proposal.cancelled",
         f"post /tasks/{task}/refresh": "task.refresh",
+        f"delete /tasks/{task}/bindings/{asset}": "task.unbind",
+        f"delete /queries/{query}": "query.delete",
+        f"delete /decisions/{decision['id']}/wrong": "decision.unmark",
         f"put /assets/{asset}/grants/agent/Builder": "asset.grant",
         f"delete /assets/{asset}/grants/agent/Builder": "asset.revoke",
         f"delete /agents/Builder/bindings/{asset}": "agent.unbind",
@@ -75,6 +89,7 @@ def test_so_is_every_change_without_a_body(admin, agent):
         "delete /members/olive": "member.remove",
     }
     assert {call: " ".join(noted(admin, *call.split())) for call in changes} == changes
+    assert set(changes.values()) <= set(ACTIONS)
 
 
 def test_an_event_says_who_and_what_but_holds_no_memory(admin, agent):

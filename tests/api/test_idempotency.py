@@ -36,6 +36,13 @@ def test_a_repeated_verdict_or_delete_succeeds_again(agent, reviewer):
         assert agent.call("delete", path, status=204, idempotency_key="b") is None
 
 
+def test_a_query_is_saved_once(owner):
+    body = {"name": "Ports", "query": "port"}
+    first = owner.call("post", "/queries", body, 201, idempotency_key="k")
+    assert owner.call("post", "/queries", body, 201, idempotency_key="k") == first
+    assert owner.list("/queries") == [first]
+
+
 def test_it_names_one_request_of_one_key(agent, other_agent):
     agent.call("post", "/tasks", {"name": "Move"}, idempotency_key="k")
     for path, body in [("/tasks", {"name": "Stay"}), ("/agents", {"name": "Move"})]:

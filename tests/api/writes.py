@@ -25,6 +25,8 @@ PLACE = {"repo": SCOPE["repo"]}
 CORRECTION = {"text": MEMORY["text"], "scope": PLACE, "evidence": "a"}
 QUERY = {"query": "port", "scope": PLACE, "as_of": "2030-01-01"}
 TASK = {"name": "Move", "goal": "g", "scope": PLACE, "outcome": "o"}
+BINDING = {"mode": "summary", "priority": 1, "version": 1}
+SAVED_QUERY = {"name": "n", "query": "port", "agent": "Builder", "scope": PLACE, "budget_tokens": 9}
 
 WRITES = {
     "post /capture": {
@@ -35,13 +37,19 @@ WRITES = {
         "end": True,
     },
     "post /memories": MEMORY
-    | {"occurred_at": "2020-01-01", "supersedes": ["{memory}"], "share": True, "asset": "{shared}"},
-    "patch /memories/{memory}": CORRECTION,
+    | {"occurred_at": "2020-01-01", "supersedes": ["{memory}"], "share": True, "asset": "{shared}"}
+    | {"because_of": ["{reason}"]},
+    "patch /memories/{memory}": CORRECTION | {"because_of": ["{reason}"]},
     "post /search": QUERY | {"scope": SCOPE, "kinds": ["atom"], "asset": "{shared}", "limit": 5},
-    "post /recall": QUERY | {"session": "s", "task": "t", "budget_tokens": 500},
+    "post /recall": QUERY
+    | {"session": "s", "task": "t", "budget_tokens": 500, "resend": True, "task_kind": "design"},
     "post /feedback": {"verdict": "wrong", "item": "{memory}", "pack": "{pack}", "note": "n"},
     "post /tasks": TASK,
-    "patch /tasks/{task}": TASK,
+    "patch /tasks/{task}": TASK | {"state": "finished"},
+    "put /tasks/{task}/bindings/{shared}": BINDING,
+    "put /decisions/{decision}/wrong": {"note": "n"},
+    "post /queries": SAVED_QUERY | {"expected": ["{memory}"], "unwanted": ["{reason}"]},
+    "patch /queries/{query}": SAVED_QUERY | {"expected": [], "expects_nothing": True},
     "post /proposals/{proposal}/approve": CORRECTION | {"note": "n"},
     "post /proposals/{proposal}/reject": {"note": "n"},
     "patch /proposals/{proposal}": {"assignee": "adam"},
@@ -63,7 +71,7 @@ WRITES = {
     "put /assets/{skill}/files/a.md": {"text": "t", "note": "n", "version": 1, "proposal": "p"},
     "post /agents": {"name": "n", "prompt": "p"},
     "patch /agents/Builder": {"prompt": "p"},
-    "put /agents/Builder/bindings/{shared}": {"mode": "summary", "priority": 1, "version": 1},
+    "put /agents/Builder/bindings/{shared}": BINDING,
     "post /keys": {"name": "n", "agent": "Builder", "read_only": True, "expires_at": "2999-01-01"},
     "patch /me": {"open_private_memory": True},
     "patch /team": {"name": "n", "require_second_person": True, "confidence_threshold": 0.5},
@@ -88,7 +96,13 @@ def prepare(route, admin, agent):
         known["skill"] = admin.add_skill("deploy")
         known["fork"] = admin.post(f"/assets/{known['skill']}/fork")["id"]
         admin.put(f"/assets/{known['fork']}/files/b.md", {"text": "b"})
+    if "{decision}" in route:
+        known["decision"] = admin.list("/decisions")[0]["id"]
+    if "{query}" in route:
+        known["query"] = admin.post("/queries", {"name": "Old", "query": "port"})["id"]
     body = WRITES[route]
+    if "{reason}" in str(body):
+        known["reason"] = admin.remember("The kitchen closes early.", share=True)["id"]
     for place, value in places(body):
         if isinstance(value, str):
             body = replaced(body, place, value.format(**known))

@@ -5,7 +5,7 @@ from collections import Counter
 
 from axe_playwright_python.base import AXE_SCRIPT
 
-from tests.browser.calls import call
+from tests.browser.calls import call, press
 from tests.urls.test_every_url import read_rules
 
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
@@ -43,14 +43,18 @@ def faults_of(page):
     return [f"{page.url} {fault}" for fault in dict.fromkeys(faults)]
 
 
-def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page):
+def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, tmp_path):
     key, link = hub.add_user("maya", "harbor-demo", "admin")
     said = {"role": "user", "content": "We must never deploy on Fridays."}
     call(hub, key, "/capture", {"session": "Planning", "messages": [said], "end": True})
-    pack = call(hub, key, "/recall", {"query": "Where are the deploy manifests?"})
+    task = call(hub, key, "/tasks", {"name": "Move", "goal": "Leave the old cluster."})["id"]
+    pack = call(hub, key, "/recall", {"query": "Where are the deploy manifests?", "task": task})
     call(hub, key, "/feedback", {"verdict": "wrong", "item": pack["items"][0]["id"]})
     skill = call(hub, key, "/assets?kind=skill")["results"][0]["id"]
     fork = call(hub, key, f"/assets/{skill}/fork", {})["id"]
+    (tmp_path / "Deploys.md").write_text("# Deploys\n\nRoll out **the canary** first.\n")
+    hub.run("import", str(tmp_path), "--kind", "wiki", key=key)
+    wiki = f"/t/harbor-demo/assets/{call(hub, key, '/assets?kind=wiki')['results'][0]['id']}"
     invitation = call(hub, key, "/invitations", {"role": "member"})["url"].removeprefix(hub.url)
     hub.wait_for_jobs(key)
 
@@ -59,6 +63,8 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page):
     waiting = [
         "/t/harbor-demo/",
         f"/t/harbor-demo/assets/{fork}/merge",
+        wiki,
+        f"{wiki}?path=Deploys.md",
         "/new-team",
         "/sign-in",
         invitation,
@@ -69,7 +75,7 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page):
         path = waiting.pop(0)
         route = route_of(path, routes)
         # Proposals, assets and entries come in several kinds.
-        enough = 8 if route.endswith(("review/<id>", "assets/<id>")) else 1
+        enough = {"t/<team>/assets/<id>": 10, "t/<team>/review/<id>": 8}.get(route, 1)
         if path in seen or visits[route] == enough or NO_PAGES.search(route):
             continue
         seen.add(path)
@@ -77,5 +83,19 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page):
         assert page.goto(hub.url + path).status == 200, path
         waiting += page.evaluate(LINKS)
         faults += faults_of(page)
+
+    # These are the answers to forms.
+    page.goto(f"{hub.url}/t/harbor-demo/playground?pack={pack['pack']}")
+    press(page, "Run recall")
+    page.get_by_role("heading", name="In the pack").wait_for()
+    faults += faults_of(page)
+    page.goto(f"{hub.url}/t/harbor-demo/queries")
+    press(page, "Run all")
+    page.get_by_text("Passing:").wait_for()
+    faults += faults_of(page)
+    page.goto(f"{hub.url}/t/harbor-demo/review")
+    press(page, "Run saved queries")
+    page.get_by_text("Unchanged:").wait_for()
+    faults += faults_of(page)
     assert not faults, "\n".join(faults)
     assert {route for route in routes if not NO_PAGES.search(route)} == set(visits)

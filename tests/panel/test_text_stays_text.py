@@ -1,4 +1,5 @@
 import re
+from urllib.parse import urljoin
 
 import pytest
 
@@ -18,7 +19,9 @@ def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
         "evidence": [{"ref": f"https://example.com/{HOSTILE}", "quote": HOSTILE}, "javascript:1"],
     }
     admin.put(f"/agents/Builder/bindings/{asset}")
-    shared = admin.remember(f"Shared {HOSTILE}", share=True, **fields)
+    why = admin.remember(f"The reason is {HOSTILE}", share=True)["id"]
+    shared = admin.remember(f"Shared {HOSTILE}", share=True, because_of=why, **fields)
+    proposal = agent.remember(f"An idea: {HOSTILE}", share=True, because_of=why)["proposal"]
     agent.patch(f"/memories/{shared['id']}", {"text": f"Changed {HOSTILE}"})
     agent.post("/feedback", {"verdict": "wrong", "item": shared["id"], "note": HOSTILE})
     files = {
@@ -27,9 +30,22 @@ def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
     }
     owner.upload(files, share=True)
     admin.upload(files)
+    admin.upload({f"{HOSTILE}.md": f"# {HOSTILE}\n\n{HOSTILE}"}, kind="wiki", name=HOSTILE)
+    about = {"name": HOSTILE, "scope": fields["scope"]}
+    task = admin.post("/tasks", about | {"goal": HOSTILE, "outcome": HOSTILE})["id"]
+    admin.put(f"/tasks/{task}/bindings/{asset}")
+    admin.post("/queries", about | {"query": HOSTILE, "expected": [shared["id"]]})
     message = {"role": "user", "content": HOSTILE, "name": HOSTILE}
-    admin.post("/capture", {"session": HOSTILE, "messages": [message]})
+    admin.post("/capture", {"session": HOSTILE, "messages": [message], "task": task})
     run_jobs()
+    pack = admin.recall(HOSTILE, session=HOSTILE, task=task)["pack"]
+    admin.post("/feedback", {"verdict": "missed", "pack": pack, "note": HOSTILE})
+    admin.put(f"/decisions/{admin.list('/decisions')[0]['id']}/wrong", {"note": HOSTILE})
+
+    for path in ("playground", "queries/run", f"review/{proposal}/rehearse"):
+        page = admin.browser.post(f"/t/acme/{path}", {"query": HOSTILE, "task": task})
+        assert page.status_code == 200, path
+        assert "<img src=x" not in page.text and "&lt;img src=x" in page.text, path
 
     waiting, seen, showing = ["/t/acme/", "/t/acme/library?q=onerror"], set(), 0
     while waiting:
@@ -41,9 +57,11 @@ def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
         assert "<img src=x" not in response.text, path
         assert 'href="javascript' not in response.text, path
         showing += "&lt;img src=x" in response.text
-        links = re.findall(r'href="(/t/[^"#]*)', response.text)
-        waiting += [link.replace("&amp;", "&") for link in links]
+        links = re.findall(r'href="((?:/t/|\?path=)[^"#]*)', response.text)
+        waiting += [urljoin(path, link.replace("&amp;", "&")) for link in links]
     assert showing == len(seen) > 25
+    for part in ("/tasks/", "/packs/", "/queries/", "/decisions", "/playground?", "?path="):
+        assert any(part in path for path in seen), part
 
 
 @pytest.mark.parametrize(

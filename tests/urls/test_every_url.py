@@ -56,6 +56,8 @@ def world(team, owner, agent, admin, reviewer):
     admin.reject(decided)
     fork = owner.post(f"/assets/{asset}/fork")["id"]
     owner.put(f"/assets/{fork}/grants/agent/Builder")
+    memory = owner.remember(f"The offsite is in {PRIVATE_WORD}.", asset=asset)["id"]
+    pack = agent.recall(PRIVATE_WORD)["pack"]
     return {
         "fork": fork,
         "decided": decided["proposal"],
@@ -63,9 +65,11 @@ def world(team, owner, agent, admin, reviewer):
         "assets": asset,
         "skill": imported["files"][0]["asset"],
         "files": "SKILL.md",
-        "memories": owner.remember(f"The offsite is in {PRIVATE_WORD}.", asset=asset)["id"],
+        "memories": memory,
         "sessions": Session.objects.get().pk,
-        "packs": agent.recall(PRIVATE_WORD)["pack"],
+        "packs": pack,
+        "decisions": agent.list(f"/decisions?pack={pack}")[0]["id"],
+        "queries": owner.post("/queries", {"name": "Q", "query": "port"})["id"],
         "imports": imported["id"],
         "jobs": job.pk,
         "keys": agent.key.pk,
