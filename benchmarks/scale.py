@@ -66,7 +66,8 @@ def _prepare(size: int, agents: "dict[str, Actor]") -> "Team":
 
 def _agreement(actor: "Actor", client: Client, text: str) -> float:
     """The share of the hub's top 10 that is in the exact one, or ties with the last of it."""
-    from assets.search.queries import Query, search
+    from assets.search.pools import Query
+    from assets.search.queries import search
 
     exact = search(actor, Query(text, limit=20))
     cut = exact[:10][-1].match.score - 1e-6

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from django.db.models import QuerySet
-
 from assets.models import Passage, Revision, Turn
 from assets.models.entries import UNSHOWN
 from assets.search.conversations import named_speakers, rank_turns
 from assets.search.feedback import with_feedback
-from assets.search.pools import KINDS, Query, visible_assets, visible_pool
+from assets.search.pools import KINDS, Query, visible_pool
 from assets.search.questions import read_question
 from assets.search.ranking import rank
 from assets.search.scoring import Match, Weights
@@ -40,10 +38,6 @@ def passage_texts(matches: list[Match]) -> dict[int, str]:
     """By passage id. One that was purged a moment ago is missing."""
     statement = f"SELECT id, text FROM {Passage._meta.db_table} WHERE id = ANY(%(ids)s::bigint[])"
     return dict(matches and fetch(statement, {"ids": [match.passage_id for match in matches]}))
-
-
-def visible_passages(actor: Actor, query: Query) -> QuerySet[Passage]:
-    return Passage.objects.filter(asset__in=visible_assets(actor, query))
 
 
 def _hits(matches: list[Match]) -> list[Hit]:

@@ -1,5 +1,6 @@
 from typing import TypeVar
 
+from django.db import connection
 from django.db.models import Model, Q, QuerySet, Value
 from django.db.models.functions import Lower
 from django.db.models.lookups import Exact
@@ -17,6 +18,12 @@ def find(queryset: QuerySet[M], field: str | None = None, /, **lookup: object) -
         thing = queryset.model._meta.verbose_name
         raise NotFound(_("No such %(thing)s.") % {"thing": thing}, field)
     return found[0]
+
+
+def release_connection() -> None:
+    """Before waiting for a remote service, which would otherwise drain the pool when it is slow."""
+    if not connection.in_atomic_block:
+        connection.close()
 
 
 def named(name: str, field: str = "name") -> Q:

@@ -6,9 +6,9 @@ from time import perf_counter
 from typing import Any
 
 from django.conf import settings
-from django.db import connection
 
 from hub.accounts.actors import Actor
+from hub.db.queries import release_connection
 from hub.decisions.models import Decision
 from hub.decisions.outages import Breaker
 from hub.decisions.services import SERVICES, confidences
@@ -66,8 +66,7 @@ def _ask(decision: Decision, query: str, candidates: Sequence[Candidate]) -> Non
     if not _breaker.allows():
         decision.cause = Decision.Cause.PAUSED
         return
-    if not connection.in_atomic_block:
-        connection.close()  # back to the pool, which a slow service would otherwise drain
+    release_connection()
     try:
         reply = SERVICES[decision.service](_question(decision.purpose, query, candidates))
         # Nonsense is paid for too.

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.utils import timezone
 from numpy.typing import NDArray
 
+from hub.db.queries import release_connection
 from hub.llm.models import ModelUnavailable, is_local, model_files
 
 logger = logging.getLogger(__name__)
@@ -129,6 +130,7 @@ class RemoteEmbedder(Embedder):
         )
 
     def _embed(self, texts: list[str], timeout: float) -> Vectors:
+        release_connection()
         reply = self._client.embeddings.create(
             model=self.name, input=texts, encoding_format="float", timeout=timeout
         )

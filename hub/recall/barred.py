@@ -7,7 +7,8 @@ from django.utils.translation import gettext_lazy as _
 
 from assets.models import Entry, Revision
 from assets.scopes import Scope, in_scope
-from assets.search.queries import KINDS, Query, search
+from assets.search.pools import KINDS, Query
+from assets.search.queries import search
 from hub.accounts.actors import Actor
 from hub.recall.models import Pack
 

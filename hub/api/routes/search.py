@@ -4,7 +4,8 @@ from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.permissions import find_asset
 from assets.models import Turn
 from assets.scopes import Scope
-from assets.search.queries import KINDS, Hit, Query, search
+from assets.search.pools import KINDS, Query
+from assets.search.queries import Hit, search
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.shapes.fields import Input, Output, ScopeIn, Text, Time, optional, scope_out
