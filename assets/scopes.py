@@ -75,7 +75,7 @@ class Scope:
         return cls(**values)
 
     def stated(self) -> dict[str, str]:
-        return {name: value for name, value in asdict(self).items() if value}
+        return {name: value for name, value in vars(self).items() if value}
 
     def columns(self) -> dict[str, Any]:
         """The revision's columns for this scope, with the forms that SQL compares."""

@@ -10,6 +10,7 @@ from hub.accounts.actions.agents import require_manager
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent
 from hub.audit.actions import record
+from hub.db.prepared import Sql, compiled, fetch, keeping_sql, load
 from hub.db.queries import find
 
 Holder = Agent | Task
@@ -71,15 +72,23 @@ def reachable_assets(actor: Actor, agent: Agent) -> set[str]:
     return set(found.values_list("pk", flat=True))
 
 
+@keeping_sql(lambda actor, task: (actor.standing, task and task.pk))
+def _held(actor: Actor, task: Task | None) -> Sql | None:
+    held = (Q(agent=actor.agent) if actor.agent else Q()) | (Q(task=task) if task else Q())
+    if not held:
+        return None
+    return compiled(Binding.objects.restrict(actor).filter(held).order_by().values("id"), "held")
+
+
 def own_bindings(actor: Actor, task: Task | None = None) -> list[Binding]:
     """The readable bindings of the actor's agent and of the task, highest priority first.
 
     Where both bind an asset, the task's counts.
     """
-    held = (Q(agent=actor.agent) if actor.agent else Q()) | (Q(task=task) if task else Q())
-    if not held:
-        return []
-    found = list(Binding.objects.restrict(actor).filter(held).select_related("asset"))
+    held = _held(actor, task)
+    ids = [one for (one,) in fetch(*held)] if held else []
+    found = load(Binding, "id", ids, ("asset",))
+    found.sort(key=lambda binding: (-binding.priority, binding.created_at))
     for binding in found:  # so that naming the holder takes no query
         binding.agent, binding.task = (None, task) if binding.task_id else (actor.agent, None)
     of_task = {binding.asset_id for binding in found if binding.task_id}

@@ -1,6 +1,6 @@
 from __future__ import annotations
 
-from typing import Self, cast
+from typing import Self
 
 from django.core.exceptions import EmptyResultSet
 from django.db import models
@@ -13,6 +13,7 @@ from assets.access import Action, allowed
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, Team, User
 from hub.db.fields import IdField, MaskedText
+from hub.db.prepared import keeping_sql
 
 
 class AssetQuerySet(models.QuerySet["Asset"]):
@@ -92,16 +93,13 @@ class Asset(models.Model):
         return 0 if self.first_owner_id == actor.user.pk else self.shared_from
 
 
+@keeping_sql(lambda actor, action="read": (actor.standing, action))
 def asset_ids(actor: Actor, action: Action = "read") -> RawSQL:
-    """`restrict` as a subquery. Its SQL is kept, never its rows: a page asks a dozen times."""
-    key = action, actor.membership.role, actor.membership.open_private_memory
-    if key not in actor.memo:
-        try:
-            query = Asset.objects.restrict(actor, action).values("pk").query
-            actor.memo[key] = RawSQL(*query.sql_with_params())
-        except EmptyResultSet:
-            actor.memo[key] = RawSQL("SELECT '' WHERE false", [])
-    return cast(RawSQL, actor.memo[key])
+    """`restrict` as a subquery."""
+    try:
+        return RawSQL(*Asset.objects.restrict(actor, action).values("pk").query.sql_with_params())
+    except EmptyResultSet:
+        return RawSQL("SELECT '' WHERE false", [])
 
 
 class UserGrant(UserObjectPermissionBase):

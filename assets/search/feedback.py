@@ -24,9 +24,7 @@ RECENT_A_PERSON = 10
 LIKE_QUERY = 0.3  # the share of terms that two queries must have in common
 UNKNOWN_QUERY = 0.5  # how much `irrelevant` counts if it came without a pack
 
-_JUDGED = (
-    "SELECT revision_id FROM assets_feedback WHERE revision_id = ANY(%(ids)s) GROUP BY 1"
-)
+_JUDGED = "SELECT revision_id FROM assets_feedback WHERE revision_id = ANY(%(ids)s) GROUP BY 1"
 
 
 def _likeness(asked: set[int], then: list[int]) -> float:

@@ -1,8 +1,7 @@
 """The passages that a query may find, as SQL to go inside the statement that ranks them."""
 
-import functools
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -13,7 +12,7 @@ from assets.models import Asset, Entry, Passage
 from assets.models.entries import Pins, is_live
 from assets.scopes import Scope, in_scope
 from hub.accounts.actors import Actor
-from hub.db.prepared import Sql, compiled
+from hub.db.prepared import Sql, compiled, keeping_sql
 
 KINDS = ("turn", "atom", "scenario", "persona", "skill", "wiki", "code")
 _NO_ROWS = Sql("SELECT '' AS id WHERE false", {})
@@ -87,28 +86,13 @@ def visible_assets(actor: Actor, query: Query) -> QuerySet[Asset]:
     return assets.filter(pk=query.asset.pk) if query.asset else assets
 
 
-@dataclass(frozen=True)
-class _Asking:
-    """Equal to another where the SQL would be."""
-
-    key: tuple[object, ...]
-    actor: Actor = field(compare=False)
-    query: Query = field(compare=False)
+def _narrowing(actor: Actor, query: Query) -> Hashable:
+    unused = {"text": None, "limit": None}
+    hashable = {"kinds": tuple(query.kinds), "pins": frozenset(query.pins.items())}
+    return actor.standing, *(vars(query) | unused | hashable).values()
 
 
-@functools.lru_cache(maxsize=1000)
-def _pool(asking: _Asking) -> Pool:
-    actor, query = asking.actor, asking.query
+@keeping_sql(_narrowing)
+def visible_pool(actor: Actor, query: Query) -> Pool:
     # Recall judges a skill by its name and description alone.
     return pool_of(visible_assets(actor, query), query.kinds, _check(query), not query.for_pack)
-
-
-def visible_pool(actor: Actor, query: Query) -> Pool:
-    """Its SQL is kept between requests. Its rows never are, so a revoke holds at once."""
-    narrowing = vars(query) | {
-        "text": None,
-        "limit": None,
-        "kinds": tuple(query.kinds),
-        "pins": frozenset(query.pins.items()),
-    }
-    return _pool(_Asking((actor.standing, *narrowing.values()), actor, replace(query, text="")))

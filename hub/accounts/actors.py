@@ -1,7 +1,6 @@
 """Who is acting. Every action and every restricted query takes an Actor."""
 
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
@@ -16,8 +15,6 @@ class Actor:
     read_only: bool = False
     # Set for work that no person is watching, whichever key it bears: it has an agent's powers.
     unattended: bool = False
-    # What was worked out from the above, for the length of one request or job.
-    memo: dict[Any, Any] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @property
     def team(self) -> Team:

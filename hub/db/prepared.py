@@ -5,8 +5,8 @@ SQL is kept, and each connection keeps their plans. No row is ever kept.
 """
 
 import functools
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, TypeVar
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import psycopg
 from django.core.exceptions import EmptyResultSet
@@ -16,11 +16,35 @@ from django.db.models.expressions import RawSQL
 from django.db.models.lookups import Exact
 
 M = TypeVar("M", bound=Model)
+P = ParamSpec("P")
+T = TypeVar("T")
+
+MAX_KEPT = 2000
 
 
 class Sql(NamedTuple):
     text: str
     params: Mapping[str, Any]
+
+
+def keeping_sql(key: Callable[..., Hashable]) -> Callable[[Callable[P, T]], Callable[P, T]]:
+    """Cache a function that builds SQL, by a key that holds all that the SQL depends on."""
+
+    def decorate(build: Callable[P, T]) -> Callable[P, T]:
+        kept: dict[Hashable, T] = {}
+
+        @functools.wraps(build)
+        def cached(*args: P.args, **kwargs: P.kwargs) -> T:
+            name = key(*args, **kwargs)
+            if (found := kept.get(name)) is None:
+                if len(kept) >= MAX_KEPT:
+                    kept.clear()
+                found = kept[name] = build(*args, **kwargs)
+            return found
+
+        return cached
+
+    return decorate
 
 
 def compiled(queryset: QuerySet[Any, Any], name: str) -> Sql | None:

@@ -1,5 +1,7 @@
 import pytest
 
+from hub.api.routes.recall import ItemOut, RecallOut, SourceOut
+from hub.api.routes.search import HitOut
 from hub.text.tokens import estimate_tokens
 from tests.cast import Caller, ids, run_jobs, texts
 
@@ -158,3 +160,14 @@ def test_a_question_in_chinese_recalls_by_its_subject(agent):
     run_jobs()
     assert [item["id"] for item in agent.recall("退款有什么限制？")["items"]] == [refunds["id"]]
     assert agent.recall("我们为什么要给猫洗澡？")["items"] == []
+
+
+def test_answers_built_by_hand_have_the_documented_fields(agent):
+    agent.remember(PORT, evidence="4be1f0a")
+    agent.say(PORT)
+    pack = agent.recall(QUESTION)
+    [item] = pack["items"]
+    assert (set(pack), set(item)) == (set(RecallOut().fields), set(ItemOut().fields))
+    assert set(item["source"]) == set(SourceOut().fields)
+    assert item["source"]["evidence"] == [{"kind": "commit", "ref": "4be1f0a", "quote": ""}]
+    assert {name for hit in agent.search(QUESTION) for name in hit} == set(HitOut().fields)

@@ -1,15 +1,18 @@
-from django.db.models import prefetch_related_objects
+from collections import defaultdict
+
 from rest_framework import serializers
 
-from assets.models import Feedback
+from assets.models import Evidence, Feedback
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.routes.search import QueryIn
-from hub.api.shapes.fields import NoteIn, Output, optional
+from hub.api.shapes.fields import Built, NoteIn, Output, optional, scope_out
 from hub.api.shapes.memories import EvidenceOut
+from hub.db.prepared import load
 from hub.recall.feedback import give_feedback
+from hub.recall.items import Item
 from hub.recall.models import TaskKind
-from hub.recall.packs import Recalled, recall
+from hub.recall.packs import recall
 from hub.recall.requests import DEFAULT_BUDGET, RecallRequest
 
 
@@ -28,51 +31,80 @@ class RecallIn(QueryIn):
 
 
 class SourceOut(Output):
-    asset_name = serializers.CharField(source="asset.name")
-    visibility = serializers.CharField(source="asset.visibility")
-    author = serializers.CharField(source="revision.author.username", allow_null=True)
-    agent = serializers.CharField(source="revision.agent.name", allow_null=True)
-    occurred_at = serializers.DateTimeField(source="revision.occurred_at", allow_null=True)
-    evidence = EvidenceOut(source="revision.evidence", many=True, default=[])
+    asset_name = serializers.CharField()
+    visibility = serializers.CharField()
+    author = serializers.CharField(allow_null=True)
+    agent = serializers.CharField(allow_null=True)
+    occurred_at = serializers.DateTimeField(allow_null=True)
+    evidence = EvidenceOut(many=True)
 
 
 class ItemOut(Output):
     id = serializers.CharField()
     kind = serializers.CharField()
-    asset = serializers.CharField(source="asset.pk")
+    asset = serializers.CharField()
     title = serializers.CharField()
     text = serializers.CharField()
     score = serializers.FloatField(allow_null=True, help_text="Null unless the query brought it")
     version = serializers.IntegerField(help_text="The version of the asset that was read")
     why = serializers.CharField()
-    source = SourceOut(source="*")  # type: ignore[assignment]
-    scope = serializers.DictField(source="revision.scope.stated", default={})
+    source = SourceOut()  # type: ignore[assignment]
+    scope = scope_out(None)
     tier = serializers.CharField(allow_null=True, help_text="A hint is unverified")
     form = serializers.CharField(help_text="full, cut or summary")
-    open = serializers.CharField(source="opened_by", help_text="The call that gives all of it")
+    open = serializers.CharField(help_text="The call that gives all of it")
     conflicts = serializers.ListField(child=serializers.CharField())
     because_of = serializers.ListField(child=serializers.CharField(), help_text="Its reasons")
 
 
-class RecallOut(Output):
-    pack = serializers.CharField(source="pack.pk")
+class RecallOut(Built):
+    pack = serializers.CharField()
     context = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
-    tokens = serializers.IntegerField(source="pack.tokens")
+    tokens = serializers.IntegerField()
     items = ItemOut(many=True)
-    task_kind = serializers.ChoiceField(TaskKind.choices, source="pack.plan.task_kind")
+    task_kind = serializers.ChoiceField(TaskKind.choices, )
     notices = serializers.ListField(child=serializers.CharField())
 
 
+def _describe(item: Item, evidence: list[Data]) -> Data:
+    revision = item.revision
+    own = ("id", "kind", "title", "text", "score", "version", "why", "tier", "form", "conflicts")
+    return {name: getattr(item, name) for name in own} | {
+        "asset": item.asset_id,
+        "scope": revision.scope.stated() if revision else {},
+        "open": item.opened_by,
+        "because_of": item.because_of,
+        "source": {
+            "asset_name": item.asset.name,
+            "visibility": item.asset.visibility,
+            "author": revision and revision.author.username,
+            "agent": revision and revision.agent and revision.agent.name,
+            "occurred_at": revision and revision.occurred_at,
+            "evidence": evidence,
+        },
+    }
+
+
 @operation(body=RecallIn, returns=RecallOut, reads=True)
-def recall_pack(actor: Actor, data: Data) -> Recalled:
+def recall_pack(actor: Actor, data: Data) -> Data:
     """Get a Memory Pack for a prompt.
 
     Bindings come first, then what matches the query well enough. `context` is empty if nothing
     applies.
     """
     recalled = recall(actor, RecallRequest(**data))
-    prefetch_related_objects([i.revision for i in recalled.items if i.revision], "evidence")
-    return recalled
+    evidence = defaultdict(list)
+    revisions = [item.revision_id for item in recalled.items if item.revision]
+    for one in sorted(load(Evidence, "revision", revisions), key=lambda one: one.pk):
+        evidence[one.revision_id].append({"kind": one.kind, "ref": one.ref, "quote": one.quote})
+    return {
+        "pack": recalled.pack.pk,
+        "context": recalled.context,
+        "tokens": recalled.pack.tokens,
+        "items": [_describe(item, evidence[item.revision_id or 0]) for item in recalled.items],
+        "task_kind": recalled.pack.plan["task_kind"],
+        "notices": recalled.notices,
+    }
 
 
 class FeedbackIn(NoteIn):

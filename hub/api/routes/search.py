@@ -8,7 +8,7 @@ from assets.search.pools import KINDS, Query
 from assets.search.queries import Hit, search
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
-from hub.api.shapes.fields import Input, Output, ScopeIn, Text, Time, optional, scope_out
+from hub.api.shapes.fields import Built, Input, Output, ScopeIn, Text, Time, optional, scope_out
 from hub.api.shapes.memories import MAX_TEXT, OneOrMany
 
 # A longer text is shown as the passage that matched.
@@ -48,7 +48,7 @@ class HitOut(Output):
     name = serializers.CharField(required=False)
 
 
-class SearchOut(Output):
+class SearchOut(Built):
     items = HitOut(many=True)
 
 
@@ -66,7 +66,7 @@ def _describe(hit: Hit) -> Data:
             "kind": "turn",
             "asset": source.session.asset_id,
             "title": source.session.title,
-            "scope": Scope(repo=source.repo).stated(),
+            "scope": {"repo": source.repo} if source.repo else {},
             "external_id": source.external_id,
             "session": source.session.external_id,
             "role": source.role,

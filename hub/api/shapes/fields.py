@@ -44,6 +44,13 @@ class Output(serializers.Serializer[Any]):
     pass
 
 
+class Built(Output):
+    """Documents an answer that its route builds itself, as a serializer would be too slow."""
+
+    def to_representation(self, instance: Any) -> Any:
+        return instance
+
+
 class Text(serializers.CharField):
     """A string, and not a number that could be written as one."""
 
