@@ -17,8 +17,9 @@ from assets.models.search import NEIGHBOURLY
 from assets.search.keywords import sparse
 from assets.search.pools import Pool
 from assets.search.questions import Question
-from assets.search.ranking import best_matches, fixed_plans, select
+from assets.search.ranking import best_matches
 from assets.search.scoring import CHECKED, COSINE, IN_POOL, SIGNALS, STAND_IN, Match, Weights
+from assets.search.statements import fixed_plans, select
 from hub.text.terms import words
 
 Trait = Passage.Trait

@@ -4,11 +4,8 @@ Access and scope apply before every LIMIT: a hidden row can neither be returned 
 permitted one. The statements leave the planner no choices, so that one plan serves every query.
 """
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
 from typing import Any
 
-from django.db import connection, transaction
 from psycopg import sql
 
 from assets.search.pools import Pool
@@ -23,8 +20,8 @@ from assets.search.scoring import (
     Match,
     Weights,
 )
+from assets.search.statements import fixed_plans, select, set_locally
 from assets.search.vectors import MAX_INDEXED_DIMENSIONS
-from hub.db.prepared import fetch
 
 EXACT_UP_TO = 2000  # passages in the pool; past it, candidates are picked first
 CANDIDATES = 40  # beyond the limit, from each of keywords and vectors
@@ -62,7 +59,7 @@ _BEST = f"""
 _JUDGED = "(p.kind <> 'skill' OR p.position = 0 OR %(whole_skills)s)"
 _VECTORS = f"""
     SELECT v.passage_id, {COSINE} AS cosine FROM assets_vector v
-    WHERE {OF_POOL.format("v")} AND v.model = %(tag)s AND %(tag)s <> ''
+    WHERE {OF_POOL.format("v")} AND (v.model = %(tag)s) IS TRUE AND %(tag)s <> ''
 """
 # A full join can only be made by hashing or merging, however few rows the planner expects.
 _OF_ALL = f"""
@@ -91,42 +88,13 @@ _BY_HNSW = f"""
 """
 
 
-def select(pool: Pool, statement: str, params: Mapping[str, Any]) -> list[Any]:
-    """Run a statement in which `readable` is the pool's assets."""
-    text = f"WITH readable AS MATERIALIZED ({pool.assets}) {statement}"
-    return fetch(text, {**pool.params, **params})
-
-
-@contextmanager
-def fixed_plans() -> Iterator[None]:
-    """Plan once for all values, and as if every table were large."""
-    settings = {"plan_cache_mode": "force_generic_plan", "enable_seqscan": "off"}
-    nested = connection.in_atomic_block
-    with transaction.atomic(savepoint=False):
-        _set_locally(settings)
-        yield
-        if nested:  # or they would last as long as the caller's transaction
-            _set_locally(dict.fromkeys(settings, "DEFAULT"))
-
-
-def _set_locally(settings: Mapping[str, object]) -> None:
-    with connection.cursor() as cursor:
-        cursor.execute(";".join(f"SET LOCAL {name} = {value}" for name, value in settings.items()))
-
-
 def _by_vector(question: Question, few: bool, wanted: int) -> list[str]:
     if question.vector is None:
         return []
     width = len(question.vector)
     if few or width > MAX_INDEXED_DIMENSIONS:
         return [_BY_SCAN]
-    _set_locally(
-        {
-            "hnsw.iterative_scan": "relaxed_order",
-            "hnsw.ef_search": min(wanted, 1000),
-            "hnsw.scan_mem_multiplier": 4,
-        }
-    )
+    set_locally({"hnsw.iterative_scan": "relaxed_order", "hnsw.ef_search": min(wanted, 1000)})
     tag = sql.quote(question.tag).replace("%", "%%")
     return [_BY_HNSW.format(tag=tag, width=width)]
 

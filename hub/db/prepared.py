@@ -102,20 +102,26 @@ def load(
 ) -> list[M]:
     """As `filter(field__in=values).select_related(*related).defer(*deferred)`.
 
-    `related` names each step: "session" before "session__asset".
+    `related` names each step: "session" before "session__asset". Rows share what they
+    have in common.
     """
     if not (values := list(values)):
         return []
     text, tables = _loading(model, field, related, deferred)
-    return [_instance(row, tables) for row in fetch(text, {"values": values})]
+    known: dict[tuple[str, object], Model] = {}
+    return [_instance(row, tables, known) for row in fetch(text, {"values": values})]
 
 
-def _instance(row: tuple[Any, ...], tables: list[_Table]) -> Any:
+def _instance(
+    row: tuple[Any, ...], tables: list[_Table], known: dict[tuple[str, object], Model]
+) -> Any:
     made: dict[str, Model | None] = {}
     start = 0
     for path, model, names in tables:
         values, start = row[start : start + len(names)], start + len(names)
-        made[path] = None if values[0] is None else model.from_db(DEFAULT_DB_ALIAS, names, values)
+        if values[0] is not None and (path, values[0]) not in known:  # the primary key
+            known[path, values[0]] = model.from_db(DEFAULT_DB_ALIAS, names, values)
+        made[path] = known.get((path, values[0]))
         parent, _joint, name = path.rpartition("__")
         if path and (holder := made[parent]):
             holder._state.fields_cache[name] = made[path]

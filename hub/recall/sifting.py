@@ -61,7 +61,7 @@ def _same_claim(one: str, other: str, outlines: list[list[str]]) -> bool:
     few, many = sorted(outlines, key=len)
     return (
         len(few) >= SAME_WORDS * len(many) > 0
-        and set(few) <= set(many)
+        and all(word in many for word in few)
         and _follows(few, many)
         and not ENVIRONMENTS.intersection(many).difference(few)
         and pivots(one) == pivots(other)

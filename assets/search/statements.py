@@ -1,0 +1,43 @@
+"""Run the statements of a search, each by the one plan that it is written for."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from django.db import connection, transaction
+
+from assets.search.pools import Pool
+from hub.db.prepared import fetch
+
+# Postgres cannot know how much a key may read, and a kept plan outlives the table's size. With
+# these off it goes by indexes, and still sorts or hashes where there is no other way.
+_PLANNER = {
+    "plan_cache_mode": "force_generic_plan",
+    "enable_seqscan": "off",
+    "enable_sort": "off",
+    "enable_hashjoin": "off",
+    "enable_mergejoin": "off",
+    "jit": "off",
+    "work_mem": "'16MB'",  # also bounds how far HNSW looks for visible rows
+}
+
+
+def select(pool: Pool, statement: str, params: Mapping[str, Any]) -> list[Any]:
+    """Run a statement in which `readable` is the pool's assets."""
+    text = f"WITH readable AS MATERIALIZED ({pool.assets}) {statement}"
+    return fetch(text, {**pool.params, **params})
+
+
+def set_locally(settings: Mapping[str, object]) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(";".join(f"SET LOCAL {name} = {value}" for name, value in settings.items()))
+
+
+@contextmanager
+def fixed_plans() -> Iterator[None]:
+    nested = connection.in_atomic_block
+    with transaction.atomic(savepoint=False):
+        set_locally(_PLANNER)
+        yield
+        if nested:  # or they would last as long as the caller's transaction
+            set_locally(dict.fromkeys(_PLANNER, "DEFAULT"))
