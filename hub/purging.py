@@ -12,7 +12,7 @@ from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
 from hub.decisions.actions import forget_notes
-from hub.recall.models import Pack
+from hub.recall.packs import forget_queries
 from hub.replays.actions import forget_replays
 from reviews.actions.proposals import close_proposal
 from reviews.models import Comment, Proposal
@@ -54,7 +54,7 @@ def purge(actor: Actor, entry: Entry, turns: bool = False) -> None:
     drop_passages(asset.team_id, Passage.objects.filter(revision__in=revisions))
     Feedback.objects.filter(revision__in=revisions).update(note="", terms=[])
     # A pack holds only the entry's id, but the query that found it may well quote it.
-    Pack.objects.filter(items__revision__in=revisions).update(query="")
+    forget_queries(asset.team_id, list(revisions.values_list("pk", flat=True)))
     blanked = dict.fromkeys(["title", "summary", "text"], "") | Scope().columns()
     # An empty range of versions: no pin and no rollback reaches it.
     revisions.update(data=None, removed_in=F("added_in"), **blanked)

@@ -39,7 +39,7 @@ def contradict(one: Revision, other: Revision) -> bool:
     return apply_together(one, other) and find_conflict(one.text, other.text) is not None
 
 
-def pivots(text: str) -> list[str]:
+def _pivots(text: str) -> list[str]:
     return sorted(_PIVOT.findall(text.lower().replace("n't", " not").replace("n’t", " not")))
 
 
@@ -49,7 +49,7 @@ def say_the_same(one: str, other: str) -> bool:
     return (
         len(few) >= SAME_WORDS * len(many) > 0
         and few == [term for term in many if term in few]
-        and pivots(one) == pivots(other)
+        and _pivots(one) == _pivots(other)
         and find_conflict(one, other) is None
     )
 

@@ -1,3 +1,5 @@
+import re
+
 from django.db import transaction
 from django.db.models import Case, F, IntegerField, Q, QuerySet, When
 from django.db.models.expressions import RawSQL
@@ -12,9 +14,10 @@ from hub.accounts.actors import Actor, require_person, require_writer
 from hub.audit.actions import record, record_changes
 from hub.db.locks import lock
 from hub.db.queries import find, named
-from hub.errors import Conflict, Forbidden
+from hub.errors import Conflict, Forbidden, Invalid
 from hub.text.secrets import mask
 
+_ID = re.compile("tsk_[a-z2-7]{16}")
 # `|| '{}'` unpacks the stored value once, rather than for each asset.
 _NOTED = """
     ((SELECT versions || '{}' FROM assets_baseline WHERE task_id = %s) ->> assets_asset.id)::int
@@ -50,9 +53,11 @@ def _take_baseline(task: Task) -> None:
     Baseline(task=task, versions=dict(shared.values_list("pk", "version"))).save()
 
 
-def _claim_name(actor: Actor, name: str) -> None:
-    lock("task", actor.team.pk, mask(name))
-    if Task.objects.restrict(actor).filter(name=mask(name)).exists():
+def _claim_name(actor: Actor, name: str, task_id: str = "") -> None:
+    if _ID.fullmatch(name):
+        raise Invalid(_("This would be taken for a task's id."), "name")
+    lock("task names", actor.team.pk)
+    if Task.objects.restrict(actor).filter(named(mask(name))).exclude(pk=task_id).exists():
         raise Conflict(_("The team already has a task with this name."), "name")
 
 
@@ -67,8 +72,11 @@ def create_task(actor: Actor, name: str, **values: object) -> Task:
 
 
 def use_task(actor: Actor, reference: str) -> Task | None:
-    """The task with this id or name, created on first use unless the key is read-only."""
-    found = Task.objects.restrict(actor).filter(Q(pk=reference) | Q(name=mask(reference)))
+    """The task with this id or name. A name is created on first use unless the key is read-only."""
+    tasks = Task.objects.restrict(actor)
+    if _ID.fullmatch(reference):
+        return find(tasks, "task", pk=reference)
+    found = tasks.filter(named(mask(reference)))
     if (task := found.first()) or actor.read_only:
         return task
     try:
@@ -85,7 +93,7 @@ def update_task(actor: Actor, task: Task, **values: object) -> Task:
     if values.keys() - {"outcome"} and not actor.in_person and task.owner_id != actor.user.pk:
         raise Forbidden(_("An agent may only note the outcome of another person's task."))
     if values.get("name", task.name) != task.name:
-        _claim_name(actor, str(values["name"]))
+        _claim_name(actor, str(values["name"]), task.pk)
     state = str(values.pop("state", task.state))
     record_changes(actor, "task.update", task, values, task.pk, task.name)
     if state != task.state:

@@ -1,7 +1,7 @@
 """Store candidate revisions, and publish them as a version."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -18,6 +18,7 @@ from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, User
 from hub.audit.actions import record
 from hub.errors import Conflict, Invalid, NotFound
+from hub.text.rewording import outline
 from hub.text.tokens import estimate_tokens
 
 ITEM_FRAME = 35  # tokens that a pack spends on an item's id and labels
@@ -58,6 +59,17 @@ def _candidate(
     )
 
 
+def _dated(draft: Draft, edit: Edit) -> Draft:
+    """A correction that says something else did not occur when the old words did."""
+    base = edit.base
+    if base is None or edit.writer or draft.occurred_at != base.occurred_at:
+        return draft
+    if draft.text == base.text or outline(draft.text) == outline(base.text):
+        return draft
+    moved = draft.valid_from != base.valid_from
+    return replace(draft, occurred_at=None if moved else timezone.now())
+
+
 def store_candidates(actor: Actor, asset: Asset, edits: Sequence[Edit]) -> list[Step]:
     """Nobody recalls these until `publish_version` puts them in a version."""
     steps: list[Step] = []
@@ -72,7 +84,7 @@ def store_candidates(actor: Actor, asset: Asset, edits: Sequence[Edit]) -> list[
                 path=edit.draft.path,
                 review_by=edit.draft.review_by,
             )
-            revision = _candidate(actor, asset, entry, edit.draft, edit.writer)
+            revision = _candidate(actor, asset, entry, _dated(edit.draft, edit), edit.writer)
             evidence += [Evidence(revision=revision, **vars(c)) for c in edit.draft.evidence]
         assert entry is not None
         steps.append(Step(entry, edit.base, revision))

@@ -3,6 +3,7 @@ from __future__ import annotations
 from typing import Self
 
 from django.db import models
+from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
@@ -38,7 +39,7 @@ class Task(models.Model):
 
     class Meta:
         verbose_name = _("task")
-        constraints = [models.UniqueConstraint(fields=["team", "name"], name="one_task_a_name")]
+        constraints = [models.UniqueConstraint("team", Lower("name"), name="one_task_a_name")]
 
 
 class Baseline(models.Model):

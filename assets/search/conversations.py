@@ -80,12 +80,13 @@ def _mentions(names: Iterable[str], text: str) -> Iterable[tuple[str, re.Match[s
     for name in names:
         if name.lower() in ROLES or not name.strip():
             continue
+        whole, first = re.escape(name), re.escape(name.split()[0])
         # Where one side has no capitals they tell nothing, and a common word is then no name.
-        caseless = (text.islower() or name.islower()) and words(name)
-        forms = "|".join(map(re.escape, [name, name.split()[0]]))
+        if (text.islower() or name.islower()) and words(name):
+            whole = f"(?i:{whole})"
+        forms = whole if name.islower() else f"{whole}|{first}"
         pattern = rf"(?<![\w./-])(?:{forms})(?:['’]s)?(?![\w/-]|\.\w)"
-        flags = re.ASCII | (re.IGNORECASE if caseless else 0)
-        yield from ((name, found) for found in re.finditer(pattern, text, flags))
+        yield from ((name, found) for found in re.finditer(pattern, text, re.ASCII))
 
 
 def named_speakers(pool: Pool, text: str) -> tuple[dict[str, float], str]:
@@ -96,9 +97,10 @@ def named_speakers(pool: Pool, text: str) -> tuple[dict[str, float], str]:
     weights, rest = {}, list(text)
     for name, found in mentions:
         weights[name] = 1 if found.start() == mentions[-1][1].start() else NAMED_LATER
-        rest[found.start() : found.end()] = " " * len(found[0])
+        if not found[0].islower():  # or it may be meant as a word after all
+            rest[found.start() : found.end()] = " " * len(found[0])
     without = " ".join("".join(rest).split())
-    return weights, without if weights and words(without) else text
+    return weights, without if weights and words(without[:NAMES_WITHIN]) else text
 
 
 def _term_groups(question: Question) -> list[str]:

@@ -15,6 +15,7 @@ from hub.accounts.actors import Actor
 from hub.db.prepared import Sql, compiled, keeping_sql
 
 KINDS = ("turn", "atom", "scenario", "persona", "skill", "wiki", "code")
+_CHECKED = ("id", "revision_id", "turn_id", "kind", "position")
 _NO_ROWS = Sql("SELECT '' AS id WHERE false", {})
 
 
@@ -41,7 +42,7 @@ class Pool:
     """
 
     assets: str  # selects `id`
-    check: str  # selects `id` and `entry_id`
+    check: str  # selects `_CHECKED` and `entry_id`
     params: dict[str, Any]
 
 
@@ -50,7 +51,7 @@ def pool_of(
 ) -> Pool:
     """`check` is a condition on passages. The kinds are either turns or entries."""
     entry = Value("") if "turn" in kinds else F("revision__entry")
-    passing = compiled(Passage.objects.filter(check).values("id", entry_id=entry), "check")
+    passing = compiled(Passage.objects.filter(check).values(*_CHECKED, entry_id=entry), "check")
     readable = compiled(assets.values("id"), "asset") or _NO_ROWS
     assert passing is not None
     params = {**readable.params, **passing.params, "kinds": [*kinds], "whole_skills": whole_skills}

@@ -2,6 +2,7 @@
 
 import logging
 import math
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -24,6 +25,7 @@ logger = logging.getLogger(__name__)
 # People speak of a thing for some days after it happened.
 AFTERMATH = timedelta(days=7)
 MOST_WORDS = 12  # rare ones. However long a prompt is, no memory shares many more with it.
+READ_AT_EACH_END = 10_000  # characters
 DATES_WITHIN = 1000  # characters; a date further on is in something pasted
 
 
@@ -78,6 +80,9 @@ def _telling(team_id: int, text: str, terms: QueryTerms) -> dict[int, float]:
 def read_question(
     team_id: int, text: str, now: datetime | None = None, use_vectors: bool = True
 ) -> Question:
+    text = unicodedata.normalize("NFKC", text)  # first, as it can make a text many times longer
+    if len(text) > 2 * READ_AT_EACH_END:
+        text = f"{text[:READ_AT_EACH_END]} {text[-READ_AT_EACH_END:]}"
     terms = weigh_query(team_id, text)
     return Question(
         terms,

@@ -26,7 +26,7 @@ from assets.search.vectors import MAX_INDEXED_DIMENSIONS
 EXACT_UP_TO = 2000  # passages in the pool; past it, candidates are picked first
 CANDIDATES = 40  # beyond the limit, from each of keywords and vectors
 KEYWORD_CANDIDATE_BUDGET = 5000
-KEYWORD_ROUNDS = 3
+ROUNDS = 4
 # How many vectors a scan compares in the time that HNSW takes to find one more neighbour.
 HNSW_STEP = 20
 
@@ -43,8 +43,8 @@ _SIZE = f"""
     ) vectors
 """
 _BEST = f"""
-    SELECT best.id, revision_id, turn_id, checked.entry_id, asset_id, kind, keyword, cosine,
-        identifier, date, speaker, score
+    SELECT best.id, best.revision_id, best.turn_id, checked.entry_id, asset_id, best.kind,
+        keyword, cosine, identifier, date, speaker, score
     FROM (
         SELECT * FROM (
             SELECT DISTINCT ON (revision_id, turn_id) *, {SCORE} AS score
@@ -56,7 +56,7 @@ _BEST = f"""
     ) best, {{checked}}
     ORDER BY score DESC, best.id DESC LIMIT %(limit)s
 """
-_JUDGED = "(p.kind <> 'skill' OR p.position = 0 OR %(whole_skills)s)"
+_JUDGED = "({0}.kind <> 'skill' OR {0}.position = 0 OR %(whole_skills)s)"
 _VECTORS = f"""
     SELECT v.passage_id, {COSINE} AS cosine FROM assets_vector v
     WHERE {OF_POOL.format("v")} AND (v.model = %(tag)s) IS TRUE AND %(tag)s <> ''
@@ -65,7 +65,8 @@ _VECTORS = f"""
 _OF_ALL = f"""
     SELECT p.*, v.cosine
     FROM (
-        SELECT {SIGNALS} FROM assets_passage p WHERE {OF_POOL.format("p")} AND {_JUDGED} OFFSET 0
+        SELECT {SIGNALS} FROM assets_passage p WHERE {OF_POOL.format("p")}
+            AND {_JUDGED.format("p")} OFFSET 0
     ) p
     FULL JOIN ({_VECTORS} OFFSET 0) v ON v.passage_id = p.id
 """
@@ -73,9 +74,14 @@ _OF_CANDIDATES = f"""
     SELECT {SIGNALS},
         (SELECT {COSINE} FROM assets_vector v WHERE v.passage_id = p.id AND v.model = %(tag)s)
             AS cosine
-    FROM assets_passage p WHERE p.id = ANY(ARRAY({{candidates}})) AND {_JUDGED}
+    FROM assets_passage p WHERE p.id = ANY(ARRAY({{candidates}}))
 """
-_FIRST_CHECKED = "(SELECT ranked.id FROM ({ranked} OFFSET 0) ranked, {checked} LIMIT %(wanted)s)"
+_FIRST_CHECKED = f"""(
+    SELECT ranked.id FROM ({{ranked}} OFFSET 0) ranked, {{checked}}
+    WHERE {_JUDGED.format("checked")}
+        AND coalesce(checked.turn_id, checked.revision_id::text) <> ALL(%(found)s::text[])
+    LIMIT %(wanted)s
+)"""
 _BY_KEYWORD = f"""
     SELECT p.id FROM assets_passage p WHERE p.terms && %(rarest)s::int[] AND {IN_POOL.format("p")}
     ORDER BY p.weights <#> %(terms)s::sparsevec, p.id DESC
@@ -127,12 +133,18 @@ def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -
         _FIRST_CHECKED.format(ranked=ranked, checked=checked)
         for ranked in [_BY_KEYWORD, *_by_vector(question, size <= scanned, wanted)]
     )
-    # Rarity is the team's: the rarest terms may occur in hidden rows alone.
-    for rarest in question.terms.by_rarity(KEYWORD_CANDIDATE_BUDGET)[:KEYWORD_ROUNDS]:
-        matches = best_of(_OF_CANDIDATES.format(candidates=candidates), rarest=rarest)
-        if any(match.keyword for match in matches):
+    signals = _OF_CANDIDATES.format(candidates=candidates)
+    groups, matches = question.terms.by_rarity(KEYWORD_CANDIDATE_BUDGET), list[Match]()
+    for _round in range(ROUNDS):
+        found = [match.turn_id or str(match.revision_id) for match in matches]
+        more = best_of(signals, rarest=groups[0], found=found)
+        matches += more
+        if len(groups) > 1 and not any(match.keyword for match in more):
+            del groups[0]  # rarity is the team's: the rarest terms may occur in hidden rows alone
+        elif not more or len(matches) >= limit:
             break
-    return matches
+        # Otherwise the passages of a few long texts took the candidates' places.
+    return sorted(matches, key=lambda match: -match.score)[:limit]
 
 
 def rank(pool: Pool, question: Question, weights: Weights, limit: int) -> list[Match]:

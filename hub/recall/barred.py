@@ -1,11 +1,14 @@
 """What matches a pack's query but was never a candidate. Recall does not look, so a trace does."""
 
+import math
 from dataclasses import dataclass, replace
 
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from assets.actions.tasks import task_pins
 from assets.models import Entry, Revision
+from assets.models.entries import Pins
 from assets.scopes import Scope, in_scope
 from assets.search.pools import KINDS, Query
 from assets.search.queries import search
@@ -24,6 +27,7 @@ class Cause(models.TextChoices):
     NOT_YET_VALID = "not_yet_valid", _("Not yet valid")
     OUT_OF_SCOPE = "out_of_scope", _("Out of scope")
     UNBOUND = "unbound", _("The agent keeps to its bindings")
+    NEWER = "newer", _("Newer than the task: refresh it")
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,7 @@ class Barred:
     cause: Cause
 
 
-def _cause(pack: Pack, revision: Revision, applies: bool, bound: bool) -> Cause | None:
+def _cause(pack: Pack, revision: Revision, applies: bool, bound: bool, pins: Pins) -> Cause | None:
     moment = pack.as_of or pack.created_at
     causes = {
         Cause.BACKGROUND: revision.entry.tier == Entry.Tier.BACKGROUND,
@@ -41,6 +45,7 @@ def _cause(pack: Pack, revision: Revision, applies: bool, bound: bool) -> Cause 
         Cause.NOT_YET_VALID: revision.valid_from and revision.valid_from > moment,
         Cause.OUT_OF_SCOPE: revision.scope.stated() and not applies,
         Cause.UNBOUND: not bound,
+        Cause.NEWER: (revision.added_in or 0) > pins.get(revision.asset_id, math.inf),
     }
     return next((cause for cause, holds in causes.items() if holds), None)
 
@@ -66,5 +71,7 @@ def barred_from(reader: Actor, pack: Pack) -> list[Barred]:
     rule = in_scope(Scope(**pack.scope), pack.as_of or pack.created_at, for_pack=True)
     applying = set(Revision.objects.filter(rule, pk__in=[one.pk for one in found]).only("pk"))
     bound = {hit.source for hit in reached}
-    causes = [(one, _cause(pack, one, one in applying, one in bound)) for one in found]
+    pinned = pack.task and pack.task.pinned_at <= pack.created_at  # not refreshed since
+    pins = task_pins(actor, pack.task) if pack.task and pinned else {}
+    causes = [(one, _cause(pack, one, one in applying, one in bound, pins)) for one in found]
     return [Barred(revision, cause) for revision, cause in causes if cause][:SHOWN]

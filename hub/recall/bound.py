@@ -125,7 +125,7 @@ def bound_items(assembly: Assembly, room: int) -> tuple[list[Item], list[Item]]:
             least = offer.whole
         elif offer.binding.mode == Binding.Mode.ALWAYS and cost(least):
             asset_id = offer.binding.asset_id
-            notices.append(f"Bound asset {asset_id} is too long for the budget: it is a summary.")
+            notices.append(f"Bound asset {asset_id} is too long for this budget: it is a summary.")
         given += least
     for item in filter(received.has, given):
         assembly.leave_out(item, Reason.ALREADY_SENT)

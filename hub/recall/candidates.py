@@ -3,12 +3,13 @@
 import math
 from dataclasses import replace
 from statistics import fmean
+from typing import NamedTuple
 
 from django.db.models.functions import Left
 
 from assets.models import Binding, Entry, Revision
 from assets.search.feedback import with_feedback
-from assets.search.pools import visible_pool
+from assets.search.pools import Query, visible_pool
 from assets.search.questions import read_question
 from assets.search.ranking import rank
 from assets.search.scoring import Match, Weights
@@ -17,17 +18,19 @@ from hub.decisions.models import Decision
 from hub.recall.assembly import Assembly
 from hub.recall.items import Item
 from hub.recall.models import Part, Reason
+from hub.text.prompts import topics_of
 
 # Turns are evidence: nobody has vouched for them, so they are for search only.
 KINDS = ("atom", "scenario", "persona", "skill", "wiki", "code")
-CONSIDERED = 30
+CONSIDERED, FOR_A_TOPIC = 30, 3
 # For matching every word. Unlike raw BM25, it means the same in a library of any size.
 KEYWORDS, FEWEST_WORDS = 0.3, 2
 IDENTIFIER, DATE, ON_DEMAND = 0.3, 0.1, 0.1
 
 WORTH_A_LOOK = 0.2  # below this, it is neither offered to the decision service nor traced
 THRESHOLD = 0.36
-DOCUMENT_THRESHOLD = 0.42  # the best of its many passages is often near by chance
+TOPIC_THRESHOLD = 0.42  # each topic is one more chance of a match by accident
+DOCUMENT_THRESHOLD = 0.5  # the best of its many passages is often near by chance
 # A wrong skill costs a whole detour, and descriptions are written to sound apt. So the best must
 # stand out from the crowd of those that came after the first few; its runners-up may trail it.
 SKILL_BASE, CROWD_SHARE, SKILL_RANGE, RUNNER_UP = 0.243, 0.75, (0.36, 0.52), 0.08
@@ -42,20 +45,20 @@ def _merit(match: Match) -> float:
     return match.score + match.spared
 
 
-def _ranked(assembly: Assembly) -> list[Match]:
-    team, query = assembly.actor.team.pk, assembly.query
+def _ranked(assembly: Assembly, query: Query, limit: int) -> list[Match]:
+    team = assembly.actor.team.pk
     question = read_question(team, query.text, query.as_of)
     all_words = max(question.attainable, FEWEST_WORDS * question.terms.rarest)
+    question = replace(question, attainable=all_words)
     weights = Weights(KEYWORDS / all_words, IDENTIFIER, DATE)
-    matches = rank(visible_pool(assembly.actor, query), question, weights, CONSIDERED)
+    matches = rank(visible_pool(assembly.actor, query), question, weights, limit)
     favoured = {one.asset_id for one in assembly.bindings if one.mode == Binding.Mode.ON_DEMAND}
-    matches = [
+    return [
         replace(match, parts=match.parts | {Part.BINDING.value: ON_DEMAND})
         if match.asset_id in favoured
         else match
-        for match in with_feedback(matches, team, query.text)
+        for match in with_feedback(matches, team, assembly.request.query)
     ]
-    return sorted(matches, key=lambda match: -match.score)
 
 
 def _skill_bar(matches: list[Match]) -> float:
@@ -65,6 +68,37 @@ def _skill_bar(matches: list[Match]) -> float:
     lowest, highest = SKILL_RANGE
     bar = min(max(SKILL_BASE + CROWD_SHARE * fmean(crowd), lowest), highest)
     return bar - RUNNER_UP if merits and merits[0] >= bar else bar
+
+
+class _Judged(NamedTuple):
+    match: Match
+    bar: float  # for its kind
+    behind: float  # for its distance from the best
+
+    @property
+    def confidence(self) -> float:
+        return 1 / (1 + math.exp((max(self.bar, self.behind) - _merit(self.match)) / DOUBT))
+
+
+def _against(matches: list[Match], bars: dict[str, float]) -> list[_Judged]:
+    best = max((_merit(one) - one.parts.get(Part.IDENTIFIER, 0) for one in matches), default=0)
+    return [_Judged(match, bars[match.kind], SHARE_OF_BEST * best) for match in matches]
+
+
+def _judged(assembly: Assembly) -> list[_Judged]:
+    """Best first. An atom may answer the whole prompt, or any one of its topics."""
+    query = assembly.query
+    if not query.text:
+        return []
+    ranked = _ranked(assembly, query, CONSIDERED)
+    bars = dict.fromkeys(KINDS, THRESHOLD) | dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
+    judged = _against(ranked, bars | {"skill": _skill_bar(ranked)})
+    for topic in topics_of(query.text):
+        ranked = _ranked(assembly, replace(query, text=topic, kinds=["atom"]), FOR_A_TOPIC)
+        judged += _against(ranked, {"atom": TOPIC_THRESHOLD})
+    surest = {one.match.entry_id: one for one in sorted(judged, key=lambda one: one.confidence)}
+    worthy = [one for one in surest.values() if _merit(one.match) >= WORTH_A_LOOK]
+    return sorted(worthy, key=lambda one: -one.match.score)
 
 
 def _descriptions(matches: list[Match]) -> dict[int | None, str]:
@@ -78,30 +112,21 @@ def _descriptions(matches: list[Match]) -> dict[int | None, str]:
 
 def picked_matches(assembly: Assembly, given: list[Item]) -> tuple[list[Match], Decision | None]:
     """Best first, and besides what bindings have given. None of their content is loaded."""
-    ranked, bound = _ranked(assembly), {item.id for item in given}
-    matches = [one for one in ranked if _merit(one) >= WORTH_A_LOOK and one.entry_id not in bound]
-    if not matches:
+    bound, request = {item.id for item in given}, assembly.request
+    judged = [one for one in _judged(assembly) if one.match.entry_id not in bound]
+    if not judged:
         return [], None
-    bars = dict.fromkeys(KINDS, THRESHOLD) | dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
-    bars["skill"] = _skill_bar(ranked)
-    behind = SHARE_OF_BEST * max(map(_merit, ranked))
-
-    request = assembly.request
+    matches = [one.match for one in judged]
     described = _descriptions(matches) if is_remote() and not request.scorer_only else {}
     candidates = [
-        Candidate(
-            match.entry_id,
-            match.kind,
-            described.get(match.revision_id, ""),
-            1 / (1 + math.exp((max(bars[match.kind], behind) - _merit(match)) / DOUBT)),
-        )
-        for match in matches
+        Candidate(match.entry_id, match.kind, described.get(match.revision_id, ""), one.confidence)
+        for match, one in zip(matches, judged, strict=True)
     ]
     decision = decide(assembly.actor, request.query, candidates, request.scorer_only)
     by_scorer = Decision.Service.SCORER in (decision.service, decision.fallback)
-    for match in matches:
+    for match, bar, _behind in judged:
         if match.entry_id not in decision.picks:
-            low = Reason.WEAK if _merit(match) < bars[match.kind] else Reason.BEHIND
+            low = Reason.WEAK if _merit(match) < bar else Reason.BEHIND
             assembly.leave_out(match, low if by_scorer else Reason.NOT_PICKED)
     picked = [match for match in matches if match.entry_id in decision.picks]
     if not by_scorer:

@@ -18,6 +18,7 @@ CLOSING = "</team_memory>"
 FRAME_TOKENS = estimate_tokens(OPENING + CLOSING)
 # Shorter than this, what is left of a cut text misleads more than it helps.
 SHORTEST_CUT = 25
+LONGEST_PATH = 60  # escaped, a Chinese one would cost more than the rest of its item
 
 _FRAME_TAG = re.compile(r"[<＜﹤](?=[^\w<＜﹤]*team\W{0,3}_?\W{0,3}memory)", re.IGNORECASE)
 _GROUPS = {
@@ -118,14 +119,15 @@ class Item:
         asset, version = f"GET /api/v1/assets/{self.asset.pk}", f"?version={self.version}"
         if self.revision is None:
             return f"{asset}/entries{version}"
-        if path := self.revision.entry.path:
-            return f"{asset}/files/{quote(path)}{version}"
-        return f"GET /api/v1/memories/{self.id}"
+        if 0 < len(path := quote(self.revision.entry.path)) <= LONGEST_PATH:
+            return f"{asset}/files/{path}{version}"
+        pinned = self.version != self.asset.version
+        return f"GET /api/v1/memories/{self.id}{version if pinned else ''}"
 
     def supersedes(self, other: "Item") -> bool:
-        """Not if the old words have been written down again since."""
+        """Not if the old words were written down again since, nor the team's by a private note."""
         mine, theirs = self.revision, other.revision
-        if mine is None or theirs is None:
+        if mine is None or theirs is None or other.asset.shared > self.asset.shared:
             return False
         return theirs.digest in self.superseded and theirs.recorded_at < mine.recorded_at
 

@@ -46,9 +46,11 @@ def _reasons(assembly: Assembly, ids: list[str]) -> dict[str, Item]:
     return {item.id: item for item in linked(assembly, items, follow=False)}
 
 
-def _digests(ids: list[str]) -> dict[str, list[str]]:
+def _digests(assembly: Assembly, ids: list[str]) -> dict[str, list[str]]:
+    """A link is made when it is proposed. It counts once its target has really gone."""
     found = defaultdict(list)
     published = Revision.objects.filter(entry__in=ids, added_in__isnull=False)
+    published = published.exclude(entry__in=published.live(assembly.query.pins).values("entry"))
     for entry, digest in published.values_list("entry", "digest"):
         found[entry].append(digest)
     return found
@@ -64,12 +66,12 @@ def linked(assembly: Assembly, items: list[Item], follow: bool = True) -> list[I
         return [target for some in links[kind].values() for target in some]
 
     rivals = _rivals(assembly, ids) if (ids := targets(Kind.CONFLICTS_WITH)) else set()
-    digests = _digests(ids) if (ids := targets(Kind.SUPERSEDES)) else {}
+    digests = _digests(assembly, ids) if (ids := targets(Kind.SUPERSEDES)) else {}
     reasons = _reasons(assembly, ids) if follow and (ids := targets(Kind.BECAUSE_OF)) else {}
 
     def with_links(item: Item) -> Item:
         old = links[Kind.SUPERSEDES][item.id]
-        because = [one for one in links[Kind.BECAUSE_OF][item.id] if one in reasons.keys() - old]
+        because = [one for one in links[Kind.BECAUSE_OF][item.id] if one in reasons]
         against = [one for one in links[Kind.CONFLICTS_WITH][item.id] if one in rivals]
         why = f"The reason for {item.id}"
         return replace(

@@ -1,9 +1,11 @@
 """Assemble a Memory Pack: access, scope, bindings, ranking, decision, budget."""
 
 from dataclasses import dataclass
+from itertools import product
 from time import perf_counter
 
 from django.db import connection, transaction
+from django.db.models import Q
 
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.tasks import task_pins, use_task
@@ -16,11 +18,12 @@ from hub.recall.assembly import Assembly
 from hub.recall.bound import bound_items
 from hub.recall.candidates import KINDS, picked_matches
 from hub.recall.items import FRAME_TOKENS, Item, render
-from hub.recall.models import Pack, PackItem
+from hub.recall.models import Pack, PackItem, Reason
 from hub.recall.planning import plan_for
 from hub.recall.received import received_by
 from hub.recall.requests import RecallRequest
 from hub.recall.retrieved import retrieved_items
+from hub.text.prompts import subject_of
 from hub.text.secrets import mask
 from hub.text.tokens import estimate_tokens
 
@@ -38,16 +41,21 @@ class Recalled:
 
 def _start(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
     bindings = own_bindings(actor, task)
+    kept = task_pins(actor, task) if task else {}
     query = Query(
-        request.query,
+        subject_of(request.query),
         KINDS,
         scope=Scope(**task.scope | request.scope.stated()) if task else request.scope,
         as_of=request.as_of,
-        pins=(task_pins(actor, task) if task else {}) | binding_pins(actor, bindings),
+        pins=kept | binding_pins(actor, bindings),
         for_pack=True,
         task=task and task.pk,
     )
-    return Assembly(actor, request, query, bindings, received_by(actor, request))
+    received = received_by(actor, request)
+    notices = [f"{one}, which this session received, has been withdrawn." for one in received.gone]
+    if kept:
+        notices.append(f"Newer versions of {len(kept)} of its assets wait for a task refresh.")
+    return Assembly(actor, request, query, bindings, received, notices)
 
 
 def _store(pack: Pack, items: list[Item], decision: Decision | None) -> None:
@@ -77,6 +85,8 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
     items += retrieved_items(assembly, matches, plan, given, room)
     context = render(items)
 
+    if any(one["reason"] == Reason.BUDGET and one["score"] for one in assembly.left_out):
+        assembly.notices.append("Some matches did not fit the budget.")
     served = {item.revision_id for item in items if item.revision}
     left_out = [one for one in assembly.left_out if one["revision"] not in served]
     pack = Pack(
@@ -99,3 +109,11 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
     )
     _store(pack, items, decision)
     return Recalled(pack, context, items, assembly.notices)
+
+
+def forget_queries(team_id: int, revision_ids: list[int]) -> None:
+    """Of the packs that served these revisions, or that they matched well enough to be in."""
+    found = Q(pk__in=PackItem.objects.filter(revision__in=revision_ids).values("pack"))
+    for revision, reason in product(revision_ids, set(Reason.values) - {Reason.WEAK}):
+        found |= Q(left_out__contains=[{"revision": revision, "reason": reason}])
+    Pack.objects.filter(found, team=team_id).update(query="")

@@ -1,6 +1,6 @@
 """What a session has received, and so need not be sent again."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from hub.accounts.actors import Actor
@@ -19,9 +19,14 @@ _SINCE_RESEND = """
             AND (team_id = %(team)s::bigint AND NOT playground) IS TRUE
             AND agent_id IS NOT DISTINCT FROM %(agent)s::bigint
     )
-    SELECT coalesce((SELECT entry_id FROM assets_revision WHERE id = revision_id), asset_id),
-        standing, form
-    FROM packs, LATERAL (SELECT * FROM recall_packitem WHERE pack_id = packs.id OFFSET 0) item
+    SELECT coalesce(entry.id, item.asset_id), standing, form,
+        entry.withdrawn_at > (SELECT max(created_at) FROM packs)
+    FROM packs
+    CROSS JOIN LATERAL (SELECT * FROM recall_packitem WHERE pack_id = packs.id OFFSET 0) item
+    LEFT JOIN LATERAL (
+        SELECT id, withdrawn_at FROM assets_entry
+        WHERE id = (SELECT entry_id FROM assets_revision WHERE id = item.revision_id) OFFSET 0
+    ) entry ON true
     WHERE created_at >= (SELECT coalesce(max(created_at), '-infinity') FROM packs WHERE resend)
     ORDER BY item.id
 """
@@ -31,6 +36,7 @@ _SINCE_RESEND = """
 class Received:
     # By item id, the standing and the form that it had when it was last sent.
     last: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    gone: Sequence[str] = ()  # the ids of those that were withdrawn since its last pack
 
     def has(self, item: Item) -> bool:
         """As it stands now, and at least as much of it."""
@@ -43,4 +49,5 @@ def received_by(actor: Actor, request: RecallRequest) -> Received:
         return Received()
     who = {"user": actor.user.pk, "team": actor.team.pk, "agent": actor.agent and actor.agent.pk}
     rows = fetch(_SINCE_RESEND, who | {"session": mask(request.session)})
-    return Received({item: (standing, form) for item, standing, form in rows})
+    last = {item: (standing, form) for item, standing, form, _gone in rows}
+    return Received(last, sorted({item for item, *_how, gone in rows if gone}))

@@ -13,15 +13,18 @@ from hub.recall.models import PackItem, Part, Reason
 from hub.recall.planning import Plan
 from hub.recall.sifting import about_the_query, without_repeats, without_superseded
 
-MAX_ITEMS, MAX_SKILLS = 12, 3
+MAX_ITEMS = 12
+MAX_SUMMARIES = 3  # of skills, and of pages
 
 
 def _why(match: Match) -> str:
-    parts = ["exact identifier"] if Part.IDENTIFIER in match.parts else []
-    parts += [f"keywords {match.keyword:.1f}"] if match.keyword else []
-    parts += [] if match.cosine is None else [f"meaning {match.cosine:.2f}"]
+    signals = {
+        "an exact identifier": Part.IDENTIFIER in match.parts,
+        "keywords": match.keyword,
+        "meaning": match.cosine is not None,
+    }
     lead = "Bound on demand, and matches" if Part.BINDING in match.parts else "Matches"
-    return f"{lead} the query ({', '.join(parts)})"
+    return f"{lead} the query by {' and '.join(name for name, has in signals.items() if has)}"
 
 
 def _loaded(assembly: Assembly, matches: list[Match]) -> list[Item]:
@@ -35,10 +38,15 @@ def _loaded(assembly: Assembly, matches: list[Match]) -> list[Item]:
 
 
 def _within_counts(assembly: Assembly, items: list[Item]) -> list[Item]:
-    skills = [item for item in items if item.kind == Entry.Kind.SKILL]
-    for skill in skills[MAX_SKILLS:]:
-        assembly.leave_out(skill, Reason.TOO_MANY)
-    return [item for item in items if item not in skills[MAX_SKILLS:]]
+    counts: Counter[str] = Counter()
+    kept = []
+    for item in items:
+        counts[item.kind] += 1
+        if item.kind == Entry.Kind.ATOM or counts[item.kind] <= MAX_SUMMARIES:
+            kept.append(item)
+        else:
+            assembly.leave_out(item, Reason.TOO_MANY)
+    return kept
 
 
 def _in_turn(items: list[Item], plan: Plan, cap: int) -> list[Item]:

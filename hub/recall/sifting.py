@@ -1,6 +1,7 @@
 """Drop what matches the query but would mislead, or would only say something again."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import replace
 
 from assets.models import Entry
@@ -8,17 +9,13 @@ from hub.recall.assembly import Assembly
 from hub.recall.items import Item
 from hub.recall.models import Part, Reason
 from hub.text.identifiers import identifiers, look_alike, without_identifiers
+from hub.text.rewording import additions, outline
 from hub.text.terms import words
 from reviews.claims import find_conflict
 from reviews.claims.vocabulary import ENVIRONMENTS
-from reviews.likeness import pivots
 
-SAME_WORDS = 0.8  # the share of the longer one's words that the shorter has
 # With more, a query is a pasted trace or diff, and is not about any one of them.
 FEW_IDENTIFIERS = 8
-# Verbs that one writer swaps for another without meaning anything by it, and filler.
-_LIGHT = frozenset(words("use run listen live keep store hold located sit rely"))
-_FILLER = frozenset(words("always must need currently now note remember team every still really"))
 
 
 def _names_another(query: str, text: str) -> bool:
@@ -45,64 +42,51 @@ def about_the_query(assembly: Assembly, items: list[Item]) -> list[Item]:
     return kept
 
 
-def _outline(text: str) -> list[str]:
-    said = (word for word in words(text) if word not in _FILLER)
-    return ["" if word in _LIGHT else word for word in dict.fromkeys(said)]
-
-
-def _follows(few: list[str], many: list[str]) -> bool:
-    """In the same order, but for a phrase that was moved to the front."""
-    kept = [word for word in many if word in few]
-    turns = range(len(few)) if len(few) > 2 else [0]
-    return any(few[turn:] + few[:turn] == kept for turn in turns)
-
-
-def _same_claim(one: str, other: str, outlines: list[list[str]]) -> bool:
-    few, many = sorted(outlines, key=len)
+def _covers(one: Item, other: Item, outlines: Callable[[str], list[str]]) -> bool:
+    """Whether the first says what the second does, in as many words or a few more."""
+    mine, theirs = one.revision, other.revision
+    if mine is None or theirs is None or other.id in one.conflicts:
+        return False
+    if mine.digest == theirs.digest:
+        return True
+    if not one.kind == other.kind == Entry.Kind.ATOM:
+        return False
+    added = additions(outlines(theirs.text), outlines(mine.text))
     return (
-        len(few) >= SAME_WORDS * len(many) > 0
-        and all(word in many for word in few)
-        and _follows(few, many)
-        and not ENVIRONMENTS.intersection(many).difference(few)
-        and pivots(one) == pivots(other)
-        and set(identifiers(one)) == set(identifiers(other))
-        and find_conflict(one, other) is None
+        added is not None
+        and not ENVIRONMENTS.intersection(words("".join(added)) + words(" ".join(added)))
+        and (mine.scope, mine.valid_to) == (theirs.scope, theirs.valid_to)
+        and find_conflict(mine.text, theirs.text) is None
     )
 
 
 def without_repeats(assembly: Assembly, items: list[Item], given: list[Item]) -> list[Item]:
-    """Of those that say the same, the best attested takes the place of the first."""
-    outline = functools.cache(_outline)
-
-    def same(one: Item, other: Item) -> bool:
-        mine, theirs = one.revision, other.revision
-        if mine is None or theirs is None or other.id in one.conflicts:
-            return False
-        if mine.digest == theirs.digest:
-            return True
-        return (
-            one.kind == other.kind == Entry.Kind.ATOM
-            and _same_claim(mine.text, theirs.text, [outline(mine.text), outline(theirs.text)])
-            and (mine.scope, mine.valid_to) == (theirs.scope, theirs.valid_to)
-        )
+    """Of those that say the same, the fullest and best attested takes the place of the first."""
+    covers = functools.partial(_covers, outlines=functools.cache(outline))
 
     def attested(item: Item) -> tuple[bool, bool, bool]:
         return assembly.received.has(item), item.tier == Entry.Tier.STRONG, item.asset.shared
 
+    def replaces(one: Item, other: Item) -> bool:
+        return covers(one, other) and attested(one) >= attested(other)
+
     kept: list[Item] = []
     for item in items:
-        if bound := next((other for other in given if same(item, other)), None):
+        if bound := next((other for other in given if covers(other, item)), None):
             assembly.leave_out(item, Reason.DUPLICATE, bound)
             continue
-        at = next((at for at, other in enumerate(kept) if same(item, other)), None)
-        if at is None:
+        for at, other in enumerate(kept):
+            pairs = [(other, item), (item, other)]
+            if pair := next((pair for pair in pairs if replaces(*pair)), None):
+                better, worse = pair
+                assembly.leave_out(worse, Reason.DUPLICATE, better)
+                # A conflict or a reason of either holds for both.
+                conflicts = list(dict.fromkeys(better.conflicts + worse.conflicts))
+                reasons = better.reasons or worse.reasons
+                kept[at] = replace(better, conflicts=conflicts, reasons=reasons)
+                break
+        else:
             kept.append(item)
-            continue
-        better, worse = sorted([kept[at], item], key=attested, reverse=True)
-        assembly.leave_out(worse, Reason.DUPLICATE, better)
-        # A conflict or a reason of either holds for both.
-        conflicts = list(dict.fromkeys(better.conflicts + worse.conflicts))
-        kept[at] = replace(better, conflicts=conflicts, reasons=better.reasons or worse.reasons)
     return kept
 
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime, timedelta
 Period = tuple[datetime, datetime]
 
 MAX_PERIODS = 4
+EARLIEST, LATEST = datetime(1900, 1, 1, tzinfo=UTC), datetime(9000, 1, 1, tzinfo=UTC)
 YEARS_BACK = 10  # "in June" is any June of these
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
@@ -83,12 +84,11 @@ def _relative(found: re.Match[str], now: datetime) -> Period:
 
 def periods(text: str, now: datetime) -> list[Period]:
     """In UTC. A text with more than a few is a log, and asks about none of them."""
-    named = []
+    named, now = [], min(max(now, EARLIEST), LATEST)
     for pattern in _DATES:
         named += [list(_dated(found, now)) for found in pattern.finditer(text)]
         text = pattern.sub(" ", text)
-    if now.year > 1900:
-        named += [[_relative(found, now)] for found in _RELATIVE.finditer(text)]
+    named += [[_relative(found, now)] for found in _RELATIVE.finditer(text)]
     return [period for one in named for period in one] if len(named) <= MAX_PERIODS else []
 
 

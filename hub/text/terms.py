@@ -51,7 +51,7 @@ _local = threading.local()
 
 
 @functools.lru_cache(maxsize=100_000)
-def _stem(word: str) -> str:
+def stem(word: str) -> str:
     if not hasattr(_local, "stemmer"):  # one a thread: it keeps state
         _local.stemmer = Stemmer.Stemmer("english")
     if not word.isascii():
@@ -73,8 +73,8 @@ def words(text: str) -> list[str]:
             continue
         parts = [part.casefold() for part in _JOINT.split(word) if part]
         if len(parts) > 1:
-            found.append(_stem(word.casefold()[:200]))
-        found += [_stem(part[:200]) for part in parts if part not in _STOP_WORDS]
+            found.append(stem(word.casefold()[:200]))
+        found += [stem(part[:200]) for part in parts if part not in _STOP_WORDS]
     return found
 
 

@@ -142,3 +142,11 @@ def test_without_an_embedder_keywords_carry_on(agent, client, either_path, use_e
     assert agent.search("automobile") == []
     assert agent.get("/status")["embedding_model"] is None
     assert client.get("/health").json()["status"] == "degraded"
+
+
+def test_a_long_text_does_not_crowd_out_a_short_one(owner, either_path):
+    owner.add_skill("notes", "Some notes.", "Rotate the signing keys. " * 3000)
+    atom = owner.remember("The signing keys are rotated by the security team in spring.")
+    run_jobs()
+    assert atom["id"] in ids(owner.search("rotate signing keys", limit=2))
+    assert atom["id"] in ids(owner.recall("rotate signing keys")["items"])

@@ -53,6 +53,7 @@ def test_the_task_and_the_role_share_a_tight_budget(agent, owner):
     [
         ("ERR_SETTLE_TIMEOUT", "ERR_SETTLE_REFUSED"),
         ("PAY-1234", "PAY-1243"),
+        ("ORDERPAID", "ORDERCLOSED"),
         ("#4821", "#4812"),
         ("E0382", "E0383"),
         ("getUserProfile", "getUserProfiles"),
@@ -248,3 +249,103 @@ def test_one_shared_word_lets_nothing_in_however_rare_it_is(agent):
     agent.say(*(f"Filler number {number}." for number in range(300)))
     run_jobs()
     assert agent.recall("Paint a falcon diving over autumn hills at dawn")["items"] == []
+
+
+def test_each_topic_of_a_prompt_is_answered(agent):
+    wanted = [
+        "ERR_SETTLE_TIMEOUT clears by itself at 02:00.",
+        "Never deploy on Fridays.",
+        "Migrations must be backwards compatible for one release.",
+        "Write tests with pytest, not unittest.",
+    ]
+    for text in [*wanted, PORT, "Logos are SVG files."]:
+        agent.remember(text)
+    run_jobs()
+    prompt = (
+        "Morning! I went through the backlog with the product folks. ERR_SETTLE_TIMEOUT is back, "
+        "so look into that first. Then add the tip column, write the migration, and write tests. "
+        "When it's all done deploy it, it's Friday and I want to leave."
+    )
+    assert sorted(texts(agent.recall(prompt)["items"])) == sorted(wanted)
+
+
+def test_courtesies_recall_nothing(agent):
+    for text in (
+        "Yes, continue with the rollout when the canary is OK.",
+        "这个脚本中断后可以继续使用。",
+        "本番には必ず承認を得てからデプロイしてください。",
+    ):
+        agent.remember(text)
+    run_jobs()
+    for prompt in ("yes, continue", "好的，继续", "怎么使用这个", "明日の天気を教えてください"):
+        assert agent.recall(prompt)["items"] == [], prompt
+
+
+def test_a_wrong_number_brings_the_right_one(agent):
+    agent.remember(PORT)
+    run_jobs()
+    assert texts(agent.recall("Is the database on 5432?")["items"]) == [PORT]
+
+
+def test_only_an_approved_supersession_keeps_a_team_memory_out(agent, admin):
+    rule, newer = "Never deploy the shop on Fridays.", "Deploy the shop with the canary."
+    kept = admin.remember(rule, share=True)
+    admin.remember(newer, share=True)
+    assert agent.remember(newer, supersedes=[kept["id"]])["state"] == "pending"
+    copy = agent.remember(rule)
+    agent.remember("Deploy the shop whenever.", supersedes=[copy["id"]])
+    assert kept["id"] in ids(agent.recall("deploy the shop")["items"])
+
+
+def test_a_correction_is_not_dated_back(agent):
+    written = agent.remember("The dashboard is hosted on Heroku", occurred_at="2025-02-10")
+
+    def then(text):
+        agent.patch(f"/memories/{written['id']}", {"text": text})
+        return texts(agent.recall("Where is the dashboard hosted?", as_of="2025-06-01")["items"])
+
+    assert then("The dashboard is hosted on Heroku.") == ["The dashboard is hosted on Heroku."]
+    assert then("The dashboard is hosted on Fly.") == []
+
+
+def test_a_task_opens_what_it_was_served_and_hears_of_newer_versions(agent, admin):
+    written = admin.remember(PORT, share=True)
+    assert agent.recall(QUESTION, task="Move")["notices"] == []
+    admin.patch(f"/memories/{written['id']}", {"text": PORT.replace("6543", "7000")})
+    admin.remember("The staging database port is closed at night.", share=True)
+    pack = agent.recall(QUESTION, task="move")
+    assert agent.get(pack["items"][0]["open"].removeprefix("GET /api/v1"))["text"] == PORT
+    assert "refresh" in pack["notices"][0]
+    assert [one["cause"] for one in agent.get(f"/packs/{pack['pack']}")["barred"]] == ["newer"]
+
+
+def test_a_task_id_is_never_a_name(agent):
+    unknown = "tsk_" + "a" * 16
+    agent.post("/recall", {"query": QUESTION, "task": unknown}, 404)
+    agent.post("/tasks", {"name": unknown}, 400)
+
+
+def test_a_session_hears_once_of_a_withdrawal(agent):
+    written = agent.remember(PORT)
+    agent.recall(QUESTION, session="s")
+    agent.delete(f"/memories/{written['id']}")
+    assert written["id"] in agent.recall("Hello", session="s")["notices"][0]
+    assert agent.recall("Hello", session="s")["notices"] == []
+
+
+def test_a_purge_reaches_the_packs_that_held_it_back(agent, owner):
+    written = agent.remember(PORT)
+    packs = [agent.recall(PORT, session="s")["pack"] for _ in range(2)]
+    owner.delete(f"/memories/{written['id']}?purge=true")
+    assert [agent.get(f"/packs/{pack}")["query"] for pack in packs] == ["", ""]
+
+
+@pytest.mark.parametrize("as_of", ["9999-12-31", "0001-01-02"])
+def test_dates_can_be_asked_for_at_any_time(agent, as_of):
+    agent.remember(PORT)
+    answer = agent.client.post(
+        "/api/v1/recall",
+        {"query": "the port yesterday or in December", "as_of": as_of},
+        content_type="application/json",
+    )
+    assert answer.status_code in (200, 400)

@@ -77,3 +77,10 @@ def test_a_turn_does_not_outrank_the_memory_made_of_it(agent):
     run_jobs()
     scores = {hit["kind"]: hit["score"] for hit in agent.search("exports RabbitMQ", limit=2)}
     assert scores["atom"] >= scores["turn"] > 0.8 * scores["atom"]
+
+
+def test_a_speaker_named_after_a_word_leaves_that_word_in_the_query(agent):
+    talk(agent, "bot", ("deploy bot", "Done."))
+    talk(agent, "one", ("Ada", "The maintenance window is Sunday."))
+    talk(agent, "two", ("Ada", "Our deploy window is Tuesday."))
+    assert agent.search("deploy window")[0]["session"] == "two"

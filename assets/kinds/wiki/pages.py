@@ -21,6 +21,8 @@ _BLOCKS = MarkdownIt().disable("inline")
 _INLINE = MarkdownIt()
 # Obsidian's inline fields, and the marks of quotes and callouts, are not a page's opening words.
 _MARKS = re.compile(r"^(?:[\w-]+:: .*|>[> ]*+(?!#)(?:\[![\w-]+\][+-]?)?)", re.MULTILINE)
+# Front matter whose keys have spaces, as Obsidian allows, and which reads as prose for that.
+_PROPERTIES = re.compile(r"\A---\s*\n(?:(?:[^\n:]+:|[ \t]+-).*\n)+---")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 
@@ -59,6 +61,8 @@ def _heading(body: str) -> str:
 def read_page(path: str, data: bytes, warnings: list[str]) -> Draft:
     text, data = read_text(path, data, warnings)
     page = split_page(_MARKS.sub("", text[:_HEAD]))
+    if not page.fields:
+        page = split_page(_MARKS.sub("", _PROPERTIES.sub("", text[:_HEAD])))
     return Draft(
         kind=Entry.Kind.WIKI,
         path=path,

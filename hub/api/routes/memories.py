@@ -4,12 +4,14 @@ from rest_framework import serializers
 from assets.actions.assets import team_memory
 from assets.actions.entries import cite, restore
 from assets.actions.permissions import find_asset
+from assets.actions.versions import read_version
 from assets.drafts import Draft
 from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, WithStatus, operation
-from hub.api.shapes.fields import NoteIn
+from hub.api.shapes.fields import MAX_INT, Input, NoteIn
 from hub.api.shapes.memories import MemoryEditIn, MemoryIn, MemoryOut, OutcomeOut, TrustIn
+from hub.db.queries import find
 from hub.errors import Invalid
 from hub.purging import purge
 from reviews.actions.memories import Memory, find_memory
@@ -53,10 +55,19 @@ def write_memory(actor: Actor, data: Data) -> WithStatus:
     return _created(remember(actor, Draft(**draft_fields(actor, data)), asset, **links))
 
 
-@operation(returns=MemoryOut)
+class ReadingIn(Input):
+    version = serializers.IntegerField(
+        min_value=1, max_value=MAX_INT, required=False, help_text="Of its asset"
+    )
+
+
+@operation(query=ReadingIn, returns=MemoryOut)
 def read_memory(actor: Actor, data: Data, id: str) -> Memory:
     """Read a memory, or any other entry."""
-    return find_memory(actor, id)
+    memory = find_memory(actor, id)
+    if "version" not in data:
+        return memory
+    return Memory(find(read_version(actor, memory.revision.asset, data["version"]), entry=id))
 
 
 @operation(body=MemoryEditIn, returns=OutcomeOut)
