@@ -125,7 +125,7 @@ def _in_context(rows: list[Any], groups: int, asks_when: bool) -> tuple[dict[str
     sessions = np.cumsum([0, *(one[3] != other[3] for one, other in pairwise(rows))])
 
     def has(trait: int) -> Scores:
-        return ((traits.astype(np.int64) & trait) > 0).astype(np.float64)
+        return np.array((traits.astype(np.int64) & trait) > 0, dtype=np.float64)
 
     nothing = [0.0] * groups
     by_group = np.array([*(row[5] or nothing for row in rows), nothing])

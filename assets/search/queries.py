@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from assets.models import Passage, Revision, Turn
+from assets.models import Revision, Turn
 from assets.models.entries import UNSHOWN
 from assets.search.conversations import named_speakers, rank_turns
 from assets.search.feedback import with_feedback
-from assets.search.pools import KINDS, Query, visible_pool
+from assets.search.pools import Query, visible_pool
 from assets.search.questions import read_question
 from assets.search.ranking import rank
 from assets.search.scoring import Match, Weights
@@ -15,10 +15,10 @@ from hub.accounts.actors import Actor
 from hub.db.prepared import fetch, load
 from hub.text.periods import asks_when
 
-__all__ = ["KINDS", "Hit", "Query", "load_revisions", "passage_texts", "search"]
-
 WEIGHTS = Weights(keyword=0.06, identifier=0.3, date=0.15)
 ROOM_TO_RISE = 10  # matches past the limit that feedback may lift into it
+
+_TEXTS = "SELECT id, text FROM assets_passage WHERE id = ANY(%(ids)s::bigint[])"
 
 
 @dataclass(frozen=True)
@@ -34,21 +34,15 @@ def load_revisions(ids: Iterable[int | None]) -> dict[int | None, Revision]:
     return {one.pk: one for one in load(Revision, "id", filter(None, ids), related, deferred)}
 
 
-def passage_texts(matches: list[Match]) -> dict[int, str]:
-    """By passage id. One that was purged a moment ago is missing."""
-    statement = f"SELECT id, text FROM {Passage._meta.db_table} WHERE id = ANY(%(ids)s::bigint[])"
-    return dict(matches and fetch(statement, {"ids": [match.passage_id for match in matches]}))
-
-
 def _hits(matches: list[Match]) -> list[Hit]:
     revisions = load_revisions(match.revision_id for match in matches)
     turn_ids = [match.turn_id for match in matches if match.turn_id]
     turns = {turn.pk: turn for turn in load(Turn, "id", turn_ids, ("session",))}
-    texts = passage_texts(matches)
+    texts = dict(fetch(_TEXTS, {"ids": [match.passage_id for match in matches]}))
     return [
         Hit(turns[m.turn_id] if m.turn_id else revisions[m.revision_id], texts[m.passage_id], m)
         for m in matches
-        if m.passage_id in texts
+        if m.passage_id in texts  # unless it was purged a moment ago
     ]
 
 

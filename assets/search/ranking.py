@@ -106,10 +106,12 @@ def _by_vector(question: Question, few: bool, wanted: int) -> list[str]:
 
 
 def _match(row: tuple[Any, ...]) -> Match:
-    *ids, keyword, cosine, identifier, date, speaker, score = row
+    passage, revision, turn, entry, asset, kind, keyword, cosine = row[:8]
+    identifier, date, speaker, score = row[8:]
     parts = {"meaning": cosine or 0, "identifier": identifier, "date": date, "speaker": speaker}
     parts["keywords"] = score - sum(parts.values()) if keyword else 0
-    return Match(*ids, keyword, cosine, {name: part for name, part in parts.items() if part})
+    parts = {name: part for name, part in parts.items() if part}
+    return Match(passage, revision, turn, entry, asset, kind, keyword, cosine, parts)
 
 
 def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -> list[Match]:

@@ -58,8 +58,10 @@ def _digests(assembly: Assembly, ids: list[str]) -> dict[str, list[str]]:
 
 def linked(assembly: Assembly, items: list[Item], follow: bool = True) -> list[Item]:
     """The items, with what they link to that the actor may be served. Reasons bring no reasons."""
+    if not items:
+        return []
     links: dict[str, dict[str, list[str]]] = {kind: defaultdict(list) for kind in Kind.values}
-    for kind, source, target in items and fetch(_LINKS, {"ids": [item.id for item in items]}):
+    for kind, source, target in fetch(_LINKS, {"ids": [item.id for item in items]}):
         links[kind][source].append(target)
 
     def targets(kind: str) -> list[str]:

@@ -49,7 +49,7 @@ def _start(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
         as_of=request.as_of,
         pins=kept | binding_pins(actor, bindings),
         for_pack=True,
-        task=task and task.pk,
+        task=task.pk if task else None,
     )
     received = received_by(actor, request)
     notices = [f"{one}, which this session received, has been withdrawn." for one in received.gone]

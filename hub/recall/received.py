@@ -10,7 +10,7 @@ from hub.recall.models import PackItem
 from hub.recall.requests import RecallRequest
 from hub.text.secrets import mask
 
-_BY_LENGTH = [PackItem.Form.SUMMARY, PackItem.Form.CUT, PackItem.Form.FULL]
+_BY_LENGTH: list[str] = [PackItem.Form.SUMMARY, PackItem.Form.CUT, PackItem.Form.FULL]
 
 _SINCE_RESEND = """
     WITH packs AS MATERIALIZED (

@@ -6,7 +6,8 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from assets.models import Asset, Binding, Entry, Revision
-from assets.search.queries import KINDS, Query, search
+from assets.search.pools import KINDS, Query
+from assets.search.queries import search
 from hub.accounts.actors import Actor
 from hub.api.routes.assets import AssetIn
 from hub.web.pages import action, address, done, page, paged, read
