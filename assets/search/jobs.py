@@ -83,7 +83,8 @@ def index_passages(job: Job) -> Commit:
 
 def _add_vectors(corpus: Corpus, after: int, embedder: Embedder) -> Commit:
     stretch, end = reembedding.next_stretch(corpus, after)
-    missing = list(_to_embed(stretch).exclude(vectors__model=tag_of(corpus))[:JOB_SIZE])
+    lacking = _to_embed(stretch).exclude(vectors__model=tag_of(corpus))
+    missing = list(lacking[:JOB_SIZE])
     if len(missing) == JOB_SIZE:
         end = missing[-1].pk
     passed = stretch.filter(pk__lte=end).count() if end else 0
@@ -91,7 +92,10 @@ def _add_vectors(corpus: Corpus, after: int, embedder: Embedder) -> Commit:
 
     def commit() -> None:
         if _store(corpus, vectors):
-            corpus.embedded_to, corpus.embedded = end, corpus.embedded + passed
+            # What was written meanwhile may have been left to this walk.
+            late = None if end else lacking.exclude(pk__in=[one.pk for one in missing]).first()
+            corpus.embedded_to = late.pk - 1 if late else end
+            corpus.embedded += passed
             corpus.save(update_fields=["embedded_to", "embedded"])
 
     return commit

@@ -88,9 +88,9 @@ def visible_assets(actor: Actor, query: Query) -> QuerySet[Asset]:
 
 
 def _narrowing(actor: Actor, query: Query) -> Hashable:
-    unused = {"text": None, "limit": None}
-    hashable = {"kinds": tuple(query.kinds), "pins": frozenset(query.pins.items())}
-    return actor.standing, *(vars(query) | unused | hashable).values()
+    values = vars(query) | {"text": None, "limit": None}
+    values |= {"kinds": tuple(query.kinds), "pins": frozenset(query.pins.items())}
+    return actor.standing, tuple(values.values())
 
 
 @keeping_sql(_narrowing)

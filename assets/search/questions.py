@@ -39,6 +39,7 @@ class Question:
     periods: list[Period]
     tag: str = ""  # of the model that made the vector
     vector: Vectors | None = None
+    model_answers: bool = True  # as far as is known
     speakers: Mapping[str, float] = field(default_factory=dict)
 
     def params(self) -> dict[str, Any]:
@@ -58,16 +59,16 @@ class Question:
         }
 
 
-def _embedded(text: str) -> tuple[str, Vectors | None]:
+def _embedded(text: str) -> tuple[str, Vectors | None, bool]:
     embedder = get_embedder()
     if embedder is None or not embedder.can_read(text):
-        return "", None
+        return "", None, True
     try:
         vector = embedder.embed([mask(text)], timeout=3)[0]
     except Exception as error:  # a remote model is down: keywords carry on
         logger.warning("Could not embed a query: %s", type(error).__name__)
-        return "", None
-    return model_tag(embedder.name, len(vector)), vector
+        return "", None, False
+    return model_tag(embedder.name, len(vector)), vector, True
 
 
 def _telling(team_id: int, text: str, terms: QueryTerms) -> dict[int, float]:
@@ -89,5 +90,5 @@ def read_question(
         min(sum(terms.idf.values()) * matchable_share(text), MOST_WORDS * terms.rarest) or 1.0,
         _telling(team_id, text, terms),
         periods(text[:DATES_WITHIN], now or timezone.now()),
-        *(_embedded(text) if use_vectors else ("", None)),
+        *(_embedded(text) if use_vectors else ("", None, False)),
     )

@@ -167,7 +167,8 @@ def share_wiki(actor: Actor, run: Import) -> None:
         return
     lock_asset(asset)
     # Its owner may have deleted a page from the folder to keep it from the team.
-    sent = {_path(run, path) for path in run.files.values_list("path", flat=True)}
+    arrived = run.files.exclude(result=Result.FAILED).values_list("path", flat=True)
+    sent = {_path(run, path) for path in arrived}
     if others := set(asset.revisions.live().values_list("entry__path", flat=True)) - sent:
         reason = _(
             "The wiki stays private: it holds pages that this import lacks (%(count)s, such as "

@@ -10,7 +10,7 @@ from django.db.models.functions import Left
 from assets.models import Binding, Entry, Revision
 from assets.search.feedback import with_feedback
 from assets.search.pools import Query, visible_pool
-from assets.search.questions import read_question
+from assets.search.questions import Question, read_question
 from assets.search.ranking import rank
 from assets.search.scoring import Match, Weights
 from hub.decisions.deciding import Candidate, decide, is_remote
@@ -45,9 +45,7 @@ def _merit(match: Match) -> float:
     return match.score + match.spared
 
 
-def _ranked(assembly: Assembly, query: Query, limit: int) -> list[Match]:
-    team = assembly.actor.team.pk
-    question = read_question(team, query.text, query.as_of)
+def _ranked(assembly: Assembly, query: Query, question: Question, limit: int) -> list[Match]:
     all_words = max(question.attainable, FEWEST_WORDS * question.terms.rarest)
     question = replace(question, attainable=all_words)
     weights = Weights(KEYWORDS / all_words, IDENTIFIER, DATE)
@@ -57,7 +55,7 @@ def _ranked(assembly: Assembly, query: Query, limit: int) -> list[Match]:
         replace(match, parts=match.parts | {Part.BINDING.value: ON_DEMAND})
         if match.asset_id in favoured
         else match
-        for match in with_feedback(matches, team, assembly.request.query)
+        for match in with_feedback(matches, assembly.actor.team.pk, assembly.request.query)
     ]
 
 
@@ -87,14 +85,17 @@ def _against(matches: list[Match], bars: dict[str, float]) -> list[_Judged]:
 
 def _judged(assembly: Assembly) -> list[_Judged]:
     """Best first. An atom may answer the whole prompt, or any one of its topics."""
-    query = assembly.query
+    team, query = assembly.actor.team.pk, assembly.query
     if not query.text:
         return []
-    ranked = _ranked(assembly, query, CONSIDERED)
+    question = read_question(team, query.text, query.as_of)
+    ranked = _ranked(assembly, query, question, CONSIDERED)
     bars = dict.fromkeys(KINDS, THRESHOLD) | dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
     judged = _against(ranked, bars | {"skill": _skill_bar(ranked)})
     for topic in topics_of(query.text):
-        ranked = _ranked(assembly, replace(query, text=topic, kinds=["atom"]), FOR_A_TOPIC)
+        # A model that has just failed is not waited for again.
+        question = read_question(team, topic, query.as_of, use_vectors=question.model_answers)
+        ranked = _ranked(assembly, replace(query, kinds=["atom"]), question, FOR_A_TOPIC)
         judged += _against(ranked, {"atom": TOPIC_THRESHOLD})
     surest = {one.match.entry_id: one for one in sorted(judged, key=lambda one: one.confidence)}
     worthy = [one for one in surest.values() if _merit(one.match) >= WORTH_A_LOOK]

@@ -4,7 +4,7 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 
-from assets.models import Entry
+from assets.models import Entry, Revision
 from hub.recall.assembly import Assembly
 from hub.recall.items import Item
 from hub.recall.models import Part, Reason
@@ -16,6 +16,7 @@ from reviews.claims.vocabulary import ENVIRONMENTS
 
 # With more, a query is a pasted trace or diff, and is not about any one of them.
 FEW_IDENTIFIERS = 8
+REJECTED = Revision.Type.REJECTED_APPROACH
 
 
 def _names_another(query: str, text: str) -> bool:
@@ -46,6 +47,8 @@ def _covers(one: Item, other: Item, outlines: Callable[[str], list[str]]) -> boo
     """Whether the first says what the second does, in as many words or a few more."""
     mine, theirs = one.revision, other.revision
     if mine is None or theirs is None or other.id in one.conflicts:
+        return False
+    if (mine.type == REJECTED) != (theirs.type == REJECTED):  # the same words, the opposite sense
         return False
     if mine.digest == theirs.digest:
         return True

@@ -7,12 +7,17 @@ from hub.text.terms import words
 MAX_TOPICS = 6
 READ_AT_EACH_END = 1500  # characters: what is pasted goes in the middle
 SHORTEST, LONGEST = 2, 40  # words
+LONGEST_CHATTER = 200  # characters
 
 # Scripts without spaces are matched by keywords alone, where such words would pass for a subject.
 _POLITE = re.compile(
     "你好|您好|谢谢|麻烦|好的|继续|帮我|帮忙|看看|一下|这个|那个|这些|可以|能不能|有没有|是不是|顺便|然后"
-    "|我想|今天|别的问题|使用|教え|確認|お願い|続け|今日|明日|[\u3041-\u309f]{2,}"
+    "|我想|今天|别的问题|使用|教え|確認|お願い|続け|今日|明日"
+    "|ください|ありがとう|ございます|こんにちは|よろしく|^はい"
 )
+_PARTICLES = re.compile("[\u3041-\u309f]{2,}")  # beside other scripts, hiragana is grammar
+_HIRAGANA_ALONE = re.compile(r"\W*[\u3041-\u309f]{5}[\u3041-\u309f\W]*")
+_QUESTION = re.compile(r"\b(?:how|why|what|which|who|where|when)\b", re.IGNORECASE)
 _CHATTER = frozenset(
     words(
         """yes yeah yep ok okay sure fine good great nice cool perfect right thanks thank thx hello
@@ -20,14 +25,19 @@ _CHATTER = frozenset(
         looks sounds lgtm sorry now fix help one well let"""
     )
 )
-_CODE = re.compile(r"```.*?(?:```|\Z)|^(?: {2,}|\t)(?![-*\d]).*?$", re.DOTALL | re.MULTILINE)
+_CODE = re.compile(r"```.*?(?:```|\Z)|^(?: {2}|\t)(?![ \t]*[-*\d]).*?$", re.DOTALL | re.MULTILINE)
 _PAUSE = re.compile(r"(?<=[.!?;,])\s+|\n+|(?<=[。！？；，、])")
 
 
 def subject_of(prompt: str) -> str:
     """The prompt without its courtesies; empty if it says no more than "go on"."""
     rest = _POLITE.sub(" ", prompt)
-    return "" if len(rest) < 200 and _CHATTER.issuperset(words(rest)) else rest
+    if not _HIRAGANA_ALONE.fullmatch(rest):
+        rest = _PARTICLES.sub(" ", rest)
+    if len(rest) > LONGEST_CHATTER:
+        return rest
+    said = set(words(rest))
+    return rest if said - _CHATTER or (said and _QUESTION.search(rest)) else ""
 
 
 def _size(clause: str) -> int:

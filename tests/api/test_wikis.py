@@ -204,3 +204,15 @@ def test_real_vaults(owner, samples, vault):
     assert set(results(report).values()) == {"added"}
     stored = Revision.objects.filter(asset=wiki(report)).values_list("data", flat=True)
     assert sorted(map(bytes, stored)) == sorted(files.values())
+
+
+def test_the_old_text_of_a_page_that_failed_is_not_shared(admin, teammate):
+    admin.upload({"w/a.md": "The offer ceiling is 91000.", "w/b.md": "Other."}, kind="wiki")
+    admin.upload({"w/a.md": b"\x00\x01\x02\xff" * 50, "w/b.md": "Other."}, kind="wiki", share=True)
+    assert teammate.search("offer ceiling") == []
+
+
+def test_properties_with_spaces_are_no_summary(owner):
+    links = "  - https://example.com/a\n" * 500
+    owner.upload({"w/a.md": f"---\nRelated links:\n{links}\n---\nThe body.\n"}, kind="wiki")
+    assert Revision.objects.get().summary == "The body."

@@ -24,6 +24,7 @@ MODELS = {"wide": (1536, 0), "narrow:v1": (1024, 1), "narrow": (1024, 2)}
 class Provider(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.headers = self.headers
         self.server.requests.append((self.path, self.headers["Authorization"], body))
         width, axis = MODELS[body["model"]]
         data = []
@@ -264,3 +265,14 @@ def test_a_half_built_index_is_built_again():
     assert vectors._indexes()[name]
     vectors.drop_other_indexes([])
     assert name not in vectors._indexes()
+
+
+def test_a_failing_model_is_asked_once_a_recall_and_gets_no_foreign_header(
+    agent, provider, monkeypatch
+):
+    monkeypatch.setenv("OPENAI_ORG_ID", "meant for another service")
+    provider.use("wide")
+    provider.status = 500
+    agent.recall("Wash the red car. Then cook the soup. Then mow the lawn.")
+    assert len(provider.requests) == 1
+    assert "another service" not in str(provider.headers)

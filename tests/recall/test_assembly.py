@@ -349,3 +349,9 @@ def test_dates_can_be_asked_for_at_any_time(agent, as_of):
         content_type="application/json",
     )
     assert answer.status_code in (200, 400)
+
+
+def test_a_rejected_approach_never_stands_in_for_a_decision(agent):
+    agent.remember("Store user sessions in Postgres.", type="decision")
+    agent.remember("Store user sessions in unlogged Postgres.", type="rejected_approach")
+    assert len(agent.recall("store user sessions")["items"]) == 2

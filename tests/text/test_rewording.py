@@ -34,6 +34,12 @@ def test_the_same_claim(shorter, longer):
         "Customer data stays in the {} cluster|EU|US",
         "Run the long reports {} the replica|on|except on",
         "The offset of the clock is {} seconds|5|-5",
+        "Database failover goes to zone {}.|A|B",
+        "Failover goes to zone {} at night|A|B",
+        "Release builds {} be signed by QA|must|may",
+        "The billing service {} hosted on Heroku|is|was",
+        "Refund all orders where status {} paid|!=|=",
+        "{}|Migrate, deploy, snapshot|Snapshot, migrate, deploy",
         "生产环境{}允许直接修改数据库||不",
     ],
 )

@@ -22,7 +22,7 @@ _INLINE = MarkdownIt()
 # Obsidian's inline fields, and the marks of quotes and callouts, are not a page's opening words.
 _MARKS = re.compile(r"^(?:[\w-]+:: .*|>[> ]*+(?!#)(?:\[![\w-]+\][+-]?)?)", re.MULTILINE)
 # Front matter whose keys have spaces, as Obsidian allows, and which reads as prose for that.
-_PROPERTIES = re.compile(r"\A---\s*\n(?:(?:[^\n:]+:|[ \t]+-).*\n)+---")
+_PROPERTIES = re.compile(r"\A---[ \r]*\n(?:(?=[^\n:]+:|[ \t]+-).*\n)+\s*---")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _WIKI_LINK = re.compile(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]|]*)\]\]")
 
