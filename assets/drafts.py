@@ -32,7 +32,7 @@ class Draft:
     valid_from: datetime | None = None
     valid_to: datetime | None = None
     confidence: float | None = None
-    occurred_at: datetime | None = None
+    occurred_at: datetime | None = field(default=None, compare=False)  # follows from the text
     evidence: tuple[Citation, ...] = ()
     review_by: datetime | None = field(default=None, compare=False)  # of a new entry
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from hub.accounts.actors import Actor
     from hub.accounts.models import Team
 
-TEAM, ASSETS, WARM_UP = "scale", 400, 30
+TEAM, ASSETS, WARM_UP = "scale", 400, 200
 SHARES = {"wide": 1, "middle": 0.05, "narrow": 0.005}  # by agent
 
 

@@ -2,7 +2,7 @@ from assets.models.assets import Asset, Binding, GroupGrant, UserGrant, Version
 from assets.models.entries import Entry, EntryLink, Evidence, Revision
 from assets.models.feedback import Feedback
 from assets.models.forks import Fork, MergeBase
-from assets.models.search import Corpus, Passage, Speaker, TermCount, Vector
+from assets.models.search import Corpus, Passage, PassageCount, Speaker, TermCount, Vector
 from assets.models.sessions import Baseline, Session, Task, Turn
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "GroupGrant",
     "MergeBase",
     "Passage",
+    "PassageCount",
     "Revision",
     "Session",
     "Speaker",

@@ -98,6 +98,17 @@ class Corpus(models.Model):
     embedded = models.BigIntegerField(db_default=0)  # passages up to `embedded_to`
 
 
+class PassageCount(models.Model):
+    """Tells how much a key may read, and so how best to search it."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="+", db_index=False)
+    kind = models.CharField()
+    passages = models.BigIntegerField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["asset", "kind"], name="one_passage_count")]
+
+
 class TermCount(models.Model):
     pk = models.CompositePrimaryKey("team", "term")
     team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from assets.models import Corpus, Passage, Vector
 from assets.search import reembedding
-from assets.search.keywords import lock_statistics, update_statistics
+from assets.search.keywords import COUNTED, lock_statistics, update_statistics
 from assets.search.passages import JOB_SIZE
 from assets.search.reembedding import WALKING, held_by_others, tag_of, take_corpus
 from assets.search.vectors import drop_other_indexes, ensure_index, model_tag
@@ -74,7 +74,7 @@ def index_passages(job: Job) -> Commit:
 
     def commit() -> None:
         corpus = take_corpus(job.team_id, embedder)
-        update_statistics(job.team_id, list(passages.only("terms", "length")), +1)
+        update_statistics(job.team_id, list(passages.only(*COUNTED)), +1)
         if embedder is None or not _store(corpus, vectors):
             reembedding.note_missing(corpus, ids)
 

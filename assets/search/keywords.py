@@ -23,6 +23,7 @@ K1, B = 1.2, 0.75
 # query's terms. Otherwise a match in a store of three would be worth next to nothing.
 PRIOR_PASSAGES, PRIOR_LENGTH = 50, 25
 MAX_QUERY_TERMS = 200
+COUNTED = ("asset", "kind", "terms", "length")  # what the statistics need of a passage
 
 _STATISTICS = """
     SELECT term, passages FROM assets_termcount
@@ -130,6 +131,15 @@ def update_statistics(team_id: int, passages: Sequence[Passage], sign: int) -> N
             DO UPDATE SET passages = assets_termcount.passages + excluded.passages
             """,
             [team_id, list(counts), [sign * count for count in counts.values()]],
+        )
+        sizes = Counter((passage.asset_id, passage.kind) for passage in passages)
+        cursor.executemany(
+            """
+            INSERT INTO assets_passagecount (asset_id, kind, passages) VALUES (%s, %s, %s)
+            ON CONFLICT (asset_id, kind)
+            DO UPDATE SET passages = assets_passagecount.passages + excluded.passages
+            """,
+            [(*place, sign * size) for place, size in sizes.items()],
         )
     if sign < 0:
         TermCount.objects.filter(team=team_id, term__in=list(counts), passages__lte=0).delete()

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from django.db.models import QuerySet
 
 from assets.models import Asset, Entry, Passage, Revision, Speaker, Turn
-from assets.search.keywords import lock_statistics, update_statistics, weigh_passages
+from assets.search.keywords import COUNTED, lock_statistics, update_statistics, weigh_passages
 from hub.jobs.actions import enqueue
 from hub.jobs.models import Job
 from hub.text.periods import tells_time
@@ -110,7 +110,7 @@ def _uncounted(team_id: int, ids: list[int]) -> set[int]:
 
 def drop_passages(team_id: int, passages: QuerySet[Passage]) -> None:
     lock_statistics(team_id)
-    if found := list(passages.only("terms", "length")):
+    if found := list(passages.only(*COUNTED)):
         uncounted = _uncounted(team_id, [passage.pk for passage in found])
         update_statistics(team_id, [one for one in found if one.pk not in uncounted], -1)
         passages.only("pk").delete()

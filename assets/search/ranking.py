@@ -24,23 +24,24 @@ from assets.search.statements import fixed_plans, select, set_locally
 from assets.search.vectors import MAX_INDEXED_DIMENSIONS
 
 EXACT_UP_TO = 2000  # passages in the pool; past it, candidates are picked first
-CANDIDATES = 40  # beyond the limit, from each of keywords and vectors
+CANDIDATES = 20  # beyond the limit, from each of keywords and vectors
 KEYWORD_CANDIDATE_BUDGET = 5000
 ROUNDS = 4
 # How many vectors a scan compares in the time that HNSW takes to find one more neighbour.
 HNSW_STEP = 20
+NARROW_SHARE, NARROW_UP_TO = 0.2, 100_000
 
+# The counts lag behind an import, so a small pool is told by counting it.
 _SIZE = f"""
-    SELECT (
+    SELECT CASE WHEN counted > %(exact)s::bigint THEN counted ELSE greatest(counted, (
         SELECT count(*) FROM (
-            SELECT FROM assets_passage p WHERE {OF_POOL.format("p")}
-            LIMIT greatest(%(exact)s::bigint, scanned) + 1
+            SELECT FROM assets_passage p WHERE {OF_POOL.format("p")} LIMIT %(exact)s + 1
         ) few
-    ), scanned
+    )) END, (SELECT greatest(reltuples, 1) FROM pg_class WHERE oid = 'assets_passage'::regclass)
     FROM (
-        SELECT sqrt(%(steps)s::float8 * greatest(reltuples, 1))::bigint AS scanned
-        FROM pg_class WHERE oid = 'assets_vector'::regclass
-    ) vectors
+        SELECT coalesce(sum(passages), 0)::bigint AS counted FROM assets_passagecount c
+        WHERE {OF_POOL.format("c")}
+    ) counts
 """
 _BEST = f"""
     SELECT best.id, best.revision_id, best.turn_id, checked.entry_id, asset_id, best.kind,
@@ -82,8 +83,8 @@ _FIRST_CHECKED = f"""(
         AND coalesce(checked.turn_id, checked.revision_id::text) <> ALL(%(found)s::text[])
     LIMIT %(wanted)s
 )"""
-_BY_KEYWORD = f"""
-    SELECT p.id FROM assets_passage p WHERE p.terms && %(rarest)s::int[] AND {IN_POOL.format("p")}
+_BY_KEYWORD = """
+    SELECT p.id FROM assets_passage p WHERE p.terms && %(rarest)s::int[] AND {pooled}
     ORDER BY p.weights <#> %(terms)s::sparsevec, p.id DESC
 """
 _BY_SCAN = f"SELECT passage_id AS id FROM ({_VECTORS}) v ORDER BY cosine DESC"
@@ -124,16 +125,18 @@ def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -
         statement = _BEST.format(signals=signals, checked=checked)
         return [_match(row) for row in select(pool, statement, params | more)]
 
-    # HNSW passes over hidden vectors to find visible ones, so the fewer are visible, the longer it
-    # takes. A scan is the quicker until size² = steps × all vectors.
-    [(size, scanned)] = select(pool, _SIZE, {"exact": EXACT_UP_TO, "steps": HNSW_STEP * wanted})
+    [(size, everything)] = select(pool, _SIZE, {"exact": EXACT_UP_TO})
     if size <= EXACT_UP_TO:
         return best_of(_OF_ALL) if size else []
 
+    # HNSW passes over hidden vectors to find visible ones: the fewer there are, the longer it takes.
+    by_vector = _by_vector(question, size <= HNSW_STEP * wanted * everything / size, wanted)
+    # Where most rows are hidden, crossing two indexes saves reading them.
+    narrow = size <= min(everything * NARROW_SHARE, NARROW_UP_TO)
+    by_keyword = _BY_KEYWORD.format(pooled=(OF_POOL if narrow else IN_POOL).format("p"))
     checked = CHECKED.format(check=pool.check, id="ranked.id")
     candidates = " UNION ALL ".join(
-        _FIRST_CHECKED.format(ranked=ranked, checked=checked)
-        for ranked in [_BY_KEYWORD, *_by_vector(question, size <= scanned, wanted)]
+        _FIRST_CHECKED.format(ranked=ranked, checked=checked) for ranked in [by_keyword, *by_vector]
     )
     signals = _OF_CANDIDATES.format(candidates=candidates)
     groups, matches = question.terms.by_rarity(KEYWORD_CANDIDATE_BUDGET), list[Match]()

@@ -18,6 +18,7 @@ _PLANNER = {
     "enable_hashjoin": "off",
     "enable_mergejoin": "off",
     "jit": "off",
+    "max_parallel_workers_per_gather": 0,  # starting one takes as long as the search
     "work_mem": "'16MB'",  # also bounds how far HNSW looks for visible rows
 }
 

@@ -11,7 +11,7 @@ MAX_INDEXED_DIMENSIONS = 4000  # HNSW's limit; wider vectors are scanned
 
 
 def literal(vector: Vectors) -> str:
-    return "[" + ",".join(f"{value:.5f}" for value in vector.tolist()) + "]"
+    return f"[{','.join(['%.5f'] * len(vector))}]" % tuple(vector.tolist())
 
 
 def model_tag(name: str, dimensions: int) -> str:

@@ -90,7 +90,7 @@ def _loading(
     column = model._meta.get_field(field).cached_col  # type: ignore[union-attr]
     wanted = model._default_manager.filter(Exact(column, RawSQL("'values'", [])))
     text, _params = wanted.values_list(*columns).query.sql_with_params()
-    return text.replace("('values')", "ANY(%(values)s)"), tables
+    return text, tables
 
 
 def load(
@@ -109,7 +109,10 @@ def load(
         return []
     text, tables = _loading(model, field, related, deferred)
     known: dict[tuple[str, object], Model] = {}
-    return [_instance(row, tables, known) for row in fetch(text, {"values": values})]
+    # Postgres plans an array anew each time, as it cannot guess its length.
+    place, given = ("%(values)s", values[0]) if len(values) == 1 else ("ANY(%(values)s)", values)
+    rows = fetch(text.replace("('values')", place), {"values": given})
+    return [_instance(row, tables, known) for row in rows]
 
 
 def _instance(

@@ -12,6 +12,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from hub.errors import HubError
@@ -29,13 +30,21 @@ PR_SET_PDEATHSIG = 1
 SETTINGS = {
     "jit": "off",  # compiling takes longer than our queries do
     "random_page_cost": "1.1",
-    "shared_buffers": "256MB",
     "timezone": "UTC",
     "log_checkpoints": "off",
     # Statements and the details of errors quote people's private memories.
     "log_min_error_statement": "panic",
     "log_error_verbosity": "terse",
 }
+
+
+def _shared_buffers() -> str:
+    """An eighth of the memory. It is taken only as data fills it, and holds a vector index."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    for limit in ("memory.max", "memory/memory.limit_in_bytes"):  # a container's
+        with suppress(OSError, ValueError):
+            memory = min(memory, int(Path("/sys/fs/cgroup", limit).read_text()))
+    return f"{min(max(memory // 8 >> 20, 128), 4096)}MB"
 
 
 def _stop_with_keeper() -> None:
@@ -120,6 +129,7 @@ def _create(home: Path, lock: int) -> None:
         f"--lc-ctype={_character_classes()}",
         "--no-instructions",
         *(f"--set={name}={value}" for name, value in SETTINGS.items()),
+        f"--set=shared_buffers={_shared_buffers()}",
     ]
     _run(initdb, draft, home, lock)
     single = ["postgres", "--single", "-c", "exit_on_error=on", "postgres"]

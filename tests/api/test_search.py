@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from assets.models import Corpus, Passage, TermCount
+from assets.models import Corpus, Passage, PassageCount, TermCount
 from assets.search import keywords, ranking
 from assets.search.pools import Query, visible_pool
 from assets.search.questions import read_question
@@ -24,6 +24,7 @@ def either_path(request, monkeypatch):
         monkeypatch.setattr(ranking, "EXACT_UP_TO", 0)
         monkeypatch.setattr(ranking, "CANDIDATES", 2)
         monkeypatch.setattr(ranking, "HNSW_STEP", 0 if request.param == "indexed" else 10**9)
+        monkeypatch.setattr(ranking, "NARROW_SHARE", 0 if request.param == "indexed" else 10**9)
 
 
 def bm25(query, document):
@@ -64,6 +65,7 @@ def test_statistics_count_what_is_there(agent, admin, jobs_first):
     admin.delete(f"/memories/{purged['id']}?purge=true")
     run_jobs()
     assert list(Corpus.objects.values_list("passages", "length")) == [(1, 2)]
+    assert sum(PassageCount.objects.values_list("passages", flat=True)) == 1
     assert list(TermCount.objects.values_list("passages", flat=True)) == [1, 1]
 
 

@@ -42,7 +42,7 @@ def test_irrelevant_counts_for_like_queries_alone(agent, memory):
 
 def test_one_person_cannot_bury_it_but_two_can(owner, agent, other_agent, memory, monkeypatch):
     merit = agent.recall(QUESTION)["items"][0]["score"]
-    monkeypatch.setattr("hub.recall.retrieved.THRESHOLD", merit - 0.01)  # it only just gets in
+    monkeypatch.setattr("hub.recall.candidates.THRESHOLD", merit - 0.01)  # it only just gets in
     for caller in (agent, owner) * 3:
         say(caller, "irrelevant", memory)
         say(caller, "wrong", memory)
