@@ -90,7 +90,7 @@ class QueryTerms:
         """1 for a term that one passage has, falling to 0 for one that all have."""
         return min(self.idf[term] / self.rarest, 1)
 
-    def by_rarity(self, budget: int) -> list[list[int]]:
+    def by_rarity(self, budget: float) -> list[list[int]]:
         """Groups of terms, rarest first. Each finds up to `budget` passages, or is one term."""
         groups: list[list[int]] = [[]]
         found = 0

@@ -24,8 +24,10 @@ from assets.search.statements import fixed_plans, select, set_locally
 from assets.search.vectors import MAX_INDEXED_DIMENSIONS
 
 EXACT_UP_TO = 2000  # passages in the pool; past it, candidates are picked first
-CANDIDATES = 20  # beyond the limit, from each of keywords and vectors
-KEYWORD_CANDIDATE_BUDGET = 5000
+CANDIDATES = 25  # beyond the limit, from each of keywords and vectors
+# The rarest terms may find this share of the team's passages, within bounds. In a narrow pool most
+# of what they find is never read, so they may find more.
+KEYWORD_SHARE, FEWEST_FOUND, MOST_FOUND, MORE_IF_NARROW = 0.02, 2500, 20_000, 3
 ROUNDS = 4
 # How many vectors a scan compares in the time that HNSW takes to find one more neighbour.
 HNSW_STEP = 20
@@ -133,13 +135,15 @@ def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -
     by_vector = _by_vector(question, size <= HNSW_STEP * wanted * everything / size, wanted)
     # Where most rows are hidden, crossing two indexes saves reading them.
     narrow = size <= min(everything * NARROW_SHARE, NARROW_UP_TO)
+    budget = min(max(question.terms.total * KEYWORD_SHARE, FEWEST_FOUND), MOST_FOUND)
+    budget *= MORE_IF_NARROW if narrow else 1
     by_keyword = _BY_KEYWORD.format(pooled=(OF_POOL if narrow else IN_POOL).format("p"))
     checked = CHECKED.format(check=pool.check, id="ranked.id")
     candidates = " UNION ALL ".join(
         _FIRST_CHECKED.format(ranked=ranked, checked=checked) for ranked in [by_keyword, *by_vector]
     )
     signals = _OF_CANDIDATES.format(candidates=candidates)
-    groups, matches = question.terms.by_rarity(KEYWORD_CANDIDATE_BUDGET), list[Match]()
+    groups, matches = question.terms.by_rarity(budget), list[Match]()
     for _round in range(ROUNDS):
         found = [match.turn_id or str(match.revision_id) for match in matches]
         more = best_of(signals, rarest=groups[0], found=found)

@@ -102,7 +102,8 @@ def test_a_rare_word_in_hidden_rows_does_not_hide_the_common_one(
     agent, other_agent, either_path, monkeypatch, use_embedder
 ):
     use_embedder("none")
-    monkeypatch.setattr(ranking, "KEYWORD_CANDIDATE_BUDGET", 2)
+    monkeypatch.setattr(ranking, "MOST_FOUND", 2)
+    monkeypatch.setattr(ranking, "MORE_IF_NARROW", 1)
     other_agent.say("zebra")
     agent.say("deploy one", "deploy two", "deploy three")
     run_jobs()
