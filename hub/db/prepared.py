@@ -5,13 +5,15 @@ SQL is kept, and each connection keeps their plans. No row is ever kept.
 """
 
 import functools
-from collections.abc import Callable, Hashable, Iterable, Mapping
+import json
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from datetime import datetime
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 import psycopg
 from django.core.exceptions import EmptyResultSet
 from django.db import DEFAULT_DB_ALIAS, connection
-from django.db.models import Model, QuerySet
+from django.db.models import AutoField, Model, QuerySet
 from django.db.models.expressions import RawSQL
 from django.db.models.lookups import Exact
 
@@ -129,3 +131,26 @@ def _instance(
         if path and (holder := made[parent]):
             holder._state.fields_cache[name] = made[path]
     return made[""]
+
+
+def _values(row: Model) -> dict[str, Any]:
+    fields = (field for field in row._meta.concrete_fields if not isinstance(field, AutoField))
+    return {str(field.column): field.pre_save(row, add=True) for field in fields}
+
+
+def log(*batches: Sequence[Model]) -> None:
+    """Insert rows, each batch of one model, in one statement. Its commit waits for no disk.
+
+    So a crash may lose those of the last second. The rows get no ids from the database.
+    """
+    inserts, params = [], {}
+    for number, batch in enumerate(filter(None, batches)):
+        table, rows = batch[0]._meta.db_table, [_values(row) for row in batch]
+        columns = ", ".join(f'"{column}"' for column in rows[0])
+        inserts.append(
+            f"batch{number} AS (INSERT INTO {table} ({columns}) SELECT {columns}"
+            f" FROM json_populate_recordset(NULL::{table}, %(rows{number})s::json))"
+        )
+        params[f"rows{number}"] = json.dumps(rows, default=datetime.isoformat, ensure_ascii=False)
+    hurry = "" if connection.in_atomic_block else "set_config('synchronous_commit', 'off', true)"
+    fetch(f"WITH {', '.join(inserts)} SELECT {hurry or 1}", params)

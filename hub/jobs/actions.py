@@ -1,5 +1,6 @@
 import logging
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
@@ -18,6 +19,8 @@ from hub.jobs.models import Job, JobQuerySet
 logger = logging.getLogger(__name__)
 
 _batch: ContextVar[str] = ContextVar("batch", default="")
+# One, as each more would open connections of its own and lock the queue to declare it.
+_sender = ThreadPoolExecutor(1, "sender")
 
 
 @contextmanager
@@ -54,6 +57,11 @@ def enqueue(
 
 
 def send(job_id: str) -> None:
+    """In the background, so that no request waits for the broker."""
+    _sender.submit(_send, job_id)
+
+
+def _send(job_id: str) -> None:
     try:
         app.send_task("hub.run_job", args=[job_id], retry=False)
     except Exception as error:  # the write stands, and the sweeper sends the job again

@@ -65,7 +65,7 @@ class Item:
         text = cut_to_tokens(" ".join(self.summary.split()), SUMMARY_TOKENS)
         return replace(self, text=text, form=PackItem.Form.SUMMARY)
 
-    @property
+    @cached_property
     def id(self) -> str:
         return self.revision.entry_id if self.revision else self.asset.pk
 
@@ -77,7 +77,7 @@ class Item:
     def revision_id(self) -> int | None:
         return self.revision.pk if self.revision else None
 
-    @property
+    @cached_property
     def kind(self) -> str:
         return self.revision.entry.kind if self.revision else self.asset.kind
 

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import product
 from time import perf_counter
 
-from django.db import connection, transaction
 from django.db.models import Q
 
 from assets.actions.bindings import binding_pins, own_bindings
@@ -13,6 +12,7 @@ from assets.models import Task
 from assets.scopes import Scope
 from assets.search.pools import Query
 from hub.accounts.actors import Actor
+from hub.db.prepared import log
 from hub.decisions.models import Decision
 from hub.recall.assembly import Assembly
 from hub.recall.bound import bound_items
@@ -59,18 +59,14 @@ def _start(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
 
 
 def _store(pack: Pack, items: list[Item], decision: Decision | None) -> None:
-    kept = ("asset", "revision", "version", "form", "why", "score", "parts", "standing", "tokens")
-    alone = not connection.in_atomic_block
-    with transaction.atomic(savepoint=False), connection.cursor() as cursor:
-        if alone:  # better that a crash costs the last second's traces than that each waits
-            cursor.execute("SET LOCAL synchronous_commit = off")
-        pack.save(force_insert=True)
-        PackItem.objects.bulk_create(
-            PackItem(pack=pack, **{name: getattr(item, name) for name in kept}) for item in items
-        )
-        if decision:
-            decision.pack = pack.pk
-            decision.save(force_insert=True)
+    kept = ("asset_id", "revision_id", "version", "form", "why", "score", "parts", "standing")
+    rows = [
+        PackItem(pack_id=pack.pk, tokens=item.tokens, **{n: getattr(item, n) for n in kept})
+        for item in items
+    ]
+    if decision:
+        decision.pack = pack.pk
+    log([pack], rows, [decision] if decision else [])
 
 
 def recall(actor: Actor, request: RecallRequest) -> Recalled:

@@ -47,6 +47,8 @@ def sent(monkeypatch):
         ids.extend(args)
 
     monkeypatch.setattr(actions.app, "send_task", spy)
+    submit = actions._sender.submit
+    monkeypatch.setattr(actions._sender, "submit", lambda *call: submit(*call).result())
     return ids
 
 
