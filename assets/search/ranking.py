@@ -131,7 +131,7 @@ def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -
     if size <= EXACT_UP_TO:
         return best_of(_OF_ALL) if size else []
 
-    # HNSW passes over hidden vectors to find visible ones: the fewer there are, the longer it takes.
+    # HNSW passes over hidden vectors to find visible ones, so it is slow where these are few.
     by_vector = _by_vector(question, size <= HNSW_STEP * wanted * everything / size, wanted)
     # Where most rows are hidden, crossing two indexes saves reading them.
     narrow = size <= min(everything * NARROW_SHARE, NARROW_UP_TO)
