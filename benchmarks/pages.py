@@ -23,14 +23,19 @@ SAMPLES = 40
 def pages(team: "Team") -> dict[str, str]:
     from assets.actions.assets import team_memory
     from assets.models import Session
+    from hub.accounts.actors import Actor
     from hub.importers.models import Import
     from hub.insights.health import Concern
+    from hub.recall.packs import recall
+    from hub.recall.requests import RecallRequest
     from reviews.models import Proposal
 
     memory = team_memory(team)
     skill = team.assets.filter(kind="skill").earliest("created_at")
     entry = memory.revisions.current().earliest("pk").entry_id
     session = Session.objects.get(asset__team=team)
+    admin = Actor(team.memberships.get(role="admin"))
+    pack = recall(admin, RecallRequest("Why does the billing worker retry?")).pack
     waiting = Proposal.objects.filter(team=team).pending().order_by("created_at")
     paths = {
         "Home": "",
@@ -53,6 +58,7 @@ def pages(team: "Team") -> dict[str, str]:
         "Memory": f"memories/{entry}",
         "Skill": f"assets/{skill.pk}",
         "File editor": f"assets/{skill.pk}/edit/files/SKILL.md",
+        "Trace of a recall": f"packs/{pack.pk}",
         "Agents": "agents",
         "Agent": "agents/Agent%200",
         "Members": "members",

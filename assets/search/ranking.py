@@ -13,6 +13,7 @@ from assets.search.questions import Question
 from assets.search.scoring import (
     CHECKED,
     COSINE,
+    IDENTIFIER,
     IN_POOL,
     OF_POOL,
     SCORE,
@@ -85,9 +86,10 @@ _FIRST_CHECKED = f"""(
         AND coalesce(checked.turn_id, checked.revision_id::text) <> ALL(%(found)s::text[])
     LIMIT %(wanted)s
 )"""
-_BY_KEYWORD = """
-    SELECT p.id FROM assets_passage p WHERE p.terms && %(rarest)s::int[] AND {pooled}
-    ORDER BY p.weights <#> %(terms)s::sparsevec, p.id DESC
+_BY_KEYWORD = f"""
+    SELECT p.id FROM assets_passage p WHERE p.terms && %(rarest)s::int[] AND {{pooled}}
+    ORDER BY {IDENTIFIER} - %(keyword_weight)s * (p.weights <#> %(terms)s::sparsevec) DESC,
+        p.id DESC
 """
 _BY_SCAN = f"SELECT passage_id AS id FROM ({_VECTORS}) v ORDER BY cosine DESC"
 # The model is written out, as that is how the planner knows its index.

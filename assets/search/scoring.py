@@ -42,11 +42,12 @@ class Match:
 COVERAGE_AS_COSINE = 0.7
 
 # Selected from a passage `p`.
-SIGNALS = """
-    p.id, p.revision_id, p.turn_id, p.asset_id, p.kind,
-    -(p.weights <#> %(terms)s::sparsevec) AS keyword,
+IDENTIFIER = """
     %(identifier_weight)s * least(coalesce(-(p.weights <#> %(identifiers)s::sparsevec), 0), 1)
-        AS identifier,
+"""
+SIGNALS = f"""
+    p.id, p.revision_id, p.turn_id, p.asset_id, p.kind,
+    -(p.weights <#> %(terms)s::sparsevec) AS keyword, {IDENTIFIER} AS identifier,
     %(date_weight)s * CASE
         WHEN p.kind NOT IN ('turn', 'atom') THEN 0::float8
         WHEN p.occurred_at <@ %(periods)s::tstzmultirange THEN 1

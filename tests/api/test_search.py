@@ -153,3 +153,13 @@ def test_a_long_text_does_not_crowd_out_a_short_one(owner, either_path):
     run_jobs()
     assert atom["id"] in ids(owner.search("rotate signing keys", limit=2))
     assert atom["id"] in ids(owner.recall("rotate signing keys")["items"])
+
+
+def test_an_identifier_is_a_candidate_however_many_share_the_other_words(agent, either_path):
+    wordy = "the nightly ledger export stops halfway through its customer rows"
+    agent.say(*(f"{wordy} {'!' * number}" for number in range(80)))
+    agent.say("ERR_SETTLE_TIMEOUT", session="two")
+    pool = visible_pool(agent.actor, Query("", ["turn"]))
+    question = read_question(agent.team.pk, f"{wordy} ERR_SETTLE_TIMEOUT", use_vectors=False)
+    [best] = ranking.rank(pool, question, Weights(keyword=0.001, identifier=1), 1)
+    assert "identifier" in best.parts
