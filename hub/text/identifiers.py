@@ -61,6 +61,8 @@ def look_alike(one: str, other: str) -> bool:
     """Whether they differ as little as `PAY-12` and `PAY-21`, or `get_user` and `get_users`."""
     if one.isdigit() or other.isdigit():  # "Is it on 5432?" is answered by "It is on 6543."
         return False
+    if one.replace("_", "") == other.replace("_", ""):  # one name, in two languages' styles
+        return False
     if _DIGITS.sub("0", one) == _DIGITS.sub("0", other):
         return True
     names = [name.rpartition("/")[2].rsplit(".", 1)[0] for name in (one, other)]

@@ -29,6 +29,7 @@ def test_what_counts_as_one(text, found):
         ("pay-12", "pay-2100", True),
         ("err_settle_timeout", "err_settle_refused", True),
         ("pay-12", "ops-7", False),
+        ("applyrefund", "apply_refund", False),
         ("ledger.py", "mailer.py", False),
     ],
 )
