@@ -16,7 +16,9 @@ _WORD = rf"[^\W{_CJK}]+"
 _TOKEN = re.compile(rf"([{_CJK}]+)|({_WORD}(?:[./'’-]{_WORD})*)")
 _JOINT = re.compile(r"[_./-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Chinese question words and particles. They part a run, as a space would.
-_PARTICLE = re.compile("为什么|怎么样|怎么办|什么|怎么|怎样|如何|哪些|哪个|哪里|是否|请问|我们|吗|呢")
+_PARTICLE = re.compile(
+    "为什么|怎么样|怎么办|什么|怎么|怎样|如何|哪些|哪个|哪里|是否|请问|我们|吗|呢"
+)
 _CLITIC = re.compile(r"\bwon['’]t\b|['’](?:s|t|d|m|re|ve|ll)\b", re.IGNORECASE)
 
 _STOP_WORDS = frozenset(
