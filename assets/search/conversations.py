@@ -18,7 +18,7 @@ from assets.search.keywords import sparse
 from assets.search.pools import Pool
 from assets.search.questions import Question
 from assets.search.ranking import best_matches
-from assets.search.scoring import CHECKED, COSINE, IN_POOL, SIGNALS, STAND_IN, Match, Weights
+from assets.search.scoring import CHECKED, IN_POOL, OWN_COSINE, SIGNALS, STAND_IN, Match, Weights
 from assets.search.statements import fixed_plans, select
 from hub.text.terms import words
 
@@ -53,9 +53,7 @@ _AROUND = f"""
     SELECT id, turn_id, asset_id, session, cosine, by_group,
         place, length, traits, keyword, coalesce(cosine, {STAND_IN}), identifier, date, speaker
     FROM (
-        SELECT {SIGNALS}, p.session, p.place, p.length, p.traits,
-            (SELECT {COSINE} FROM assets_vector v WHERE v.passage_id = p.id AND v.model = %(tag)s)
-                AS cosine,
+        SELECT {SIGNALS}, p.session, p.place, p.length, p.traits, {OWN_COSINE} AS cosine,
             CASE WHEN p.weights <#> %(terms)s::sparsevec < 0 THEN
                 ARRAY(SELECT -(p.weights <#> one) FROM unnest(%(groups)s::sparsevec[]) one)
             END AS by_group
@@ -159,7 +157,7 @@ def rank_turns(pool: Pool, question: Question, asks_when: bool, limit: int) -> l
         seeds = best_matches(pool, question, WEIGHTS, limit + SEEDS)
         params = {"seeds": [seed.passage_id for seed in seeds], "groups": groups}
         statement = _AROUND.format(checked=CHECKED.format(check=pool.check, id="p.id"))
-        found = seeds and select(pool, statement, question.params() | WEIGHTS.params() | params)
+        found = seeds and select(pool, statement, question.params | WEIGHTS.params() | params)
     # Of a long turn's passages, the best comes first.
     rows = [next(passages) for _turn, passages in groupby(found, key=lambda row: row[1])]
     if not rows:

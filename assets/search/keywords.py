@@ -41,11 +41,15 @@ def count_terms(team_id: int, text: str) -> Counter[int]:
     return Counter(term_id(team_id, term) for term in terms(text))
 
 
+def identifier_ids(team_id: int, text: str) -> list[int]:
+    return [term_id(team_id, exact_term(identifier)) for identifier in identifiers(text)]
+
+
 def query_terms(team_id: int, text: str) -> list[int]:
     """Of a long text, the start and the end, where the request is, and the identifiers."""
     found = list(count_terms(team_id, text))
-    exact = [term_id(team_id, exact_term(one)) for one in identifiers(text)][: MAX_QUERY_TERMS // 4]
     if len(found) > MAX_QUERY_TERMS:
+        exact = identifier_ids(team_id, text)[: MAX_QUERY_TERMS // 4]
         plain = list(dict.fromkeys(term_id(team_id, word) for word in words(text)))
         half = (MAX_QUERY_TERMS - len(exact)) // 2
         found = list(dict.fromkeys(plain[:half] + plain[-half:] + exact))

@@ -14,7 +14,8 @@ from assets.scopes import Scope, in_scope
 from hub.accounts.actors import Actor
 from hub.db.prepared import Sql, compiled, keeping_sql
 
-KINDS = ("turn", "atom", "scenario", "persona", "skill", "wiki", "code")
+ENTRY_KINDS = ("atom", "scenario", "persona", "skill", "wiki", "code")
+KINDS = ("turn", *ENTRY_KINDS)
 _CHECKED = ("id", "revision_id", "turn_id", "kind", "position")
 _NO_ROWS = Sql("SELECT '' AS id WHERE false", {})
 

@@ -6,19 +6,19 @@ import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from functools import cached_property
 from typing import Any
 
 from django.utils import timezone
 from psycopg.types.multirange import Multirange
 from psycopg.types.range import Range
 
-from assets.search.keywords import QueryTerms, sparse, term_id, weigh_query
+from assets.search.keywords import QueryTerms, identifier_ids, sparse, weigh_query
 from assets.search.vectors import literal, model_tag
 from hub.llm.embedders import Vectors, get_embedder
-from hub.text.identifiers import identifiers
 from hub.text.periods import Period, periods
 from hub.text.secrets import mask
-from hub.text.terms import exact_term, matchable_share
+from hub.text.terms import matchable_share
 
 logger = logging.getLogger(__name__)
 
@@ -42,6 +42,7 @@ class Question:
     model_answers: bool = True  # as far as is known
     speakers: Mapping[str, float] = field(default_factory=dict)
 
+    @cached_property
     def params(self) -> dict[str, Any]:
         def within(extra: timedelta) -> Multirange[datetime] | None:
             return Multirange([Range(start, end + extra) for start, end in self.periods]) or None
@@ -72,8 +73,7 @@ def _embedded(text: str) -> tuple[str, Vectors | None, bool]:
 
 
 def _telling(team_id: int, text: str, terms: QueryTerms) -> dict[int, float]:
-    ids = [term_id(team_id, exact_term(identifier)) for identifier in identifiers(text)]
-    known = [one for one in ids if one in terms.idf]
+    known = [one for one in identifier_ids(team_id, text) if one in terms.idf]
     # A pasted trace has dozens, and any one of them says little.
     return {one: terms.rarity(one) / math.sqrt(len(known)) for one in known}
 

@@ -16,6 +16,7 @@ from assets.search.scoring import (
     IDENTIFIER,
     IN_POOL,
     OF_POOL,
+    OWN_COSINE,
     SCORE,
     SIGNALS,
     Match,
@@ -75,9 +76,7 @@ _OF_ALL = f"""
     FULL JOIN ({_VECTORS} OFFSET 0) v ON v.passage_id = p.id
 """
 _OF_CANDIDATES = f"""
-    SELECT {SIGNALS},
-        (SELECT {COSINE} FROM assets_vector v WHERE v.passage_id = p.id AND v.model = %(tag)s)
-            AS cosine
+    SELECT {SIGNALS}, {OWN_COSINE} AS cosine
     FROM assets_passage p WHERE p.id = ANY(ARRAY({{candidates}}))
 """
 _FIRST_CHECKED = f"""(
@@ -122,7 +121,7 @@ def _match(row: tuple[Any, ...]) -> Match:
 def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -> list[Match]:
     """As `rank`, inside `fixed_plans`."""
     wanted = limit + CANDIDATES
-    params = question.params() | weights.params() | {"limit": limit, "wanted": wanted}
+    params = question.params | weights.params() | {"limit": limit, "wanted": wanted}
 
     def best_of(signals: str, **more: object) -> list[Match]:
         checked = CHECKED.format(check=pool.check, id="best.id")

@@ -57,6 +57,10 @@ SIGNALS = f"""
     ) AS speaker
 """
 COSINE = "-(v.embedding <#> %(vector)s::halfvec)"
+# A passage's, looked up.
+OWN_COSINE = f"""
+    (SELECT {COSINE} FROM assets_vector v WHERE v.passage_id = p.id AND v.model = %(tag)s)
+"""
 # From `cosine` and the signals.
 STAND_IN = f"{COVERAGE_AS_COSINE} * least(keyword / %(attainable)s, 1)"
 SCORE = f"coalesce(cosine, {STAND_IN}) + %(keyword_weight)s * keyword + identifier + date + speaker"

@@ -10,7 +10,7 @@ from assets.actions.tasks import task_pins
 from assets.models import Entry, Revision
 from assets.models.entries import Pins
 from assets.scopes import Scope, in_scope
-from assets.search.pools import KINDS, Query
+from assets.search.pools import ENTRY_KINDS, Query
 from assets.search.queries import search
 from hub.accounts.actors import Actor
 from hub.recall.models import Pack
@@ -55,8 +55,7 @@ def barred_from(reader: Actor, pack: Pack) -> list[Barred]:
     if not pack.query:  # a purge erased it
         return []
     actor = Actor(reader.membership, pack.agent)
-    kinds = [kind for kind in KINDS if kind != "turn"]
-    query = Query(pack.query, kinds, limit=SEARCHED, task=pack.task_id)
+    query = Query(pack.query, ENTRY_KINDS, limit=SEARCHED, task=pack.task_id)
     hits = reached = search(actor, query)
     if pack.agent and pack.agent.bound_only and reader.in_person:
         hits = search(actor, replace(query, whole_library=True))

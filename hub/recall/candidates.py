@@ -9,7 +9,7 @@ from django.db.models.functions import Left
 
 from assets.models import Binding, Entry, Revision
 from assets.search.feedback import with_feedback
-from assets.search.pools import Query, visible_pool
+from assets.search.pools import ENTRY_KINDS, Query, visible_pool
 from assets.search.questions import Question, read_question
 from assets.search.ranking import rank
 from assets.search.scoring import Match, Weights
@@ -20,8 +20,6 @@ from hub.recall.items import Item
 from hub.recall.models import Part, Reason
 from hub.text.prompts import topics_of
 
-# Turns are evidence: nobody has vouched for them, so they are for search only.
-KINDS = ("atom", "scenario", "persona", "skill", "wiki", "code")
 CONSIDERED, FOR_A_TOPIC = 30, 3
 # For matching every word. Unlike raw BM25, it means the same in a library of any size.
 KEYWORDS, FEWEST_WORDS = 0.3, 2
@@ -90,7 +88,8 @@ def _judged(assembly: Assembly) -> list[_Judged]:
         return []
     question = read_question(team, query.text, query.as_of)
     ranked = _ranked(assembly, query, question, CONSIDERED)
-    bars = dict.fromkeys(KINDS, THRESHOLD) | dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
+    bars = dict.fromkeys(ENTRY_KINDS, THRESHOLD)
+    bars |= dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
     judged = _against(ranked, bars | {"skill": _skill_bar(ranked)})
     for topic in topics_of(query.text):
         # A model that has just failed is not waited for again.

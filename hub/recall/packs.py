@@ -10,13 +10,13 @@ from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.tasks import task_pins, use_task
 from assets.models import Task
 from assets.scopes import Scope
-from assets.search.pools import Query
+from assets.search.pools import ENTRY_KINDS, Query
 from hub.accounts.actors import Actor
 from hub.db.prepared import log
 from hub.decisions.models import Decision
 from hub.recall.assembly import Assembly
 from hub.recall.bound import bound_items
-from hub.recall.candidates import KINDS, picked_matches
+from hub.recall.candidates import picked_matches
 from hub.recall.items import FRAME_TOKENS, Item, render
 from hub.recall.models import Pack, PackItem, Reason
 from hub.recall.planning import plan_for
@@ -44,7 +44,7 @@ def _start(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
     kept = task_pins(actor, task) if task else {}
     query = Query(
         subject_of(request.query),
-        KINDS,
+        ENTRY_KINDS,  # nobody has vouched for a turn, so turns are for search only
         scope=Scope(**task.scope | request.scope.stated()) if task else request.scope,
         as_of=request.as_of,
         pins=kept | binding_pins(actor, bindings),

@@ -19,9 +19,9 @@ FEW_IDENTIFIERS = 8
 REJECTED = Revision.Type.REJECTED_APPROACH
 
 
-def _names_another(query: str, text: str) -> bool:
+def _names_another(query: str, asked: list[str], text: str) -> bool:
     """Whether the text is about a look-alike of the query's identifier, and not the rest of it."""
-    asked, named = identifiers(query), identifiers(text)[:50]
+    named = identifiers(text)[:50]
     if not any(look_alike(one, other) for one in asked for other in named):
         return False
     rest = set(words(without_identifiers(query)))
@@ -31,12 +31,12 @@ def _names_another(query: str, text: str) -> bool:
 def about_the_query(assembly: Assembly, items: list[Item]) -> list[Item]:
     """To an embedder, ERR_SETTLE_TIMEOUT and ERR_SETTLE_REFUSED are much the same."""
     query = assembly.request.query
-    if len(query) > 2000 or not 0 < len(identifiers(query)) <= FEW_IDENTIFIERS:
+    if len(query) > 2000 or not 0 < len(asked := identifiers(query)) <= FEW_IDENTIFIERS:
         return items
     kept = []
     for item in items:
         judged = item.kind == Entry.Kind.ATOM and Part.IDENTIFIER not in item.parts
-        if judged and _names_another(query, item.text):
+        if judged and _names_another(query, asked, item.text):
             assembly.leave_out(item, Reason.OTHER_IDENTIFIER)
         else:
             kept.append(item)

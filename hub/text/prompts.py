@@ -50,9 +50,10 @@ def topics_of(prompt: str) -> list[str]:
         prompt = f"{prompt[:READ_AT_EACH_END]}\n{prompt[-READ_AT_EACH_END:]}"
     topics: list[str] = []
     for clause in filter(None, map(str.strip, _PAUSE.split(_CODE.sub("\n", prompt)))):
-        if _size(clause) >= SHORTEST or (not topics and _size(clause)):
+        size = _size(clause)
+        if size >= SHORTEST or (size and not topics):
             topics.append(clause)
-        elif _size(clause):
+        elif size:
             topics[-1] += f" {clause}"
     sizes = [_size(topic) for topic in topics]
     while len(topics) > MAX_TOPICS:  # join the shortest neighbours
@@ -60,4 +61,5 @@ def topics_of(prompt: str) -> list[str]:
         topics[at : at + 2] = [" ".join(topics[at : at + 2])]
         sizes[at : at + 2] = [sum(sizes[at : at + 2])]
     topics = [topic for topic, size in zip(topics, sizes, strict=True) if size <= LONGEST]
-    return [topic for topic in topics if words(topic) != words(prompt)]
+    whole = words(prompt)
+    return [topic for topic in topics if words(topic) != whole]

@@ -61,7 +61,7 @@ def _heading(body: str) -> str:
 def read_page(path: str, data: bytes, warnings: list[str]) -> Draft:
     text, data = read_text(path, data, warnings)
     page = split_page(_MARKS.sub("", text[:_HEAD]))
-    if not page.fields:
+    if not page.fields and _PROPERTIES.match(text[:_HEAD]):
         page = split_page(_MARKS.sub("", _PROPERTIES.sub("", text[:_HEAD])))
     return Draft(
         kind=Entry.Kind.WIKI,

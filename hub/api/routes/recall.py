@@ -62,9 +62,7 @@ class RecallOut(Built):
     context = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
     tokens = serializers.IntegerField()
     items = ItemOut(many=True)
-    task_kind = serializers.ChoiceField(
-        TaskKind.choices,
-    )
+    task_kind = serializers.ChoiceField(TaskKind.choices)
     notices = serializers.ListField(child=serializers.CharField())
 
 
