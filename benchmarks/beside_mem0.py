@@ -24,8 +24,8 @@ from typing import Any
 from benchmarks import harness
 from benchmarks.harness import Client, Hub, Json, note, spread
 from benchmarks.stores import capture_turns, read_stores, search_turns, share_found
+from hub.llm.downloads import model_files
 from hub.llm.embedders import get_embedder
-from hub.llm.models import model_files
 
 BLOCK = 20
 # None of them is measured, so nothing is gained by caching them.

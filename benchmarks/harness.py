@@ -20,7 +20,7 @@ from urllib.parse import urlsplit
 
 import numpy as np
 
-from hub.llm.models import fetch_model
+from hub.llm.downloads import fetch_model
 from hub.local.bootstrap import migrate
 from hub.local.commands import connected
 

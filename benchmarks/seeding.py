@@ -15,7 +15,7 @@ from assets.actions.assets import create_asset, personal_memory, start_team, tea
 from assets.actions.bindings import bind
 from assets.actions.versions import publish_version, store_candidates
 from assets.drafts import Citation, Draft, Edit
-from assets.kinds.chat.sessions import Message
+from assets.kinds.chat.messages import Message
 from assets.models import Asset, Corpus, Feedback, Passage, Revision
 from assets.scopes import Scope
 from assets.search.keywords import update_statistics

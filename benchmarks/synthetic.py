@@ -13,8 +13,8 @@ from itertools import accumulate
 
 import numpy as np
 
+from hub.llm.downloads import model_files
 from hub.llm.embedders import Embedder, Vectors
-from hub.llm.models import model_files
 
 TOPICS, TOPIC_WORDS, PHRASES = 300, 80, 20_000
 TOPICAL = slice(300, 6300)  # the words that topics are made of, by frequency

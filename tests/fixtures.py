@@ -13,7 +13,7 @@ from hub.accounts.actions.users import create_user
 from hub.accounts.actors import Actor
 from hub.jobs.broker import install_broker
 from hub.llm import embedders
-from hub.llm.models import fetch_model
+from hub.llm.downloads import fetch_model
 from tests.cast import Caller
 
 

@@ -3,7 +3,8 @@ from assets.models.entries import Entry, EntryLink, Evidence, Revision
 from assets.models.feedback import Feedback
 from assets.models.forks import Fork, MergeBase
 from assets.models.search import Corpus, Passage, PassageCount, Speaker, TermCount, Vector
-from assets.models.sessions import Baseline, Session, Task, Turn
+from assets.models.sessions import Session, ToolCall, Turn
+from assets.models.tasks import Baseline, Task
 
 __all__ = [
     "Asset",
@@ -24,6 +25,7 @@ __all__ = [
     "Speaker",
     "Task",
     "TermCount",
+    "ToolCall",
     "Turn",
     "UserGrant",
     "Vector",

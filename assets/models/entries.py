@@ -40,6 +40,8 @@ def is_live(pins: Pins, at: str = "") -> Q:
 class Entry(models.Model):
     class Kind(models.TextChoices):
         ATOM = "atom", _("Memory")
+        SCENARIO = "scenario", _("Scenario")
+        PERSONA = "persona", _("Persona")
         SKILL = "skill", _("Skill")  # SKILL.md
         FILE = "file", _("File")  # a skill's resource
         WIKI = "wiki", _("Wiki page")
@@ -220,6 +222,8 @@ class EntryLink(models.Model):
         BECAUSE_OF = "because_of"  # the target is the reason for the source
         CONFLICTS_WITH = "conflicts_with"
         CONTENDS_WITH = "contends_with"  # their candidates conflicted while both waited
+        RELATES_TO = "relates_to"
+        CITES = "cites"  # a scenario cites atoms, and a persona scenarios
 
     source = models.ForeignKey(Entry, models.CASCADE, related_name="links", db_index=False)
     target = models.ForeignKey(Entry, models.CASCADE, related_name="backlinks")

@@ -3,53 +3,13 @@ from __future__ import annotations
 from typing import Self
 
 from django.db import models
-from django.db.models.functions import Lower
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from assets.models.assets import Asset, asset_ids
+from assets.models.tasks import Task
 from hub.accounts.actors import Actor
-from hub.accounts.models import Team, User
 from hub.db.fields import IdField, MaskedText
-
-
-class TaskQuerySet(models.QuerySet["Task"]):
-    def restrict(self, actor: Actor) -> Self:
-        return self.filter(team=actor.team)
-
-
-class Task(models.Model):
-    class State(models.TextChoices):
-        OPEN = "open", _("In progress")
-        FINISHED = "finished", _("Finished")
-
-    id = IdField("tsk")
-    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
-    name = MaskedText()
-    goal = MaskedText(blank=True)
-    outcome = MaskedText(blank=True)
-    scope = models.JSONField(default=dict)
-    owner = models.ForeignKey(User, models.PROTECT, related_name="+")
-    state = models.CharField(choices=State, default=State.OPEN)
-    finished_at = models.DateTimeField(null=True)
-    pinned_at = models.DateTimeField(default=timezone.now)  # when its baseline was taken
-    created_at = models.DateTimeField(default=timezone.now)
-
-    objects = TaskQuerySet.as_manager()
-
-    class Meta:
-        verbose_name = _("task")
-        constraints = [models.UniqueConstraint("team", Lower("name"), name="one_task_a_name")]
-
-
-class Baseline(models.Model):
-    """The version that a task keeps of each shared asset, whoever may read it.
-
-    Numbers, not a time: a version is stamped before it commits, and would slip under one.
-    """
-
-    task = models.OneToOneField(Task, models.CASCADE, primary_key=True, related_name="+")
-    versions = models.JSONField()  # by asset id
 
 
 class SessionQuerySet(models.QuerySet["Session"]):
@@ -64,6 +24,8 @@ class Session(models.Model):
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="sessions", db_index=False)
     external_id = MaskedText()
     title = MaskedText(blank=True)
+    client = models.CharField(blank=True)  # whose file it was imported from
+    folder = MaskedText(blank=True)  # the client's working directory
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="sessions")
     # Whether what is extracted from it is also proposed to Team memory.
     share = models.BooleanField(default=False)
@@ -95,6 +57,7 @@ class Turn(models.Model):
     repo = models.TextField(blank=True)
     branch = models.TextField(blank=True)
     occurred_at = models.DateTimeField(null=True)  # null if an imported file did not say
+    utc_offset = models.SmallIntegerField(default=0)  # minutes, as the sender wrote that time
     recorded_at = models.DateTimeField(default=timezone.now)
 
     objects = TurnQuerySet.as_manager()
@@ -108,4 +71,26 @@ class Turn(models.Model):
                 condition=~models.Q(external_id=""),
                 name="one_turn_an_id",
             ),
+        ]
+
+
+class ToolCall(models.Model):
+    """A command that the assistant ran, or a file that it changed. It is not searched."""
+
+    class Kind(models.TextChoices):
+        COMMAND = "command", _("Command")
+        EDIT = "edit", _("Changed file")
+
+    session = models.ForeignKey(Session, models.CASCADE, related_name="calls", db_index=False)
+    external_id = models.TextField()
+    place = models.PositiveIntegerField()  # how many turns came before it
+    kind = models.CharField(choices=Kind)
+    text = models.TextField()  # the command, or the path
+    ok = models.BooleanField(null=True)  # null if no result has come, or it did not say
+    output = models.TextField(blank=True)  # a command's, shortened
+
+    class Meta:
+        ordering = ["place", "pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["session", "external_id"], name="one_call_an_id")
         ]

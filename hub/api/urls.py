@@ -8,16 +8,21 @@ from hub.api.routes import (
     capture,
     decisions,
     discussion,
+    graph,
     imports,
     insights,
     keys,
+    layers,
     lifecycle,
     memories,
+    models,
+    offers,
     operations,
     proposals,
     recall,
     rehearsals,
     search,
+    sessions,
     tasks,
     team,
     traces,
@@ -83,7 +88,8 @@ ROUTES = {
 }
 
 ROUTES |= insights.ROUTES | lifecycle.ROUTES | tasks.ROUTES | decisions.ROUTES
-ROUTES |= traces.ROUTES | rehearsals.ROUTES
+ROUTES |= traces.ROUTES | rehearsals.ROUTES | layers.ROUTES | models.ROUTES
+ROUTES |= offers.ROUTES | sessions.ROUTES | graph.ROUTES
 
 urlpatterns = [
     path("docs", reference, name="api-reference"),

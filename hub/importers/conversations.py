@@ -5,7 +5,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from assets.actions.assets import create_asset
-from assets.kinds.chat.sessions import Message, append_turns
+from assets.kinds.chat.messages import Message
+from assets.kinds.chat.sessions import append_turns
 from assets.models import Asset, Session
 from hub.accounts.actors import Actor
 from hub.db.locks import lock

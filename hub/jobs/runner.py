@@ -10,7 +10,7 @@ import threading
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import DatabaseError, connection, transaction
@@ -31,6 +31,14 @@ LEASE = timedelta(seconds=20)
 MAX_ATTEMPTS = 5
 
 
+class Postponed(Exception):
+    """The job cannot go on yet, through no fault of its own. It spends no attempt."""
+
+    def __init__(self, reason: str, until: datetime) -> None:
+        super().__init__(reason)
+        self.until = until
+
+
 def run_job(job_id: str) -> None:
     now, lease = timezone.now(), uuid.uuid4()
     due = Job.objects.filter(pk=job_id, state=Job.State.WAITING, run_at__lte=now)
@@ -48,6 +56,15 @@ def run_job(job_id: str) -> None:
                     state=Job.State.DONE, lease=None, error="", finished_at=timezone.now()
                 ):
                     commit()
+    except Postponed as wait:
+        ours.update(
+            state=Job.State.WAITING,
+            attempts=F("attempts") - 1,
+            run_at=wait.until,
+            sent_at=None,
+            lease=None,
+            error=f"Postponed: {wait}",
+        )
     except Exception as error:
         logger.warning("Job %s (%s) failed: %s", job.pk, job.kind, type(error).__name__)
         give_back(ours, job.attempts, f"{type(error).__name__}: {error}")

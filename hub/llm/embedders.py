@@ -13,7 +13,7 @@ from django.utils import timezone
 from numpy.typing import NDArray
 
 from hub.db.queries import release_connection
-from hub.llm.models import ModelUnavailable, is_local, model_files
+from hub.llm.downloads import ModelUnavailable, is_local, model_files
 
 logger = logging.getLogger(__name__)
 

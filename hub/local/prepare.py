@@ -6,7 +6,7 @@ import sys
 from contextlib import redirect_stdout
 from pathlib import Path
 
-from hub.llm.models import ModelUnavailable, fetch_model
+from hub.llm.downloads import ModelUnavailable, fetch_model
 from hub.local.addresses import public_url
 from hub.local.bootstrap import django_loaded, migrate
 from hub.local.processes import step

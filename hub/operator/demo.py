@@ -9,7 +9,8 @@ from django.db import transaction
 from assets.actions.assets import start_team, team_memory
 from assets.actions.bindings import bind
 from assets.drafts import Citation, Draft
-from assets.kinds.chat.sessions import Message, append_turns
+from assets.kinds.chat.messages import Message
+from assets.kinds.chat.sessions import append_turns
 from assets.models import Binding, Feedback
 from assets.scopes import Scope
 from hub.accounts.actions.agents import create_agent

@@ -9,7 +9,8 @@ from django.utils import timezone
 
 from assets.actions.assets import personal_memory
 from assets.actions.tasks import use_task
-from assets.kinds.chat.sessions import Message, append_turns
+from assets.kinds.chat.messages import Message
+from assets.kinds.chat.sessions import append_turns
 from assets.models import Session
 from assets.scopes import Scope
 from hub.accounts.actors import Actor

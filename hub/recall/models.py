@@ -40,6 +40,7 @@ class Part(models.TextChoices):
     DATE = "date", _("Date")
     FEEDBACK = "feedback", _("Feedback")
     BINDING = "binding", _("Bound on demand")
+    TASK_LINK = "task_link", _("Linked task")
 
 
 class Reason(models.TextChoices):

@@ -24,6 +24,10 @@ def _why(match: Match) -> str:
         "meaning": match.cosine is not None,
     }
     lead = "Bound on demand, and matches" if Part.BINDING in match.parts else "Matches"
+    if Part.TASK_LINK in match.parts:
+        if not any(signals.values()):
+            return "Learnt in a linked task"
+        lead = "Learnt in a linked task, and matches"
     return f"{lead} the query by {' and '.join(name for name, has in signals.items() if has)}"
 
 

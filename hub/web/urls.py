@@ -6,15 +6,20 @@ from hub.web.views import (
     assets,
     decisions,
     entrance,
+    graph,
     home,
     imports,
     insights,
+    layers,
     library,
     lifecycle,
     members,
     memories,
+    models,
+    offers,
     recall,
     review,
+    sessions,
     tasks,
     verdicts,
 )
@@ -78,6 +83,11 @@ in_team = [
     *recall.urlpatterns,
     *tasks.urlpatterns,
     *decisions.urlpatterns,
+    *layers.urlpatterns,
+    *models.urlpatterns,
+    *offers.urlpatterns,
+    *sessions.urlpatterns,
+    *graph.urlpatterns,
 ]
 
 urlpatterns = [

@@ -1,12 +1,12 @@
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import datetime
 
 from django.db import transaction
 from django.utils import timezone
 
 from assets.actions.permissions import require
+from assets.kinds.chat.calls import store_calls
+from assets.kinds.chat.messages import Call, Event, Message, Result
 from assets.models import Asset, Session, Turn
 from assets.search.passages import drop_passages, index_turns
 from hub.accounts.actors import Actor
@@ -20,32 +20,30 @@ UNSEARCHED_ROLES = ("system", "developer")
 PURGED = "[purged]"
 
 
-@dataclass(frozen=True)
-class Message:
-    role: str
-    text: str
-    id: str = ""
-    name: str = ""
-    time: datetime | None = None
-    repo: str = ""
-    branch: str = ""
+def _offset(message: Message) -> int:
+    offset = message.time and message.time.utcoffset()
+    return int(offset.total_seconds() // 60) if offset else 0
 
 
 @transaction.atomic
 def append_turns(
-    actor: Actor, asset: Asset, external_id: str, messages: Sequence[Message], **values: object
+    actor: Actor, asset: Asset, external_id: str, events: Sequence[Event], **values: object
 ) -> tuple[Session, list[Turn]]:
-    """Add what is new to a session, and set `title`, `task` or `share` on it."""
+    """Add what is new to a session, and set fields of it."""
     require(actor, "publish", asset)
     assert asset.purpose in (Asset.Purpose.PERSONAL, Asset.Purpose.IMPORTED)
     sessions = Session.objects.select_for_update(no_key=True)
     session, _created = sessions.get_or_create(asset=asset, external_id=mask(external_id))
 
-    ids = [mask(message.id) for message in messages]
+    ids = [mask(event.id) for event in events]
     known = session.turns.exclude(external_id="").filter(external_id__in=ids)
     seen = set(known.values_list("external_id", flat=True))
     turns: list[Turn] = []
-    for message_id, message in zip(ids, messages, strict=True):
+    calls: list[tuple[int, Call | Result]] = []
+    for message_id, message in zip(ids, events, strict=True):
+        if not isinstance(message, Message):
+            calls.append((session.turn_count + len(turns), message))
+            continue
         text = strip_boilerplate(message.text) if message.role == "user" else message.text
         if message_id in seen or not text.strip():
             continue
@@ -61,6 +59,7 @@ def append_turns(
             repo=message.repo,
             branch=mask(message.branch),
             occurred_at=message.time,
+            utc_offset=_offset(message),
         )
         turns.append(turn)
 
@@ -74,6 +73,7 @@ def append_turns(
         session.turn_count += len(turns)
         session.updated_at = timezone.now()
         record(actor, "session.capture", session.pk, asset=asset.pk, turns=len(turns))
+    store_calls(session, calls)
     session.save()
     return session, turns
 

@@ -4,7 +4,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from assets.kinds.chat.sessions import ROLES, Message
+from assets.kinds.chat.messages import Message
+from assets.kinds.chat.sessions import ROLES
 from assets.scopes import Scope
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation

@@ -1,0 +1,43 @@
+"""Offer a person their private memories of team value, to share or to keep."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from assets.actions.assets import team_memory
+from assets.models import Asset, Revision
+from hub.accounts.actors import Actor, require_person
+from hub.audit.actions import record
+from hub.errors import NotFound
+from hub.pipeline.models import Offer
+from reviews.actions.memories import Memory
+from reviews.actions.remembering import share_memory
+from reviews.actions.submitting import Outcome
+
+
+def open_offers(actor: Actor) -> QuerySet[Revision]:
+    """Newest first. Not what has reached Team memory or its queue some other way."""
+    own = Asset.objects.restrict(actor).filter(visibility=Asset.Visibility.PRIVATE)
+    offered = Revision.objects.live().filter(asset__in=own, entry__offer__state=Offer.State.OPEN)
+    found = offered.exclude(digest__in=team_memory(actor.team).revisions.values("digest"))
+    return (found if actor.in_person else found.none()).order_by("-occurred_at", "-pk")
+
+
+def _answer(actor: Actor, entry_id: str, state: str) -> Revision:
+    require_person(actor)
+    revision = open_offers(actor).for_display().filter(entry=entry_id).first()
+    still_open = Offer.objects.filter(entry=entry_id, state=Offer.State.OPEN)
+    if revision is None or not still_open.update(state=state):
+        raise NotFound(_("This memory is not on offer."))
+    record(actor, f"offer.{state}", entry_id, asset=revision.asset_id)
+    return revision
+
+
+@transaction.atomic
+def accept_offer(actor: Actor, entry_id: str) -> Outcome:
+    return share_memory(actor, Memory(_answer(actor, entry_id, Offer.State.SHARED)))
+
+
+@transaction.atomic
+def decline_offer(actor: Actor, entry_id: str) -> None:
+    _answer(actor, entry_id, Offer.State.KEPT)
