@@ -15,6 +15,7 @@ from hub.jobs.broker import install_broker
 from hub.llm import embedders
 from hub.llm.downloads import fetch_model
 from tests.cast import Caller
+from tests.scripted import scripted_model
 
 
 @pytest.fixture(scope="session")
@@ -49,6 +50,15 @@ def use_embedder(settings, monkeypatch):
         monkeypatch.setattr(embedders, "_load", lambda: embedder)
 
     return use
+
+
+@pytest.fixture
+def model(settings):
+    """A scripted model, set as the environment's."""
+    with scripted_model() as scripted:
+        settings.HUB_LLM_URL, settings.HUB_LLM_MODEL = scripted.url, "scripted"
+        settings.HUB_LLM_KEY = "key-of-the-operator"
+        yield scripted
 
 
 def _person(team, name, role):

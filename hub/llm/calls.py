@@ -16,6 +16,8 @@ import httpx2
 T = TypeVar("T")
 
 MAX_REPLY_BYTES = 256 * 1024
+# On each of the hub's own calls, so that a proxy can tell them from an agent's.
+PURPOSE_HEADER = "X-Memory-Hub-Purpose"
 
 
 class CallFailed(Exception):
@@ -42,8 +44,10 @@ class Client(httpx2.AsyncClient):
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
         # Made anew, as the openai client adds headers from OPENAI_* variables meant for others.
+        purpose = {PURPOSE_HEADER: request.headers.get(PURPOSE_HEADER, "decision")}
+        headers = self._own_headers | purpose
         plain = httpx2.Request(
-            request.method, request.url, content=request.content, headers=self._own_headers
+            request.method, request.url, content=request.content, headers=headers
         )
         response = await super().send(plain, stream=True, follow_redirects=False)
         try:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from httpx2 import InvalidURL
 
-from hub.llm.calls import CallFailed, client_for, parsed, token_count, within
+from hub.llm.calls import PURPOSE_HEADER, CallFailed, client_for, parsed, token_count, within
 
 if TYPE_CHECKING:
     from openai.resources.chat.completions import AsyncCompletionsWithRawResponse
@@ -28,7 +28,15 @@ def _completions(url: str, key: str) -> "AsyncCompletionsWithRawResponse":
     return client.chat.completions.with_raw_response
 
 
-def complete(url: str, key: str, model: str, system: str, user: str, timeout: float) -> Completion:
+def complete(
+    url: str,
+    key: str,
+    model: str,
+    system: str,
+    user: str,
+    timeout: float,
+    purpose: str = "decision",
+) -> Completion:
     """Raises `CallFailed`. Sets no sampling option, as each is refused by some model."""
     try:
         completions = _completions(url, key)
@@ -36,6 +44,7 @@ def complete(url: str, key: str, model: str, system: str, user: str, timeout: fl
         raise CallFailed("unreachable") from None
     call = completions.create(
         model=model,
+        extra_headers={PURPOSE_HEADER: purpose},
         messages=[{"role": "system", "content": system}, {"role": "user", "content": user}],
     )
     reply = parsed(within(timeout, call).content)

@@ -4,6 +4,7 @@ from typing import Any
 from django.conf import settings
 from django.http import HttpRequest
 
+from hub.llm.asking import has_model
 from hub.llm.embedders import get_embedder
 from reviews.models import Proposal
 
@@ -22,6 +23,7 @@ def navigation(request: HttpRequest) -> dict[str, Any]:
             "memberships": actor.user.memberships.select_related("team").order_by("team__name"),
             # Counted on first use, so not at all if the view has its own.
             "waiting": functools.cache(lambda: Proposal.objects.waiting_for(actor)[:MANY].count()),
+            "has_model": functools.cache(lambda: has_model(actor.team.pk)),
             "embedder_missing": wanted and get_embedder() is None,
         }
     return frame

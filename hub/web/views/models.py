@@ -1,3 +1,14 @@
-from django.urls import URLPattern
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from hub.accounts.actors import Actor
+from hub.web.pages import page
+
+
+@page
+def model(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return render(request, "model/model.html")
+
+
+urlpatterns = [path("model", model, name="model")]
