@@ -8,44 +8,51 @@ from django.db import transaction
 from django.utils import timezone
 
 from assets.actions.assets import personal_memory
+from assets.actions.permissions import require
 from assets.actions.tasks import use_task
-from assets.kinds.chat.messages import Message
+from assets.kinds.chat.messages import Event, Message
 from assets.kinds.chat.sessions import append_turns
-from assets.models import Session
+from assets.models import Asset, Session
 from assets.scopes import Scope
-from hub.accounts.actors import Actor
-from hub.jobs.actions import enqueue
-from hub.jobs.models import Job
+from hub.accounts.actors import Actor, require_person
+from hub.audit.actions import record
+from hub.jobs.actions import enqueue, in_batch
+from hub.jobs.models import Job, JobQuerySet
 
 ROUNDS = 5
 IDLE = timedelta(minutes=2)
 
 
+def extractions(team_id: int, session: Session) -> JobQuerySet:
+    """Its jobs that have not succeeded."""
+    jobs = Job.objects.filter(team=team_id, kind="extract", arguments={"session": session.pk})
+    return jobs.exclude(state=Job.State.DONE)
+
+
 def schedule_extraction(actor: Actor, session: Session, now: bool) -> None:
-    """Extract at once, after five rounds, or when the session has gone quiet."""
+    """Extract at once, after five rounds, or when the session has gone quiet.
+
+    The caller holds the session's row.
+    """
+    if session.extracted_count >= session.turn_count:
+        return
     unread = session.turns.filter(position__gte=session.extracted_count, role="user")
-    rounds = unread[:ROUNDS].count()
-    if not rounds:
+    now = now or unread[:ROUNDS].count() == ROUNDS
+    jobs = extractions(actor.team.pk, session)
+    # A job that is still waiting for quiet gives way to the new one.
+    jobs.filter(state=Job.State.WAITING, error="", run_at__gt=timezone.now()).delete()
+    # Any other goes on until it has caught up, and a second would pay for the same turns.
+    if jobs.filter(state__in=[Job.State.WAITING, *[Job.State.RUNNING] * now]).exists():
         return
     arguments = {"session": session.pk}
-    # A job that is still waiting for quiet gives way to the new one.
-    Job.objects.filter(
-        team=actor.team,
-        kind="extract",
-        state=Job.State.WAITING,
-        attempts=0,
-        run_at__gt=timezone.now(),
-        arguments=arguments,
-    ).delete()
-    delay = timedelta() if now or rounds == ROUNDS else IDLE
-    enqueue("extract", actor.team.pk, actor.user.pk, arguments, delay)
+    enqueue("extract", actor.team.pk, actor.user.pk, arguments, timedelta() if now else IDLE)
 
 
 @transaction.atomic
 def capture(
     actor: Actor,
     session: str,
-    messages: Sequence[Message],
+    events: Sequence[Event],
     scope: Scope,
     task: str = "",
     end: bool = False,
@@ -57,9 +64,51 @@ def capture(
         scope = Scope(**found.scope | scope.stated())
     now = timezone.now()
     placed = [
-        replace(m, time=m.time or now, repo=scope.repo, branch=scope.branch) for m in messages
+        replace(one, time=one.time or now, repo=scope.repo, branch=scope.branch)
+        if isinstance(one, Message)
+        else one
+        for one in events
     ]
     values = {"task": found} if found else {}
     stored, turns = append_turns(actor, asset, session, placed, **values)
     schedule_extraction(actor, stored, now=end)
     return stored, len(turns)
+
+
+def _rewind(actor: Actor, session: Session, **values: bool) -> None:
+    Session.objects.filter(pk=session.pk).update(extracted_count=0, **values)
+    session.refresh_from_db()
+    schedule_extraction(actor, session, now=True)
+
+
+def _require_owner(actor: Actor, asset: Asset) -> None:
+    require(actor, "publish", asset)
+    require_person(actor)
+
+
+@transaction.atomic
+def read_again(actor: Actor, session: Session) -> None:
+    """From the start, as after a model was set up. What was found before is not found twice."""
+    _require_owner(actor, session.asset)
+    _rewind(actor, session)
+    record(actor, "session.read_again", session.pk, asset=session.asset_id)
+
+
+@transaction.atomic
+def read_all_again(actor: Actor, asset: Asset) -> int:
+    """Returns how many sessions that is."""
+    _require_owner(actor, asset)
+    sessions = asset.sessions.order_by("pk")
+    with in_batch(asset.pk):  # so that it waits behind live work, as an import does
+        for session in sessions:
+            _rewind(actor, session)
+    record(actor, "asset.read_again", asset.pk, asset.name, asset=asset.pk)
+    return len(sessions)
+
+
+@transaction.atomic
+def share_session(actor: Actor, session: Session) -> None:
+    """Propose its memories to Team memory, and those that it brings later."""
+    _require_owner(actor, session.asset)
+    _rewind(actor, session, share=True)
+    record(actor, "session.share", session.pk, asset=session.asset_id)
