@@ -1,0 +1,67 @@
+"""Erase what was derived from a session, or from the turns that atoms cite."""
+
+from collections.abc import Collection
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from assets.actions.permissions import lock_assets
+from assets.kinds.chat.sessions import PURGED
+from assets.models import Asset, Entry, Evidence, Passage, Revision, Session, Task
+from assets.models.tasks import UNAPPROVED, Anchor, Stretch
+from assets.search.passages import drop_passages
+from hub.audit.models import Event
+from hub.pipeline.tasks.scheduling import schedule_tasks
+from reviews.models import Proposal
+
+
+def drop_unapproved_skills(stretches: QuerySet[Stretch]) -> None:
+    """With their proposals, and the assets made for them. What a person approved is theirs."""
+    drafts = Revision.objects.filter(pk__in=stretches.values("skill"), added_in=None)
+    held = list(drafts.values_list("pk", "asset", "asset__team"))
+    if not held:
+        return
+    assets = Asset.objects.filter(pk__in=[asset for _pk, asset, _team in held])
+    lock_assets(assets)
+    drafts = Revision.objects.filter(pk__in=[pk for pk, _asset, _team in held], added_in=None)
+    drop_passages(held[0][2], Passage.objects.filter(revision__in=drafts))
+    Proposal.objects.filter(changes__revision__in=drafts).delete()
+    drafts.delete()
+    for asset in assets.filter(UNAPPROVED, proposals=None):
+        drop_passages(asset.team_id, Passage.objects.filter(asset=asset))
+        Event.objects.filter(team=asset.team_id, asset=asset.pk).update(label="")
+        asset.delete()
+
+
+def drop_found_tasks(tasks: QuerySet[Task]) -> None:
+    """Other sessions that were captured into them are split afresh."""
+    joined = list(Session.objects.filter(task__in=tasks).select_related("asset"))
+    drop_unapproved_skills(Stretch.objects.filter(task__in=tasks))
+    tasks.delete()
+    for session in joined:
+        schedule_tasks(session)
+
+
+def forget_session(session: Session) -> None:
+    """Call before the session is deleted. A hand-over that was published stays."""
+    drop_unapproved_skills(session.stretches.all())
+    drop_found_tasks(session.found_tasks.all())
+    session.stretches.all().delete()
+
+
+def forget_atoms(entries: Collection[Entry]) -> None:
+    """Call while they still have their evidence. A job describes what remains of the turns."""
+    cited = Evidence.objects.filter(revision__entry__in=entries, turn__isnull=False)
+    within = cited.filter(
+        turn__session=OuterRef("session"),
+        turn__position__gte=OuterRef("start"),
+        turn__position__lte=OuterRef("end"),  # the next task's first turn may have confirmed it
+    )
+    touched = Stretch.objects.filter(Exists(within), session__in=cited.values("turn__session"))
+    stretches = Stretch.objects.filter(pk__in=list(touched.values_list("pk", flat=True)))
+    drop_unapproved_skills(stretches)
+    Anchor.objects.filter(stretch__in=stretches).delete()
+    found = Task.objects.filter(stretches__in=stretches, found_in__isnull=False)
+    found.update(name=PURGED, goal="")
+    stretches.update(notes={}, proof="", erased=True)
+    for session in Session.objects.filter(pk__in=stretches.values("session")):
+        schedule_tasks(session)
