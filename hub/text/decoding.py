@@ -2,8 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator
-from typing import IO
+from collections.abc import Iterable, Iterator
 
 from charset_normalizer import from_bytes
 from django.utils.translation import gettext as _
@@ -58,15 +57,15 @@ def is_text(data: bytes) -> bool:
     return True
 
 
-def read_lines(stream: IO[bytes]) -> Iterator[tuple[int, str | None]]:
-    """Each line that is not blank, stripped, with its number.
+def read_lines(chunks: Iterable[str]) -> Iterator[tuple[int, str | None]]:
+    """Each line that is not blank, stripped, with its number, from the text of `read_chunks`.
 
     A line that cannot be decoded or is longer than MAX_LINE comes as None, so that one damaged
     line does not cost the rest of the file.
     """
-    for number, line in enumerate(_split(_chunks(stream)), 1):
-        if line is not None and _ESCAPED_BYTE.search(line):
-            line = _decode_again(line)
+    for number, line in enumerate(_split(chunks), 1):
+        if line is not None and _is_damaged(line):
+            line = _decode_again(line.encode("utf-8", "surrogateescape"))
         if line is None:
             yield number, None
         # Joined files have a mark in the middle, and a crash leaves runs of NUL.
@@ -74,18 +73,36 @@ def read_lines(stream: IO[bytes]) -> Iterator[tuple[int, str | None]]:
             yield number, line
 
 
-def _chunks(stream: IO[bytes]) -> Iterator[str]:
-    data = stream.read(_CHUNK)
-    encoding = _evident_encoding(data) or "utf-8"
+def read_chunks(blocks: Iterator[bytes]) -> Iterator[str]:
+    """The text of a file in pieces, with bytes that are not UTF-8 escaped."""
+    data = next(blocks, b"")
+    encoding = _evident_encoding(data[:_CHUNK]) or "utf-8"
     errors = "surrogateescape" if encoding == "utf-8" else "replace"
     decoder = codecs.getincrementaldecoder(encoding)(errors)
-    while data:
-        yield decoder.decode(data)
-        data = stream.read(_CHUNK)
+    yield decoder.decode(data).removeprefix("\ufeff")
+    yield from map(decoder.decode, blocks)
     yield decoder.decode(b"", final=True)
 
 
-def _split(chunks: Iterator[str]) -> Iterator[str | None]:
+def read_utf8(chunks: Iterator[str]) -> Iterator[bytes]:
+    """The text of `read_chunks` as UTF-8, for a file that cannot be read line by line."""
+    for chunk in chunks:
+        if _is_damaged(chunk):
+            rest = bytearray(chunk.encode("utf-8", "surrogateescape"))
+            while len(rest) <= MAX_LINE and (more := next(chunks, None)) is not None:
+                rest += more.encode("utf-8", "surrogateescape")
+            if len(rest) > MAX_LINE or (text := _decode_again(bytes(rest))) is None:
+                yield _ESCAPED_BYTE.split(chunk, 1)[0].encode()
+                raise Invalid(_("Part of the file is not UTF-8. Save it as UTF-8."))
+            chunk = text
+        yield chunk.encode()
+
+
+def _is_damaged(text: str) -> bool:
+    return not text.isascii() and bool(_ESCAPED_BYTE.search(text))
+
+
+def _split(chunks: Iterable[str]) -> Iterator[str | None]:
     """Not `splitlines`, which also breaks at U+2028: JSON allows that inside a string."""
     ending = ""
     parts: list[str] = []
@@ -103,9 +120,9 @@ def _split(chunks: Iterator[str]) -> Iterator[str | None]:
     yield "".join(parts) if length <= MAX_LINE else None
 
 
-def _decode_again(line: str) -> str | None:
+def _decode_again(data: bytes) -> str | None:
     try:
-        return decode(line.encode("utf-8", "surrogateescape"))
+        return decode(data)
     except Invalid:
         return None
 

@@ -6,6 +6,8 @@ from datetime import UTC, date, datetime, time, timedelta, timezone
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 # As seconds this is the year 5138, as milliseconds 1973.
 _FIRST_MILLISECONDS = 10**11
+# No place has a greater one, and Postgres refuses some.
+_MAX_OFFSET = timedelta(hours=14)
 
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june"),
@@ -23,6 +25,8 @@ _MAIL_ZONES = {
     "pdt": -7,
 }
 
+# What nearly every program writes, and the standard library reads ten times as fast.
+_PLAIN_ISO = re.compile(r"\d{4}-\d\d-\d\dT\d\d:\d\d:[0-5]\d(?:\.\d{1,6})?Z", re.ASCII)
 # Fewer digits could as well be a year or a spreadsheet's day number.
 _EPOCH_TEXT = re.compile(r"-?\d{9,}(\.\d+)?")
 _COMPACT = re.compile(r"((?:19|20)\d{6})(\d{6})")
@@ -43,20 +47,30 @@ _EITHER_FIRST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 
 def parse_time(value: object) -> datetime | None:
     """The time in UTC, or None if it is unreadable or ambiguous. No zone means UTC."""
+    moment = parse_written_time(value)
+    return moment and moment.astimezone(UTC)
+
+
+def parse_written_time(value: object) -> datetime | None:
+    """The same, in the offset that it was written with: "yesterday" depends on that."""
     try:
         if isinstance(value, str) and len(value) <= 100:
-            value = _from_text(" ".join(value.lower().split()))
+            plain = _PLAIN_ISO.fullmatch(value)
+            value = datetime.fromisoformat(value) if plain else _from_text(value)
         if isinstance(value, int | float) and not isinstance(value, bool):
             in_seconds = abs(value) < _FIRST_MILLISECONDS
             value = _EPOCH + timedelta(milliseconds=value * 1000 if in_seconds else value)
         if isinstance(value, datetime):
-            return value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
+            moment = value if value.tzinfo else value.replace(tzinfo=UTC)
+            in_utc = moment.astimezone(UTC)
+            return moment if abs(moment.utcoffset() or _MAX_OFFSET) <= _MAX_OFFSET else in_utc
     except (ValueError, OverflowError):
         return None
     return None
 
 
 def _from_text(text: str) -> datetime | float:
+    text = " ".join(text.lower().split())
     if compact := _COMPACT.fullmatch(text):
         return datetime.fromisoformat("T".join(compact.groups()))
     if _EPOCH_TEXT.fullmatch(text):

@@ -1,0 +1,65 @@
+"""Readers of chat files. `detect` tells by content which of them a file needs.
+
+Store each conversation under `identity.session_id(conversation, sessions)`, not under its own id:
+two without ids that open alike would otherwise end up in one session.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from django.utils.translation import gettext as _
+
+from hub.errors import Invalid
+from hub.importers.formats import claude_code
+from hub.importers.formats.fields import Record
+from hub.importers.formats.source import Source
+from hub.importers.formats.transcript import Conversation, Fact
+from hub.importers.uploads import Upload
+
+_SNIFFED = 50
+_ENDINGS = (".json", ".jsonl", ".ndjson", ".jsonl.zst")
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    label: str
+    is_own: Callable[[Record], bool]
+    reader: Callable[[Source], Iterator[Conversation | Fact]]
+
+    def read(self, upload: Upload, warnings: list[str]) -> Iterator[Conversation | Fact]:
+        """`warnings` is whole when this ends. Damage raises HubError, after what came before."""
+        source = Source(upload)
+        try:
+            yield from self.reader(source)
+        finally:
+            warnings += source.faults.warnings(source.by_line)
+        if source.error:
+            raise source.error
+
+
+FORMATS = (Format("claude-code", "Claude Code", claude_code.is_own, claude_code.read),)
+
+
+def detect(upload: Upload) -> Format | None:
+    """None if it is no chat file. Raises HubError if it may be one, but cannot be read."""
+    source = Source(upload)
+    named = upload.path.lower().endswith(_ENDINGS)
+    found = None
+    good = bad = 0
+    for _number, value, _envelope in islice(source.values(), _SNIFFED):
+        good += value is not None
+        bad += value is None
+        if isinstance(value, dict):
+            found = found or next((each for each in FORMATS if each.is_own(value)), None)
+        # A document that quotes a line of a session is not a session.
+        if found and (named or source.opens_as_json):
+            return found
+    if found and good >= bad:
+        return found
+    if source.error and (named or source.opens_as_json or source.is_blank):
+        raise source.error
+    if bad and not good and (named or source.opens_as_json):
+        raise Invalid(_("The file is not valid JSON, or not in UTF-8 or UTF-16."))
+    return None

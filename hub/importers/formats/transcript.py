@@ -2,29 +2,25 @@
 
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Literal
 
-Role = Literal["user", "assistant"]
-
-
-@dataclass(frozen=True)
-class Message:
-    id: str  # the same each time the file is read, however much it has grown
-    role: Role
-    text: str
-    time: datetime | None
-    branch: str
+from assets.kinds.chat.messages import Event
 
 
 @dataclass(frozen=True)
 class Conversation:
-    id: str
+    id: str  # store it under `identity.session_id`, as files without ids can share this one
     title: str
     cwd: str
-    messages: list[Message]
+    events: list[Event]  # at least one message; each call has its result folded in
 
 
 @dataclass(frozen=True)
-class Transcript:
-    conversations: list[Conversation]
-    warnings: list[str]
+class Fact:
+    """A memory that another product has already extracted."""
+
+    id: str
+    text: str
+    user_id: str
+    agent_id: str
+    time: datetime | None
+    expires: datetime | None

@@ -1,0 +1,122 @@
+"""Stream the items of a JSON document: an array, an object around one, or several in a row."""
+
+from collections.abc import Callable, Iterator
+from decimal import Decimal
+from typing import Any
+
+import ijson
+from django.utils.translation import gettext as _
+
+from hub.errors import Invalid
+from hub.importers.formats.fields import Record
+from hub.text.decoding import MAX_LINE
+
+# The keys under which an object holds the items that matter.
+WRAPPERS = ("conversations", "messages", "results", "memories")
+
+_MAX_DEPTH = 500
+_PARSE_ERRORS = (ijson.JSONError, ValueError, ArithmeticError)
+
+Blocks = Callable[[], Iterator[bytes]]
+
+
+def read_items(blocks: Blocks) -> Iterator[tuple[object, Record | None]]:
+    """Each item, with the other fields of the object or array around it, as far as they are read.
+
+    Values are built here, as `ijson.items` takes memory by the square of their depth.
+    """
+    above: list[tuple[Any, Any]] = []
+    holder: Any = None  # the object or array being filled
+    key: Any = None
+    streamed = envelope = None
+    for events in _events(blocks):
+        for event, value in events:
+            if event == "map_key":
+                key = value
+                continue
+            if event in ("start_map", "start_array"):
+                opened: Any = {} if event == "start_map" else []
+                if event == "start_array" and not above:
+                    streamed, envelope = opened, {}
+                elif event == "start_array" and len(above) == 1 and is_wrapper(holder, key):
+                    streamed, envelope = opened, holder
+                elif len(above) > _MAX_DEPTH:
+                    raise Invalid(_("The JSON is nested too deeply."))
+                above.append((holder, key))
+                holder = opened
+                continue
+            if event in ("end_map", "end_array"):
+                value = holder
+                holder, key = above.pop()
+                if value is streamed or value is envelope:
+                    continue
+            elif type(value) is Decimal:
+                value = float(value)
+            if holder is None:
+                yield value, None
+            elif holder is streamed:
+                yield value, envelope
+            elif type(holder) is dict:
+                holder[key] = value
+            else:
+                holder.append(value)
+
+
+def is_wrapper(value: object, key: str) -> bool:
+    """A record of a session has a type, and may have a field of such a name as well."""
+    return key in WRAPPERS and isinstance(value, dict) and "type" not in value
+
+
+def _events(blocks: Blocks) -> Iterator[list[tuple[str, Any]]]:
+    events = ijson.sendable_list()
+    parser = ijson.basic_parse_coro(events, multiple_values=True)
+    parsed = silent = 0
+    try:
+        for block in _growing(blocks(), lambda: silent):
+            try:
+                parser.send(block)
+            except _PARSE_ERRORS:
+                yield events
+                reason = _("The JSON is not valid at line %(line)s.")
+                raise Invalid(reason % {"line": _bad_line(blocks, parsed)}) from None
+            parsed += len(block)
+            silent = 0 if events else silent + len(block)
+            if silent > MAX_LINE:
+                reason = _("A value in the file is longer than %(limit)s bytes.")
+                raise Invalid(reason % {"limit": f"{MAX_LINE:,}"})
+            yield events
+            events.clear()
+        parser.close()
+    except _PARSE_ERRORS:
+        raise Invalid(_("The JSON breaks off before its end.")) from None
+    yield events
+
+
+def _growing(blocks: Iterator[bytes], least: Callable[[], int]) -> Iterator[bytes]:
+    """The parser scans a long string anew with each block, so they double until it ends."""
+    gathered = bytearray()
+    for block in blocks:
+        gathered += block
+        if gathered and len(gathered) >= least():
+            yield bytes(gathered)
+            gathered.clear()
+    if gathered:
+        yield bytes(gathered)
+
+
+def _bad_line(blocks: Blocks, sound: int) -> int:
+    """The parser does not say where it stopped, so feed it again, by lines after `sound` bytes."""
+    events = ijson.sendable_list()
+    parser = ijson.basic_parse_coro(events, multiple_values=True)
+    line = 1
+    try:
+        for block in _growing(blocks(), lambda: min(sound, MAX_LINE // 16)):
+            start = min(len(block), sound)
+            sound -= start
+            for piece in filter(None, [block[:start], *block[start:].splitlines(keepends=True)]):
+                parser.send(piece)
+                events.clear()
+                line += piece.count(b"\n")
+    except _PARSE_ERRORS:
+        pass
+    return line
