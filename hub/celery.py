@@ -1,4 +1,4 @@
-"""The Celery app. It has two tasks: run a job by its id, and do the periodic chores."""
+"""The Celery app. It has two tasks: run a lane's next job, and do the periodic chores."""
 
 import logging
 import os
@@ -10,6 +10,7 @@ from django.db import close_old_connections
 from django.utils.module_loading import import_string
 
 from hub.jobs.broker import broker_settings
+from hub.jobs.lanes import THREADS
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hub.settings")
 
@@ -21,6 +22,10 @@ def _configuration() -> dict[str, Any]:
         "task_ignore_result": True,
         "broker_connection_retry_on_startup": True,
         "broker_connection_max_retries": None,
+        # A worker counts the jobs of each lane in its own memory.
+        "worker_pool": "threads",
+        "worker_concurrency": THREADS,
+        "worker_prefetch_multiplier": 0,  # no limit: a message never waits for a slot
         "worker_enable_remote_control": False,
         "worker_hijack_root_logger": False,
         "beat_scheduler": "celery.beat:Scheduler",
@@ -34,12 +39,12 @@ app = Celery("hub")
 app.add_defaults(_configuration)
 
 
-@app.task(name="hub.run_job")
-def run_job(job_id: str) -> None:
-    from hub.jobs import runner  # models cannot load before Django has
+@app.task(name="hub.run_next")
+def run_next(lane: str) -> None:
+    from hub.jobs import queues  # models cannot load before Django has
 
     try:
-        runner.run_job(job_id)
+        queues.run_next(lane)
     finally:
         close_old_connections()
 

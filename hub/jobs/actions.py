@@ -14,6 +14,7 @@ from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
 from hub.celery import app
 from hub.errors import Conflict
+from hub.jobs.lanes import lane_of
 from hub.jobs.models import Job, JobQuerySet
 
 logger = logging.getLogger(__name__)
@@ -21,11 +22,12 @@ logger = logging.getLogger(__name__)
 _batch: ContextVar[str] = ContextVar("batch", default="")
 # One, as each more would open connections of its own and lock the queue to declare it.
 _sender = ThreadPoolExecutor(1, "sender")
+_unsent: set[str] = set()  # lanes
 
 
 @contextmanager
 def in_batch(batch: str) -> Iterator[None]:
-    """Label every job that is enqueued inside the block."""
+    """Label the jobs that are enqueued inside the block. They wait in lanes of their own."""
     token = _batch.set(batch)
     try:
         yield
@@ -40,32 +42,33 @@ def enqueue(
     arguments: dict[str, Any],
     delay: timedelta = timedelta(),
 ) -> Job:
-    """Call inside the transaction that causes the work. The sweeper sends delayed jobs."""
-    now = timezone.now()
+    """Call inside the transaction that causes the work. The sweeper sees to delayed jobs."""
     job = Job.objects.create(
         kind=kind,
         team_id=team_id,
         user_id=user_id,
         arguments=arguments,
         batch=_batch.get(),
-        run_at=now + delay,
-        sent_at=None if delay else now,
+        run_at=timezone.now() + delay,
     )
     if not delay:
-        transaction.on_commit(lambda: send(job.pk))
+        transaction.on_commit(lambda: wake(lane_of(kind, job.batch)))
     return job
 
 
-def send(job_id: str) -> None:
-    """In the background, so that no request waits for the broker."""
-    _sender.submit(_send, job_id)
+def wake(lane: str) -> None:
+    """In the background, so that no request waits for the broker. One message serves many jobs."""
+    if lane not in _unsent:
+        _unsent.add(lane)
+        _sender.submit(_send, lane)
 
 
-def _send(job_id: str) -> None:
+def _send(lane: str) -> None:
+    _unsent.discard(lane)
     try:
-        app.send_task("hub.run_job", args=[job_id], retry=False)
-    except Exception as error:  # the write stands, and the sweeper sends the job again
-        logger.warning("Could not send job %s: %s", job_id, type(error).__name__)
+        app.send_task("hub.run_next", args=[lane], retry=False)
+    except Exception as error:  # the write stands, and the sweeper wakes the lane again
+        logger.warning("Could not reach the broker: %s", type(error).__name__)
 
 
 def jobs(actor: Actor) -> JobQuerySet:
@@ -83,14 +86,13 @@ def error_for(actor: Actor, job: Job) -> str:
 @transaction.atomic
 def retry(actor: Actor, job: Job) -> None:
     require_person(actor)
-    now = timezone.now()
     stopped = jobs(actor).filter(pk=job.pk, state__in=Job.RETRIABLE)
     if not stopped.update(
-        state=Job.State.WAITING, attempts=0, run_at=now, sent_at=now, finished_at=None
+        state=Job.State.WAITING, attempts=0, run_at=timezone.now(), finished_at=None
     ):
         raise Conflict(_("Only a failed or cancelled job can be retried."))
     record(actor, "job.retry", job.pk, job.kind)
-    transaction.on_commit(lambda: send(job.pk))
+    transaction.on_commit(lambda: wake(lane_of(job.kind, job.batch)))
 
 
 @transaction.atomic

@@ -1,5 +1,8 @@
 from __future__ import annotations
 
+from typing import Self
+
+from django.contrib.postgres.indexes import HashIndex
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -7,10 +10,21 @@ from django.utils.translation import gettext_lazy as _
 from hub.accounts.models import Team, User
 from hub.db.fields import IdField, MaskedText
 
+POSTPONED = "Postponed: "  # how the error of such a job starts
+
 
 class JobQuerySet(models.QuerySet["Job"]):
+    def postponed(self) -> Self:
+        waiting = self.filter(state=Job.State.WAITING, error__startswith=POSTPONED)
+        return waiting.filter(run_at__gt=timezone.now())
+
     def counts(self) -> dict[str, int]:
-        due = models.Q(state=Job.State.WAITING, run_at__lte=timezone.now())
+        """A batch's job is not due while it waits behind a postponed one."""
+        ahead = Job.objects.postponed().filter(
+            team=models.OuterRef("team"), kind=models.OuterRef("kind")
+        )
+        free = models.Q(batch="") | ~models.Exists(ahead)
+        due = models.Q(free, state=Job.State.WAITING, run_at__lte=timezone.now())
         return self.exclude(state=Job.State.DONE).aggregate(
             pending=models.Count("pk", filter=due | models.Q(state=Job.State.RUNNING)),
             failed=models.Count("pk", filter=models.Q(state=Job.State.FAILED)),
@@ -18,7 +32,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    """Background work. The row is the truth; the broker only carries its id."""
+    """Background work. The row is the truth; the broker only says in which lane to look."""
 
     class State(models.TextChoices):
         WAITING = "waiting", _("Waiting")
@@ -41,7 +55,6 @@ class Job(models.Model):
     state = models.CharField(choices=State, default=State.WAITING)
     attempts = models.PositiveIntegerField(default=0)
     run_at = models.DateTimeField(default=timezone.now)
-    sent_at = models.DateTimeField(null=True)
     lease = models.UUIDField(null=True)
     lease_until = models.DateTimeField(null=True)
     error = MaskedText(blank=True)
@@ -57,4 +70,24 @@ class Job(models.Model):
                 fields=["team", "kind"], condition=~models.Q(state="done"), name="job_unfinished"
             ),
             models.Index(fields=["team", "-created_at"], name="job_by_time"),
+            models.Index(
+                fields=["team", "batch", "kind", "run_at"],
+                condition=models.Q(state="waiting"),
+                name="job_waiting",
+            ),
+            models.Index(
+                fields=["lease_until"], condition=models.Q(state="running"), name="job_running"
+            ),
+            models.Index(
+                fields=["team", "kind"],
+                condition=models.Q(state="waiting", error__startswith=POSTPONED),
+                name="job_postponed",
+            ),
+            models.Index(
+                fields=["batch", "kind"], condition=~models.Q(batch=""), name="job_by_batch"
+            ),
+            # For those who ask whether a session or an asset already has a job.
+            HashIndex(
+                fields=["arguments"], condition=~models.Q(state="done"), name="job_by_arguments"
+            ),
         ]

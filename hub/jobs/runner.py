@@ -19,7 +19,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from hub.jobs.actions import in_batch
-from hub.jobs.models import Job, JobQuerySet
+from hub.jobs.models import POSTPONED, Job, JobQuerySet
 from hub.text.cleaning import clean
 from hub.text.secrets import mask
 
@@ -32,22 +32,34 @@ MAX_ATTEMPTS = 5
 
 
 class Postponed(Exception):
-    """The job cannot go on yet, through no fault of its own. It spends no attempt."""
+    """The job cannot go on yet, through no fault of its own. It spends no attempt.
+
+    Until then, the jobs of its team and kind that belong to a batch wait with it.
+    """
 
     def __init__(self, reason: str, until: datetime) -> None:
         super().__init__(reason)
         self.until = until
 
 
-def run_job(job_id: str) -> None:
+def claim(job_id: str) -> Job | None:
+    """Take the lease of a job, if it is due and nobody else has."""
     now, lease = timezone.now(), uuid.uuid4()
     due = Job.objects.filter(pk=job_id, state=Job.State.WAITING, run_at__lte=now)
-    if not due.update(
+    taken = due.update(
         state=Job.State.RUNNING, lease=lease, lease_until=now + LEASE, attempts=F("attempts") + 1
-    ):
-        return
-    job = Job.objects.get(pk=job_id)
-    ours = Job.objects.filter(pk=job_id, lease=lease)
+    )
+    return Job.objects.filter(pk=job_id, lease=lease).first() if taken else None
+
+
+def run_job(job_id: str) -> None:
+    """Out of turn, and whatever its lane."""
+    if job := claim(job_id):
+        run_claimed(job)
+
+
+def run_claimed(job: Job) -> None:
+    ours = Job.objects.filter(pk=job.pk, lease=job.lease)
     try:
         with _renewing(ours), in_batch(job.batch):
             commit: Commit = import_string(settings.HUB_JOBS[job.kind])(job)
@@ -61,9 +73,8 @@ def run_job(job_id: str) -> None:
             state=Job.State.WAITING,
             attempts=F("attempts") - 1,
             run_at=wait.until,
-            sent_at=None,
             lease=None,
-            error=f"Postponed: {wait}",
+            error=f"{POSTPONED}{wait}",
         )
     except Exception as error:
         logger.warning("Job %s (%s) failed: %s", job.pk, job.kind, type(error).__name__)
@@ -78,7 +89,6 @@ def give_back(job: JobQuerySet, attempts: int, error: str) -> None:
         state=Job.State.FAILED if spent else Job.State.WAITING,
         run_at=now + timedelta(seconds=2 * 4 ** (attempts - 1)),
         finished_at=now if spent else None,
-        sent_at=None,
         lease=None,
         error=mask(clean(error))[:2000],
     )

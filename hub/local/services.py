@@ -40,13 +40,12 @@ def _celery(command: str) -> None:
 
 def main(name: str, *arguments: str) -> None:
     end_with_parent()
+    # After each query, a thread waits this long for one that computes, such as an import's.
+    sys.setswitchinterval(0.001)
     if name == "web":
         _web(int(arguments[0]))
     elif name == "worker":
-        _celery(
-            "worker --pool threads --concurrency 2 "
-            "--without-gossip --without-mingle --without-heartbeat"
-        )
+        _celery("worker --without-gossip --without-mingle --without-heartbeat")
     else:
         _celery("beat")
 

@@ -6,10 +6,11 @@ from django.utils import timezone
 
 from assets.models import Task
 from hub.errors import Invalid
-from hub.jobs import actions, sweeper
-from hub.jobs.actions import enqueue
+from hub.jobs import actions, lanes, sweeper
+from hub.jobs.actions import enqueue, in_batch
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
+from hub.jobs.queues import run_next
+from hub.jobs.runner import Postponed, run_job
 
 # What the next runs of the job do first, in their slow half.
 interludes = []
@@ -39,7 +40,7 @@ def queue(settings, owner):
 
 @pytest.fixture
 def sent(monkeypatch):
-    """The ids that are handed to the broker, which still gets them."""
+    """The lanes that are handed to the broker, which still gets them."""
     ids, send = [], actions.app.send_task
 
     def spy(name, args, **options):
@@ -64,7 +65,7 @@ def effects():
 
 def pass_time(seconds):
     for job in Job.objects.all():
-        for name in ("run_at", "sent_at", "lease_until"):
+        for name in ("run_at", "lease_until"):
             if moment := getattr(job, name):
                 setattr(job, name, moment - timedelta(seconds=seconds))
         job.save()
@@ -87,7 +88,7 @@ def test_a_job_is_sent_only_if_its_cause_commits(queue, sent, django_capture_on_
             queue()
             raise Invalid("The cause fails.")
         assert sent == []
-    assert sent == [kept.pk] == [job.pk for job in Job.objects.all()]
+    assert (sent, list(Job.objects.all())) == (["live"], [kept])
     assert in_broker() == before + 1
 
 
@@ -100,7 +101,7 @@ def test_a_lease_that_expires_is_taken_over_without_a_double_effect(queue, sent)
         for _ in range(2):  # for the lease, then for the backoff
             pass_time(60)
             sweeper.sweep()
-        run_job(*sent)
+        run_next(*sent)
 
     interludes.append(stall)
     run_job(job.pk)
@@ -109,13 +110,11 @@ def test_a_lease_that_expires_is_taken_over_without_a_double_effect(queue, sent)
 
 
 def test_a_lost_message_is_sent_again(queue, sent):
-    job = queue()
+    queue()
     sweeper.sweep()
-    assert sent == []
-    pass_time(60)
+    run_next(*sent)
     sweeper.sweep()
-    sweeper.sweep()
-    assert sent == [job.pk]
+    assert (sent, effects()) == (["live"], ["attempt 1"])
 
 
 def test_a_delayed_job_is_sent_and_run_only_when_due(queue, sent):
@@ -125,7 +124,93 @@ def test_a_delayed_job_is_sent_and_run_only_when_due(queue, sent):
     assert sent == effects() == []
     pass_time(120)
     sweeper.sweep()
-    assert sent == [job.pk]
+    assert sent == ["live"]
+
+
+@pytest.fixture
+def backlog(settings, owner, sent):
+    """Enqueues jobs of the real kinds, which only do their interlude."""
+    settings.HUB_JOBS = dict.fromkeys(settings.HUB_JOBS, f"{__name__}.pass_by")
+    interludes.clear()
+
+    def add(kind, count=1, batch="", team=owner.team):
+        with in_batch(batch):
+            return [enqueue(kind, team.pk, None, {}) for _ in range(count)]
+
+    return add
+
+
+def pass_by(job):
+    if interludes:
+        interludes.pop(0)()
+    return lambda: None
+
+
+def in_state(state):
+    return sorted(Job.objects.filter(state=state).values_list("batch", "kind"))
+
+
+def occupy(lane, meanwhile):
+    """Call `meanwhile` while the lane runs all that it will."""
+    interludes.extend([lambda: run_next(lane)] * (lanes.SLOTS[lane] - 1))
+    interludes.append(lambda: (run_next(lane), meanwhile()))
+    run_next(lane)
+    assert not interludes
+
+
+@pytest.mark.parametrize("full", lanes.SLOTS)
+def test_a_full_lane_holds_up_no_other(backlog, full):
+    for batch in ("imp", ""):
+        for kind in ("index", "extract"):
+            backlog(kind, 6, batch)
+
+    def meanwhile():
+        assert (len(in_state("running")), in_state("done")) == (lanes.SLOTS[full], [])
+        for lane in lanes.SLOTS:
+            run_next(lane)
+        done = [lanes.lane_of(kind, batch) for batch, kind in in_state("done")]
+        assert sorted(done) == sorted(set(lanes.SLOTS) - {full})
+
+    occupy(full, meanwhile)
+
+
+def test_a_backlog_does_not_shut_out_another_teams(backlog, outsider):
+    backlog("extract", 20, "huge")
+    backlog("extract", 20, "later", outsider.team)
+
+    def meanwhile():
+        assert in_state("running") == [("huge", "extract"), ("later", "extract")]
+
+    occupy("batch-model", meanwhile)
+
+
+def test_each_job_wakes_its_lane_for_the_next_and_the_oldest_goes_first(backlog, sent):
+    jobs = backlog("tasks", 1, "imp") + backlog("extract", 2, "imp") + backlog("tasks", 1, "imp")
+    sweeper.sweep()
+    while sent:
+        run_next(sent.pop())
+    assert list(Job.objects.filter(state="done").order_by("finished_at")) == jobs
+
+
+def test_a_batch_waits_behind_a_postponed_job(backlog, sent, owner, outsider):
+    def refuse():
+        raise Postponed("The budget is spent.", timezone.now() + timedelta(hours=1))
+
+    backlog("extract", 5, "imp")
+    interludes.append(refuse)
+    run_next("batch-model")
+    sent.clear()
+    sweeper.sweep()
+    run_next("batch-model")
+    assert (sent, len(in_state("waiting"))) == ([], 5)
+    assert owner.get("/status")["jobs"] == {"pending": 0, "failed": 0}
+
+    backlog("extract", 1, "other", outsider.team)
+    run_next("batch-model")
+    assert in_state("done") == [("other", "extract")]
+    pass_time(3600)
+    sweeper.sweep()
+    assert (sent, owner.get("/status")["jobs"]["pending"]) == (["batch-model"], 5)
 
 
 def fail_for_good(job):

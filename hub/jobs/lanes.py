@@ -1,0 +1,23 @@
+"""Jobs wait in four lanes, so that neither a backlog nor a slow model holds up other work.
+
+The rows are the queue. A message names only a lane, and tells a worker to look there.
+"""
+
+import os
+
+# These may wait for a language model.
+MODEL_KINDS = frozenset({"extract", "tasks", "skill", "scenarios", "persona"})
+
+# How many jobs of each lane one worker runs at once. Embedding a backlog leaves half the cores.
+SLOTS = {
+    "live": 2,
+    "live-model": 4,
+    "batch": min(max((os.cpu_count() or 1) // 2, 1), 4),
+    "batch-model": 2,
+}
+# Some are always free, for chores and for the messages of a lane that is full.
+THREADS = sum(SLOTS.values()) + 3
+
+
+def lane_of(kind: str, batch: str) -> str:
+    return ("batch" if batch else "live") + ("-model" if kind in MODEL_KINDS else "")
