@@ -16,6 +16,9 @@ _TAG_NAMES = (
     "environment_context",
     "user_instructions",
     "turn_aborted",
+    "user_(?:shell_command|action)",
+    "subagent_notification",
+    "hook_prompt",
 )
 _TAG = re.compile(rf"<(?P<closing>/?)(?P<name>{'|'.join(_TAG_NAMES)})(?:\s[^<>]*)?>")
 _NOTICE = re.compile(
@@ -26,7 +29,28 @@ _NOTICE = re.compile(
 )
 # Wraps a note that the person typed after "#": the tags go and the note stays.
 _NOTE_TAG = re.compile("</?user-memory-input>")
-_COMPACTION = "This session is being continued from a previous conversation that ran out of context"
+# Messages that a client writes whole: summaries, project instructions and warnings to the model.
+_OPENINGS = (
+    "This session is being continued from a previous conversation that ran out of context",
+    "Another language model started to solve this problem and produced a summary",
+    "The conversation history before this point was compacted into the following summary",
+    "The following is a summary of a branch that this conversation came back from",
+    "# AGENTS.md instructions for ",
+    "# AGENTS.md instructions\n",
+    "Warning: apply_patch was requested via ",
+    "Warning: The maximum number of unified exec processes",
+)
+# What Codex and Pi put before a prompt, under names that people's own text may use too.
+_PREAMBLE = re.compile(
+    r"""(?:
+        <skill(?:\ name="[^"\n]*"\ location="[^"\n]*">|>\s*+<name>) .*? </skill>
+      | <file\ name="(?:/|[A-Z]:)[^"\n]*"> .*? </file>
+      | \#\ (?:Context\ from\ my\ IDE\ setup|Files\ mentioned\ by\ the\ user):
+        .*? \#\#\ My\ request\ for\ Codex:
+      | (?:<image(?:\ name=\[Image\ \#\d+\])?>|</image>)\Z
+    )\s*""",
+    re.VERBOSE | re.DOTALL,
+)
 
 
 def strip_boilerplate(text: str) -> str:
@@ -37,7 +61,10 @@ def strip_boilerplate(text: str) -> str:
         position = max(position, end)
     kept.append(text[position:])
     text = _NOTICE.sub("", _NOTE_TAG.sub("", "".join(kept))).strip()
-    return "" if text.startswith(_COMPACTION) else text
+    position = 0
+    while preamble := _PREAMBLE.match(text, position):
+        position = preamble.end()
+    return "" if text.startswith(_OPENINGS, position) else text[position:]
 
 
 def _injected_spans(text: str) -> list[tuple[int, int]]:

@@ -1,4 +1,4 @@
-"""Tell from an agent's tool calls which commands it ran, which files it changed, and how it went."""
+"""Tell from an agent's tool calls what it ran, which files it changed, and how that went."""
 
 import json
 import re

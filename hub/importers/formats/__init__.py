@@ -11,7 +11,7 @@ from itertools import islice
 from django.utils.translation import gettext as _
 
 from hub.errors import Invalid
-from hub.importers.formats import claude_code
+from hub.importers.formats import chatgpt, claude_code, codex, mem0, openai, pi
 from hub.importers.formats.fields import Record
 from hub.importers.formats.source import Source
 from hub.importers.formats.transcript import Conversation, Fact
@@ -39,7 +39,14 @@ class Format:
             raise source.error
 
 
-FORMATS = (Format("claude-code", "Claude Code", claude_code.is_own, claude_code.read),)
+FORMATS = (
+    Format("claude-code", "Claude Code", claude_code.is_own, claude_code.read),
+    Format("codex", "Codex", codex.is_own, codex.read),
+    Format("pi", "Pi", pi.is_own, pi.read),
+    Format("chatgpt", "ChatGPT", chatgpt.is_own, chatgpt.read),
+    Format("mem0", "mem0", mem0.is_own, mem0.read),
+    Format("openai", "OpenAI", openai.is_own, openai.read),
+)
 
 
 def detect(upload: Upload) -> Format | None:

@@ -92,7 +92,7 @@ def _is_spoken(record: Record) -> bool:
 
 def _is_unflagged(record: Record) -> bool:
     # Notifications and other agents write user lines too, under another origin.
-    from_person = part(record, "origin").get("kind") in (None, "human")
+    from_person = part(record, "origin").get("kind") in (None, "human", "cli")
     return from_person and not any(record.get(flag) for flag in _UNSPOKEN_FLAGS)
 
 
@@ -107,16 +107,18 @@ def _take_message(file: _File, record: Record, uuid: str, line: int) -> None:
     stamp = record.get("timestamp") or queued.get("timestamp")
     # Without an id, the time tells a repeated record from the same words said again.
     id = uuid or digest(file.session, role, str(parse_time(stamp) or len(file.lines)), text)
-    if id in file.lines and (uuid or text):
-        return
-    file.lines[id] = line
+    blocks = objects(content)
+    if text or (uuid and any(block.get("type") == "tool_use" for block in blocks)):
+        if id in file.lines:
+            return
+        file.lines[id] = line
     if uuid and text and record["type"] == "user":
         file.prompts.append(uuid)
     recording = file.recordings[file.session]
     branch = string(record.get("gitBranch"))
     recording.branch = "" if branch == "HEAD" else branch  # detached, or outside a repository
     recording.say(line, role, text, stamp, id)
-    for block in objects(content):
+    for block in blocks:
         if block.get("type") == "tool_use":
             recording.call(line, block.get("id"), block.get("name"), block.get("input"))
         elif block.get("type") == "tool_result":

@@ -1,6 +1,7 @@
 """Stream the items of a JSON document: an array, an object around one, or several in a row."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -15,6 +16,7 @@ from hub.text.decoding import MAX_LINE
 WRAPPERS = ("conversations", "messages", "results", "memories")
 
 _MAX_DEPTH = 500
+_STRIDE = 2 * 1024 * 1024
 _PARSE_ERRORS = (ijson.JSONError, ValueError, ArithmeticError)
 
 Blocks = Callable[[], Iterator[bytes]]
@@ -70,53 +72,49 @@ def is_wrapper(value: object, key: str) -> bool:
 def _events(blocks: Blocks) -> Iterator[list[tuple[str, Any]]]:
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, multiple_values=True)
-    parsed = silent = 0
-    try:
-        for block in _growing(blocks(), lambda: silent):
-            try:
-                parser.send(block)
-            except _PARSE_ERRORS:
-                yield events
-                reason = _("The JSON is not valid at line %(line)s.")
-                raise Invalid(reason % {"line": _bad_line(blocks, parsed)}) from None
-            parsed += len(block)
-            silent = 0 if events else silent + len(block)
-            if silent > MAX_LINE:
-                reason = _("A value in the file is longer than %(limit)s bytes.")
-                raise Invalid(reason % {"limit": f"{MAX_LINE:,}"})
+    rest = blocks()
+    sound = silent = 0  # bytes parsed, and of those the last that gave no event
+    # The parser scans a long string anew with each block, so blocks double until it ends.
+    while block := _at_least(silent, rest):
+        try:
+            parser.send(block)
+        except _PARSE_ERRORS:
             yield events
-            events.clear()
+            reason = _("The JSON is not valid at line %(line)s.")
+            raise Invalid(reason % {"line": _bad_line(blocks(), sound)}) from None
+        sound += len(block)
+        silent = 0 if events else silent + len(block)
+        if silent > MAX_LINE:
+            reason = _("A value in the file is longer than %(limit)s bytes.")
+            raise Invalid(reason % {"limit": f"{MAX_LINE:,}"})
+        yield events
+        events.clear()
+    try:
         parser.close()
     except _PARSE_ERRORS:
         raise Invalid(_("The JSON breaks off before its end.")) from None
     yield events
 
 
-def _growing(blocks: Iterator[bytes], least: Callable[[], int]) -> Iterator[bytes]:
-    """The parser scans a long string anew with each block, so they double until it ends."""
+def _at_least(size: int, blocks: Iterator[bytes]) -> bytes:
     gathered = bytearray()
     for block in blocks:
         gathered += block
-        if gathered and len(gathered) >= least():
-            yield bytes(gathered)
-            gathered.clear()
-    if gathered:
-        yield bytes(gathered)
+        if len(gathered) > size:
+            break
+    return bytes(gathered)
 
 
-def _bad_line(blocks: Blocks, sound: int) -> int:
+def _bad_line(blocks: Iterator[bytes], sound: int) -> int:
     """The parser does not say where it stopped, so feed it again, by lines after `sound` bytes."""
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, multiple_values=True)
     line = 1
-    try:
-        for block in _growing(blocks(), lambda: min(sound, MAX_LINE // 16)):
-            start = min(len(block), sound)
-            sound -= start
-            for piece in filter(None, [block[:start], *block[start:].splitlines(keepends=True)]):
+    with suppress(*_PARSE_ERRORS):
+        while block := _at_least(min(sound, _STRIDE), blocks):
+            for piece in filter(None, [block[:sound], *block[sound:].splitlines(keepends=True)]):
                 parser.send(piece)
                 events.clear()
                 line += piece.count(b"\n")
-    except _PARSE_ERRORS:
-        pass
+            sound = max(0, sound - len(block))
     return line

@@ -20,6 +20,7 @@ class Fault(Enum):
     NO_EXPIRY = gettext_noop("Skipped, a memory whose expiry date is unreadable: %(places)s.")
     NOT_TO_REMEMBER = gettext_noop("Left out, marked as not to be remembered: %(places)s.")
     REWOUND = gettext_noop("Left out, undone by a rewind: %(places)s.")
+    UNFINISHED = gettext_noop("Left out, a last reply that was still being written: %(places)s.")
     NO_TIME = gettext_noop(
         "Kept without a time, as the timestamp is unreadable or ambiguous: %(places)s."
     )
@@ -30,14 +31,15 @@ class Faults:
         self._counts: Counter[Fault] = Counter()
         self._numbers: defaultdict[Fault, list[int]] = defaultdict(list)
         self._types: Counter[str] = Counter()
+        self._latest: dict[Fault, int] = {}
         self.notes: list[str] = []
 
     def add(self, fault: Fault, number: int) -> None:
-        shown = self._numbers[fault]
-        if number not in shown:
+        if self._latest.get(fault) != number:  # one line may hold a whole conversation
+            self._latest[fault] = number
             self._counts[fault] += 1
-            if len(shown) < _SHOWN:
-                shown.append(number)
+            if self._counts[fault] <= _SHOWN:
+                self._numbers[fault].append(number)
 
     def add_unknown_type(self, name: str) -> None:
         name = shorten(name, 40) or _("(none)")

@@ -44,7 +44,8 @@ def spoken(content: object, role: str) -> str:
     texts = []
     for block in content if isinstance(content, list) else [content]:
         if isinstance(block, dict):
-            block = block.get("text") if block.get("type") in _TEXT_BLOCKS else None
+            kind = block.get("type", block.get("content_type"))
+            block = block.get("text") if kind in _TEXT_BLOCKS else None
         if text := string(block):
             texts.append(strip_boilerplate(text) if role == "user" else text.strip())
     return "\n\n".join(filter(None, texts))

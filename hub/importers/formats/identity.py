@@ -9,11 +9,13 @@ from dataclasses import replace
 from django.db.models import QuerySet
 
 from assets.kinds.chat.messages import Event, Message
-from assets.models import Session
+from assets.models import Session, Turn
 from hub.importers.formats.fields import digest
 from hub.importers.formats.transcript import Conversation
+from hub.text.secrets import mask
 
 _CHAINED = "said-"
+_FULL_STOPS = ".!?。！？"
 
 
 def chain(events: list[Event], seed: str) -> list[Event]:
@@ -21,7 +23,8 @@ def chain(events: list[Event], seed: str) -> list[Event]:
     chained = []
     for event in events:
         if isinstance(event, Message):
-            seed = _CHAINED + digest(seed, event.role, event.text)
+            second = str(int(event.time.timestamp())) if event.time else ""
+            seed = _CHAINED + digest(seed, event.role, second, event.text)
             event = replace(event, id=seed)
         chained.append(event)
     return chained
@@ -30,16 +33,29 @@ def chain(events: list[Event], seed: str) -> list[Event]:
 def session_id(conversation: Conversation, sessions: QuerySet[Session]) -> str:
     """The external id to store it under, given the sessions that were imported before it.
 
-    That is the id of the session which it continues or repeats, or else one that is free.
+    That is the id of the session which it repeats or continues, or else the first of its messages'
+    ids that is free.
     """
     if not conversation.id.startswith(_CHAINED):
         return conversation.id
-    ids = [event.id for event in conversation.events if isinstance(event, Message)]
+    messages = [event for event in conversation.events if isinstance(event, Message)]
+    ids = [message.id for message in messages]
     alike = {session.external_id: session for session in sessions.filter(external_id__in=ids)}
-    for position, name in reversed(list(enumerate(ids))):
-        if session := alike.get(name):
-            # An id stands for all before it, so the last turn that both have decides.
-            shared = min(session.turn_count, len(ids)) - 1
-            if shared >= position and session.turns.filter(external_id=ids[shared]).exists():
-                return name
+    if whole := Turn.objects.filter(session__in=alike.values(), external_id=ids[-1]).first():
+        return whole.session.external_id
+    for name in reversed(ids):
+        if name in alike and _continues(alike[name], messages, ids):
+            return name
     return next((name for name in ids if name not in alike), ids[-1])
+
+
+def _continues(session: Session, messages: list[Message], ids: list[str]) -> bool:
+    """An id stands for all before it, so the last stored turns decide."""
+    match list(session.turns.order_by("-position")[:2]):
+        case [last, *_] if last.external_id in ids:
+            return True
+        case [last, before] if before.external_id in ids[:-1]:
+            reply = messages[ids.index(before.external_id) + 1]
+            was_cut = last.role == reply.role == "assistant" and last.text[-1] not in _FULL_STOPS
+            return was_cut and mask(reply.text).startswith(last.text)
+    return False

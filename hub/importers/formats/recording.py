@@ -37,12 +37,16 @@ class Recording:
     waiting: defaultdict[str, deque[list[Step]]] = field(default_factory=lambda: defaultdict(deque))
     _uses: Counter[str] = field(default_factory=Counter)
 
-    def say(self, number: int, role: str, text: str, stamp: object, id: str = "") -> None:
+    def say(
+        self, number: int, role: str, text: str, stamp: object, id: str = "", name: str = ""
+    ) -> None:
         """Without an id, a message is known by its words and how often they came before."""
         if text:
             id = id or self._unused(digest(role, text))
             time = read_time(stamp, number, self.faults)
-            message = Message(role, text, id, time=time, repo=self.repo, branch=self.branch)
+            message = Message(
+                role, text, id, shorten(name, MAX_FIELD), time, self.repo, self.branch
+            )
             self.steps.append(Step(message, number))
 
     def call(self, number: int, id: object, name: object, arguments: object) -> None:
