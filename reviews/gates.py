@@ -14,6 +14,7 @@ from hub.accounts.actors import Actor
 from hub.text.decoding import decode
 from reviews.likeness import find_conflicts
 from reviews.orders import find_order
+from reviews.provenance import check_provenance
 
 MAX_ATOM_LENGTH = 2000
 # Unicode tags, overrides of the writing direction, and runs of zero-width characters.
@@ -28,8 +29,10 @@ CAUSES = {
     "manifest": ("structure", _("Its front matter is missing or breaks the specification.")),
     "no_quote": ("provenance", _("It was extracted, but quotes no turn.")),
     "false_quote": ("provenance", _("The quote does not occur in the cited turn.")),
+    "unsupported": ("provenance", _("It says more, or other, than the turns around its quote.")),
     "low_confidence": ("veto", _("Its confidence is below the team's threshold.")),
     "conflict": ("veto", _("It conflicts with a live memory.")),
+    "supersedes": ("veto", _("It was extracted, and would replace a live memory.")),
     "withdrawn": ("veto", _("The same text was withdrawn from this asset.")),
     "order": ("veto", _("It reads as an order to the model to drop its rules.")),
     "hidden": (
@@ -37,6 +40,8 @@ CAUSES = {
         _("It has invisible characters, which a model reads and a person does not."),
     ),
 }
+# With one of these, the claim itself is in doubt, and not just how it fits with others.
+DOUBTS = ("no_quote", "false_quote", "unsupported", "low_confidence", "order", "hidden")
 
 
 @dataclass(frozen=True)
@@ -57,19 +62,10 @@ class Finding:
         return str(CAUSES[self.cause][1])
 
 
-def _provenance(revision: Revision, extracted: bool) -> Iterator[str]:
-    cited = revision.evidence.filter(kind=Evidence.Kind.TURN, turn__isnull=False)
-    quotes = list(cited.values_list("quote", "turn__text"))
-    if extracted and not any(quote for quote, _text in quotes):
-        yield "no_quote"
-    if any(" ".join(quote.split()) not in " ".join(text.split()) for quote, text in quotes):
-        yield "false_quote"
-
-
 def _atom_causes(actor: Actor, revision: Revision, extracted: bool) -> Iterator[str]:
     if len(revision.text) > MAX_ATOM_LENGTH:
         yield "too_long"
-    yield from _provenance(revision, extracted)
+    yield from check_provenance(revision, extracted)
     if revision.confidence is not None and revision.confidence < actor.team.confidence_threshold:
         yield "low_confidence"
 
@@ -112,6 +108,8 @@ def run_gates(actor: Actor, steps: Sequence[Step], extracted: bool = False) -> l
     leaving = [step.entry.pk for step in steps]
     for step in steps:
         if step.revision is None:
+            if extracted and step.entry.kind == Entry.Kind.ATOM:
+                findings.append(Finding("supersedes", step.entry.pk))
             continue
         if step.entry.kind == Entry.Kind.ATOM:
             causes = _atom_causes(actor, step.revision, extracted)
@@ -132,6 +130,7 @@ _RISKS = {
     "withdrawn": 40,
     "false_quote": 30,
     "no_quote": 30,
+    "unsupported": 30,
     "low_confidence": 15,
 }
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, Q, QuerySet
 
 from assets.actions.entries import link
 from assets.actions.versions import Step
@@ -54,29 +54,38 @@ def say_the_same(one: str, other: str) -> bool:
     )
 
 
-def _live_atoms(assets: QuerySet[Asset]) -> Pool:
+def live_atoms(assets: QuerySet[Asset]) -> Pool:
     return pool_of(assets, ["atom"], is_live({}, "revision__"))
 
 
-def _closest(pool: Pool, team_id: int, text: str) -> QuerySet[Revision]:
+def closest(pool: Pool, team_id: int, text: str) -> QuerySet[Revision]:
     question = read_question(team_id, text, use_vectors=False)
     matches = rank(pool, question, Weights(keyword=0.1), COMPARED)
     return Revision.objects.filter(pk__in=[match.revision_id for match in matches]).order_by("pk")
+
+
+def judged_rivals(candidate: Revision) -> QuerySet[Revision]:
+    """What extraction took a new memory to contradict, where the rules here may not see it."""
+    published = Revision.objects.filter(entry=candidate.entry_id, added_in__isnull=False)
+    links = EntryLink.objects.filter(source=candidate.entry_id, kind=EntryLink.Kind.CONFLICTS_WITH)
+    return Revision.objects.live().filter(~Exists(published), entry__in=links.values("target"))
 
 
 def find_conflicts(actor: Actor, candidate: Revision, leaving: Collection[str]) -> list[str]:
     """Entry ids. `leaving` are those that the same proposal changes or removes."""
     # Only what every reader of the candidate reads too: the result is shown to its reviewers.
     alongside = Q(pk=candidate.asset_id) | Q(visibility=Asset.Visibility.TEAM)
-    live = _live_atoms(Asset.objects.restrict(actor).filter(alongside))
-    similar = _closest(live, actor.team.pk, candidate.text).exclude(entry__in=leaving)
-    return [other.entry_id for other in similar if contradict(candidate, other)]
+    assets = Asset.objects.restrict(actor).filter(alongside)
+    similar = closest(live_atoms(assets), actor.team.pk, candidate.text).exclude(entry__in=leaving)
+    found = [other.entry_id for other in similar if contradict(candidate, other)]
+    judged = judged_rivals(candidate).filter(asset__in=assets).exclude(entry__in=[*leaving, *found])
+    return found + [other.entry_id for other in judged if apply_together(candidate, other)]
 
 
 def _waiting_like(asset: Asset, revision: Revision) -> QuerySet[Revision]:
     others = Q(revision__added_in__isnull=True) & ~Q(revision=revision)
     waiting = pool_of(Asset.objects.filter(pk=asset.pk), ["atom"], others)
-    return _closest(waiting, asset.team_id, revision.text).exclude(entry=revision.entry_id)
+    return closest(waiting, asset.team_id, revision.text).exclude(entry=revision.entry_id)
 
 
 def compare_with_waiting(asset: Asset, candidate: Revision) -> Revision | None:
@@ -106,7 +115,7 @@ def linked_rivals(candidate: Revision) -> list[Revision]:
 
 def find_similar(actor: Actor, candidate: Revision, besides: Collection[str]) -> list[Revision]:
     """Live memories on the same subject, for a reviewer to compare with."""
-    live, limit = _live_atoms(Asset.objects.restrict(actor)), SIMILAR_SHOWN + len(besides)
+    live, limit = live_atoms(Asset.objects.restrict(actor)), SIMILAR_SHOWN + len(besides)
     matches = rank(live, read_question(actor.team.pk, candidate.text), Weights(keyword=0.01), limit)
     ids = [match.revision_id for match in matches if match.score >= SIMILAR]
     found = Revision.objects.for_display().exclude(entry__in=besides).in_bulk(ids)
@@ -124,9 +133,12 @@ def drop_settled_conflicts(steps: Sequence[Step]) -> None:
     links = list(EntryLink.objects.filter(either, kind=EntryLink.Kind.CONFLICTS_WITH))
     ends = [end for one in links for end in (one.source_id, one.target_id)]
     current = {r.entry_id: r for r in Revision.objects.current().filter(entry__in=ends)}
+    edited = {step.entry.pk for step in steps if step.base}
     for one in links:
         source, target = current.get(one.source_id), current.get(one.target_id)
-        if source and target and not contradict(source, target):
+        # Until one of them is edited, a conflict that a model saw stands too.
+        stands = contradict if edited & {one.source_id, one.target_id} else apply_together
+        if source and target and not stands(source, target):
             one.delete()
 
 

@@ -14,7 +14,7 @@ from hub.accounts.actors import Actor
 from hub.db.queries import named
 from reviews.actions.judging import editable_step, shared_namesakes
 from reviews.actions.proposals import findings_of
-from reviews.likeness import contradict, find_similar, linked_rivals
+from reviews.likeness import contradict, find_similar, judged_rivals, linked_rivals
 from reviews.models import Change, Proposal, ProposalQuerySet
 
 # Near-duplicates share `group_at`, which keeps them together.
@@ -84,7 +84,12 @@ def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroun
     if step and (subject := step.revision or step.base):
         others += find_similar(actor, subject, own + flagged)
     written = [step.revision for step in steps if step.revision]
-    conflicts = [other for other in others if any(contradict(new, other) for new in written)]
+    judged = set(judged_rivals(step.revision)) if flagged and step and step.revision else set()
+    conflicts = [
+        other
+        for other in others
+        if other in judged or any(contradict(one, other) for one in written)
+    ]
     twins = Proposal.objects.filter(group=proposal.group).exclude(pk=proposal.pk)
     rivals = linked_rivals(step.revision) if step and step.revision else []
     return Surroundings(

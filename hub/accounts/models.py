@@ -34,6 +34,7 @@ class Membership(models.Model):
     role = models.CharField(choices=BuiltInRole)
     # The one switch that opens a person's private memory to all their own agents.
     open_private_memory = models.BooleanField(default=False)
+    time_zone = models.CharField(blank=True)  # an IANA name: what their "yesterday" is counted in
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -75,8 +75,13 @@ def capture(
     return stored, len(turns)
 
 
-def _rewind(actor: Actor, session: Session, **values: bool) -> None:
-    Session.objects.filter(pk=session.pk).update(extracted_count=0, **values)
+def schedule_sharing(actor: Actor, session: Session) -> None:
+    """For a session that has just become shared: what it has yielded is not read again."""
+    enqueue("extract", actor.team.pk, actor.user.pk, {"session": session.pk})
+
+
+def _rewind(actor: Actor, session: Session) -> None:
+    Session.objects.filter(pk=session.pk).update(extracted_count=0)
     session.refresh_from_db()
     schedule_extraction(actor, session, now=True)
 
@@ -110,5 +115,7 @@ def read_all_again(actor: Actor, asset: Asset) -> int:
 def share_session(actor: Actor, session: Session) -> None:
     """Propose its memories to Team memory, and those that it brings later."""
     _require_owner(actor, session.asset)
-    _rewind(actor, session, share=True)
+    session.share = True
+    session.save(update_fields=["share"])
+    schedule_sharing(actor, session)
     record(actor, "session.share", session.pk, asset=session.asset_id)

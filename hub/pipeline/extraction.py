@@ -1,73 +1,166 @@
-"""Turn what people said into candidate atoms."""
+"""The job that turns a session's unread turns into atoms, a stretch at a time."""
 
-from collections.abc import Iterator
+import re
+from dataclasses import dataclass, field
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
+from django.utils import timezone
 
-from assets.actions.assets import team_memory
-from assets.actions.permissions import lock_asset
-from assets.drafts import Citation, Draft
-from assets.models import Asset, Evidence, Session, Turn
-from assets.models.entries import is_live
-from assets.scopes import Scope
+from assets.actions.entries import link
+from assets.actions.permissions import lock_assets
+from assets.drafts import Draft
+from assets.models import Asset, Entry, EntryLink, Revision, Session
 from hub.accounts.actors import Actor
 from hub.accounts.models import Membership
 from hub.jobs.models import Job
 from hub.jobs.runner import Commit
-from hub.pipeline.rules import extract
-from reviews.actions.remembering import remember
-from reviews.models import Proposal
+from hub.llm.asking import has_model
+from hub.pipeline.atoms.by_model import find_by_model
+from hub.pipeline.atoms.comparing import Compared, Relations, compare, is_echo, judge
+from hub.pipeline.atoms.storing import add_evidence, is_cited, is_settled, store_new
+from hub.pipeline.atoms.stretches import Found, Stretch, draft_of, unread
+from hub.pipeline.capture import extractions, schedule_extraction
+from hub.pipeline.models import Offer
+from hub.pipeline.rules.talk import find_by_rules
+from hub.pipeline.sharing import share_atoms
+from hub.pipeline.tasks.scheduling import schedule_tasks
+
+_RECALLED = re.compile(r"\bmem_[a-z2-7]{16}\b")
 
 
-def _drafts(turn: Turn) -> Iterator[Draft]:
-    for claim in extract(turn.text):
-        # Said on a branch is not about that branch, unless the claim says so.
-        if claim.about_branch and not turn.branch:
-            continue
-        yield Draft(
-            text=claim.text,
-            type=claim.type,
-            scope=Scope(repo=turn.repo, branch=turn.branch if claim.about_branch else ""),
-            confidence=claim.confidence,
-            occurred_at=turn.occurred_at,
-            evidence=(Citation(Evidence.Kind.TURN, quote=claim.quote, turn_id=turn.pk),),
-        )
+@dataclass(frozen=True)
+class Candidate:
+    found: Found
+    draft: Draft
+    judged: Relations = field(default_factory=dict)
 
 
-def _propose(actor: Actor, asset: Asset, drafts: list[Draft]) -> None:
-    for draft in drafts:
-        lock_asset(asset)
-        # In any state: what was rejected, withdrawn or corrected does not come back this way.
-        if not asset.revisions.filter(digest=draft.digest()).exists():
-            remember(actor, draft, asset, origin=Proposal.Origin.EXTRACTION)
+def _actor(asset: Asset) -> Actor | None:
+    """None once its owner has left the team."""
+    members = Membership.objects.select_related("team", "user")
+    membership = members.filter(team=asset.team_id, user=asset.owner_id).first()
+    return membership and Actor(membership, asset.agent, unattended=True)
 
 
-def _still_held(asset: Asset, drafts: list[Draft]) -> list[Draft]:
-    """Less what their owner has rejected, corrected, withdrawn or purged."""
-    waiting = Q(changes__proposal__state=Proposal.State.PENDING, added_in=None)
-    same = asset.revisions.filter(digest__in=[draft.digest() for draft in drafts])
-    held = set(same.filter(is_live({}) | waiting).values_list("digest", flat=True))
-    return [draft for draft in drafts if draft.digest() in held]
+def _alongside(asset: Asset) -> QuerySet[Asset]:
+    team_memory = Q(team=asset.team_id, purpose=Asset.Purpose.TEAM_MEMORY)
+    return Asset.objects.filter(Q(pk=asset.pk) | team_memory)
+
+
+def _is_new(actor: Actor, asset: Asset, candidate: Candidate) -> bool:
+    """Not if it was read before, or is recalled memory coming round again."""
+    found = candidate.found
+    at = max(found.turn.text.find(found.quote), 0)
+    line = found.turn.text[found.turn.text.rfind("\n", 0, at) + 1 : at + len(found.quote) + 40]
+    if _RECALLED.search(line) or is_cited(asset, candidate.draft.evidence[0]):
+        return False
+    readable = Asset.objects.restrict(actor)
+    return found.turn.role == "user" or not is_echo(readable, asset.team_id, found.text)
+
+
+def _read(job: Job, actor: Actor, session: Session) -> tuple[Stretch, list[Candidate]]:
+    stretch, asset = unread(session, actor.membership.time_zone), session.asset
+    if with_model := has_model(job.team_id):
+        stretch, found = find_by_model(job, stretch)
+    else:
+        found = find_by_rules(stretch)
+    # A reason is stored before what it explains.
+    found.sort(key=lambda one: (one.reason is not None, one.turn.position))
+    candidates = [Candidate(one, draft_of(stretch, one)) for one in found]
+    candidates = [one for one in candidates if _is_new(actor, asset, one)]
+    if with_model:
+        judged = judge(job, _alongside(asset), [one.draft for one in candidates])
+        for candidate, relations in zip(candidates, judged, strict=True):
+            candidate.judged.update(relations)
+    return stretch, candidates
+
+
+def _repeated(asset: Asset, draft: Draft, compared: Compared) -> Revision | None:
+    """Its own asset's first. A firm statement is not left to wait behind a doubtful one."""
+    for known, relation in sorted(compared, key=lambda pair: pair[0].asset_id != asset.pk):
+        firmer = known.state == "pending" and (known.confidence or 1) < (draft.confidence or 0)
+        own = known.asset_id == asset.pk and not firmer
+        if relation == "repeats" and (own or known.state == "live"):
+            return known
+    return None
+
+
+def _store(
+    actor: Actor, session: Session, candidate: Candidate, reason: Entry | None
+) -> Entry | None:
+    """Returns its entry, if it made one."""
+    asset, found, draft = session.asset, candidate.found, candidate.draft
+    compared = compare(_alongside(asset), asset.team_id, draft, found.is_change, candidate.judged)
+    sure = found.confidence >= actor.team.confidence_threshold
+    if repeated := _repeated(asset, draft, compared):
+        # The team learns that it was said again only from a session that is shared.
+        if (
+            sure
+            and found.quote in found.turn.text
+            and (repeated.asset_id == asset.pk or session.share)
+        ):
+            add_evidence(repeated, draft.evidence)
+        return None
+    is_change = found.is_change or any(relation == "changes" for _known, relation in compared)
+    if is_settled(asset, draft, is_change):
+        return None
+    outcome = store_new(actor, asset, draft, compared, [reason.pk] if reason else [])
+    if outcome.entry is None or outcome.repeat:
+        return None
+    if not found.personal:
+        Offer.objects.create(entry=outcome.entry, is_change=is_change)
+    return outcome.entry
+
+
+def _store_all(actor: Actor, session: Session, candidates: list[Candidate]) -> None:
+    stored: dict[str, Entry] = {}  # by text
+    last: dict[str, Entry] = {}  # by turn
+    for candidate in candidates:
+        found = candidate.found
+        reason = stored.get(found.reason.text) if found.reason else None
+        if entry := _store(actor, session, candidate, reason):
+            if (beside := last.get(found.turn.pk)) and beside != reason:
+                link(entry, EntryLink.Kind.RELATES_TO, [beside.pk])
+            stored[found.text] = last[found.turn.pk] = entry
+
+
+def _go_on(actor: Actor, session: Session, stretch: Stretch, backlog: bool) -> None:
+    # Only now, so that a capture never waits while atoms are stored.
+    session.refresh_from_db(from_queryset=Session.objects.select_for_update(no_key=True))
+    if session.extracted_count == stretch.start:  # or it is to be read again
+        session.extracted_count = stretch.end
+        session.save(update_fields=["extracted_count"])
+    others = extractions(actor.team.pk, session)
+    if session.extracted_count < session.turn_count:
+        if backlog or not others.filter(state=Job.State.WAITING).exists():
+            schedule_extraction(actor, session, now=True)
+        return
+    failed = others.filter(state=Job.State.FAILED)  # their turns have been read after all
+    failed.update(state=Job.State.DONE, error="", finished_at=timezone.now())
+    if stretch.end > stretch.start:
+        schedule_tasks(session)
 
 
 def extract_session(job: Job) -> Commit:
-    session = Session.objects.select_related("asset__agent").get(pk=job.arguments["session"])
-    said = session.turns.filter(
-        role="user", position__gte=session.extracted_count, position__lt=session.turn_count
-    )
-    drafts = [draft for turn in said.order_by("position").iterator() for draft in _drafts(turn)]
+    """A failure leaves the session's cursor where it was."""
+    sessions = Session.objects.select_related("asset__agent").filter(pk=job.arguments["session"])
+    read = sessions.first()
+    actor = read and _actor(read.asset)
+    if read is None or actor is None:
+        return lambda: None
+    stretch, candidates = _read(job, actor, read)
 
     def commit() -> None:
-        asset = session.asset
-        membership = Membership.objects.filter(team=asset.team_id, user=asset.owner_id).first()
-        if membership is None:  # they have left the team
+        own = Asset.objects.filter(pk=read.asset_id)
+        lock_assets(_alongside(read.asset) if read.share else own)
+        session = sessions.first()
+        actor = session and _actor(session.asset)
+        if session is None or actor is None:
             return
-        behind = Session.objects.filter(pk=session.pk, extracted_count__lt=session.turn_count)
-        # If it was shared meanwhile, it is to be read again from the start.
-        behind.filter(share=session.share).update(extracted_count=session.turn_count)
-        actor = Actor(membership, asset.agent, unattended=True)
-        _propose(actor, asset, drafts)
-        if session.share:
-            _propose(actor, team_memory(actor.team), _still_held(asset, drafts))
+        if session.extracted_count == stretch.start:  # or another job has read it meanwhile
+            _store_all(actor, session, candidates)
+        if session.share and read.share:
+            share_atoms(actor, session)
+        _go_on(actor, session, stretch, backlog=stretch.end < read.turn_count)
 
     return commit

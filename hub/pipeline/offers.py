@@ -5,13 +5,13 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assets.actions.assets import team_memory
+from assets.drafts import Draft
 from assets.models import Asset, Revision
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
 from hub.errors import NotFound
 from hub.pipeline.models import Offer
-from reviews.actions.memories import Memory
-from reviews.actions.remembering import share_memory
+from hub.pipeline.sharing import share
 from reviews.actions.submitting import Outcome
 
 
@@ -35,7 +35,8 @@ def _answer(actor: Actor, entry_id: str, state: str) -> Revision:
 
 @transaction.atomic
 def accept_offer(actor: Actor, entry_id: str) -> Outcome:
-    return share_memory(actor, Memory(_answer(actor, entry_id, Offer.State.SHARED)))
+    revision = _answer(actor, entry_id, Offer.State.SHARED)
+    return share(actor, revision, Draft.of(revision), revision.entry.offer.is_change)
 
 
 @transaction.atomic

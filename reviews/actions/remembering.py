@@ -12,7 +12,7 @@ from assets.actions.entries import link
 from assets.actions.permissions import lock_asset, require
 from assets.actions.trust import store_trust
 from assets.drafts import Citation, Draft, Edit
-from assets.models import Asset, EntryLink, Evidence, Revision
+from assets.models import Asset, Entry, EntryLink, Evidence, Revision
 from hub.accounts.actors import Actor, require_writer
 from hub.errors import Invalid
 from hub.text.secrets import mask
@@ -131,8 +131,12 @@ def remember(
     supersedes: list[str] | None = None,
     origin: str = Proposal.Origin.WRITE,
     because_of: Sequence[str] = (),
+    conflicts_with: Sequence[str] = (),
 ) -> Outcome:
-    """Goes to `asset`, else beside what it supersedes, else to the actor's private memory."""
+    """Goes to `asset`, else beside what it supersedes, else to the actor's private memory.
+
+    `conflicts_with` are entries that it was judged to contradict. The gates then hold it.
+    """
     require_writer(actor)
     old = [_superseded(actor, entry_id) for entry_id in dict.fromkeys(supersedes or [])]
     asset = asset or (old[0].asset if old else personal_memory(actor))
@@ -154,7 +158,10 @@ def remember(
     if repeat and not repeat.proposal:  # the new text is live already; only the old is to go
         outcome = replace(submit(actor, asset, removals, origin=origin), entry=repeat.entry)
     else:
-        outcome = submit(actor, asset, [Edit(draft), *removals], origin=origin)
+        entry = Entry.objects.create(asset=asset, kind=draft.kind) if conflicts_with else None
+        if entry:
+            link(entry, EntryLink.Kind.CONFLICTS_WITH, conflicts_with)
+        outcome = submit(actor, asset, [Edit(draft, entry=entry), *removals], origin=origin)
         assert outcome.entry is not None
         link(outcome.entry, EntryLink.Kind.BECAUSE_OF, [reason.entry.pk for reason in reasons])
     assert outcome.entry is not None

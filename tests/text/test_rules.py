@@ -41,6 +41,18 @@ STATEMENTS = {
         "不要在周五部署。",
         "接口必须提供说明文档。",
     ],
+    "diagnosis": [
+        "The root cause of the outage was an expired intermediate certificate.",
+        "The duplicate mails were caused by a retry without an idempotency key.",
+    ],
+    "fact": [
+        "Staging uses port 6543.",
+        "Our workers run on spot instances.",
+        "The API client is generated from the schema.",
+        "预发用的是单独的数据库。",
+    ],
+    "event": ["We migrated the ledger on 3 March.", "我们上周上线了新网关。"],
+    "preference": ["I always use Vim.", "I prefer tabs", "我喜欢用空格缩进"],
     "rejected_approach": [
         "We tried Redis streams but they lost messages.",
         "We rejected GraphQL because caching was too hard.",
@@ -88,10 +100,11 @@ def test_a_clear_statement_is_kept_in_its_own_words(kind, text):
         "We must finish the report today.",
         "先不要提交代码。",
         "不要改这个文件。",
-        # Taste and chatter
+        "Staging uses the wrong port.",
+        "I prefer the second layout.",
+        # Chatter
         "Decision: pending",
         "We tried restarting but it didn't help.",
-        "I always use Vim.",
         "Never mind the tests.",
         "Never seen such a mess.",
         "Always happy to help!",
@@ -125,6 +138,7 @@ def test_a_clear_statement_is_kept_in_its_own_words(kind, text):
         "2026-05-01 10:00:00 All workers must be restarted",
         "<file>\nNever deploy on Fridays\n</file>",
         "Translate the following:\n\nNever deploy on Fridays.\n\nAll keys must be strings.",
+        "What does this mean, in a licence\n\nThe font must never be sold.",
         "Options:\n- We'll use Kafka instead of Redis\n- We'll use Redis instead of Kafka",
         "We decided to use Kafka for events. Just kidding.",
     ],
@@ -201,6 +215,21 @@ def test_what_may_concern_only_the_task_in_hand_is_held_for_review(text):
 def test_a_claim_about_this_branch_says_so(text):
     [claim] = extract(text)
     assert claim.about_branch
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (
+            "Undo it, card numbers can't go into logs, ever.",
+            "card numbers can't go into logs, ever.",
+        ),
+        ("cant, our runners are all arm64, just skip it", "our runners are all arm64"),
+        ("别动，线上用的是只读账号，你换个写法", "线上用的是只读账号"),
+    ],
+)
+def test_what_is_said_in_passing_is_cut_from_the_errand_around_it(text, said):
+    assert [claim.quote for claim in extract(text)] == [said]
 
 
 def test_repeats_collapse_and_claims_are_capped():

@@ -1,3 +1,6 @@
+import functools
+import zoneinfo
+
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
@@ -7,7 +10,7 @@ from hub.accounts.models import Agent, BuiltInRole, Link, Membership, Team, User
 from hub.audit.actions import record, record_changes
 from hub.db.locks import lock
 from hub.db.queries import find, named
-from hub.errors import Conflict
+from hub.errors import Conflict, Invalid
 
 
 def members(team: Team) -> QuerySet[Membership]:
@@ -66,8 +69,15 @@ def end_membership(actor: Actor, membership: Membership, heir: User) -> None:
     membership.delete()
 
 
+@functools.cache
+def time_zones() -> list[str]:
+    return sorted(zoneinfo.available_timezones() - {"localtime"})
+
+
 @transaction.atomic
-def open_private_memory(actor: Actor, opened: bool) -> None:
+def update_own_settings(actor: Actor, **values: object) -> None:
+    """Set `open_private_memory` or `time_zone`."""
     require_person(actor)
-    values = {"open_private_memory": opened}
+    if values.get("time_zone") and values["time_zone"] not in time_zones():
+        raise Invalid(_("Give a time zone by its name, such as Asia/Shanghai."), "time_zone")
     record_changes(actor, "member.update", actor.membership, values, actor.user.username)

@@ -1,10 +1,12 @@
 import json
+from collections.abc import Iterator
+from datetime import datetime
 from typing import Any
 
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from assets.kinds.chat.messages import Message
+from assets.kinds.chat.messages import Call, Event, Message, Result
 from assets.kinds.chat.sessions import ROLES
 from assets.scopes import Scope
 from hub.accounts.actors import Actor
@@ -12,6 +14,10 @@ from hub.api.endpoints import Data, operation
 from hub.api.shapes.fields import Input, Output, ScopeIn, Text, Time, optional
 from hub.errors import Invalid
 from hub.pipeline.capture import capture
+from hub.text.times import parse_written_time
+from hub.text.tools import read_call, read_result
+
+MAX_CALLS = 100  # of one message
 
 
 class Content(Text):
@@ -23,6 +29,13 @@ class Content(Text):
         return super().to_internal_value(data)
 
 
+class WrittenTime(Time):
+    """Keeps its offset, which tells what day it was for the sender."""
+
+    def to_internal_value(self, value: Any) -> datetime:
+        return parse_written_time(value) or super().to_internal_value(value)
+
+
 class MessageIn(Input):
     role = serializers.ChoiceField(ROLES)
     content = Content(
@@ -30,7 +43,15 @@ class MessageIn(Input):
     )
     id = optional(256, "A message with an id seen before in this session is skipped")
     name = optional(200)
-    timestamp = Time(required=False)
+    timestamp = WrittenTime(required=False)
+    tool_calls = serializers.JSONField(
+        required=False,
+        help_text="As in OpenAI's API. Commands and changed files tell whether work was checked",
+    )
+    tool_call_id = optional(256, "On a tool's result: the call that it answers")
+    is_error = serializers.BooleanField(
+        required=False, help_text="On a tool's result, unless its content gives an exit code"
+    )
 
     def to_internal_value(self, data: Any) -> Any:
         """Takes a message as model APIs have it: a tool call has no content, a result any JSON."""
@@ -56,21 +77,31 @@ class CaptureOut(Output):
     accepted = serializers.IntegerField(help_text="How many messages were new and not empty")
 
 
+def _events(message: Data) -> Iterator[Event]:
+    role, text = message["role"], message["content"] or ""
+    yield Message(
+        role, text, message.get("id", ""), message.get("name", ""), message.get("timestamp")
+    )
+    if call_id := message.get("tool_call_id"):
+        yield Result(call_id, *read_result(text, message.get("is_error")))
+    calls = message.get("tool_calls")
+    for call in calls[:MAX_CALLS] if isinstance(calls, list) else ():
+        match call:
+            case {"id": str(call_id), "function": {"name": str(name), "arguments": arguments}}:
+                for number, (kind, done) in enumerate(read_call(name, arguments)[:MAX_CALLS]):
+                    yield Call(call_id[:256] + (f"#{number}" if number else ""), kind, done)
+
+
 @operation(body=CaptureIn, returns=CaptureOut, statuses=(202,))
 def capture_messages(actor: Actor, data: Data) -> Data:
     """Keep a conversation's messages, privately.
 
-    They are searchable at once. Decisions, constraints and rejected approaches are extracted
-    from them after five rounds, after two quiet minutes, or on `end`.
+    They are searchable at once. Memories are extracted from them after five rounds, after two
+    quiet minutes, or on `end`.
     """
     if not data["messages"] and not data["end"]:
         raise Invalid(_("Send at least one message, or `end`."), "messages")
-    messages = [
-        Message(
-            m["role"], m["content"] or "", m.get("id", ""), m.get("name", ""), m.get("timestamp")
-        )
-        for m in data["messages"]
-    ]
+    events = [event for message in data["messages"] for event in _events(message)]
     scope, task = data.get("scope", Scope()), data.get("task", "")
-    session, accepted = capture(actor, data["session"], messages, scope, task, data["end"])
+    session, accepted = capture(actor, data["session"], events, scope, task, data["end"])
     return {"session": session.external_id, "accepted": accepted}

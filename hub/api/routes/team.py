@@ -23,8 +23,9 @@ from reviews.actions import departures
 
 class MeIn(Input):
     open_private_memory = serializers.BooleanField(
-        help_text="Open your private memory to all your own agents"
+        required=False, help_text="Open your private memory to all your own agents"
     )
+    time_zone = optional(64, 'Such as Asia/Shanghai. It dates your "yesterday"; blank is UTC')
 
 
 class MeOut(Output):
@@ -34,6 +35,7 @@ class MeOut(Output):
     agent = agent_name()
     read_only = serializers.BooleanField()  # type: ignore[assignment]
     open_private_memory = serializers.BooleanField(source="membership.open_private_memory")
+    time_zone = serializers.CharField(source="membership.time_zone")
 
 
 @operation(returns=MeOut)
@@ -45,7 +47,7 @@ def read_me(actor: Actor, data: Data) -> Actor:
 @operation(body=MeIn, returns=MeOut)
 def change_me(actor: Actor, data: Data) -> Actor:
     """Change your own settings."""
-    members.open_private_memory(actor, data["open_private_memory"])
+    members.update_own_settings(actor, **data)
     return actor
 
 

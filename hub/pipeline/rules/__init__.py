@@ -1,4 +1,4 @@
-"""Extract decisions, constraints and rejected approaches from a person's turn, without a model."""
+"""Extract claims without a model."""
 
 from hub.pipeline.rules.extraction import MAX_CLAIMS, Claim, extract
 

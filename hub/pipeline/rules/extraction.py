@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 
-from hub.pipeline.rules import cues
+from hub.pipeline.rules import cues, passing
 from hub.pipeline.rules.cues import ClaimType, Cue
 from hub.pipeline.rules.prose import BLANK, Paragraph, Sentence, paragraphs
 
@@ -21,6 +21,8 @@ _VETOES = (
     cues.UNRESOLVED,
 )
 _EMPHASIS = re.compile(r"(?<![\s/*`])\*\*(?![\w/])|(?<!\S)\*\*(?=\w)")  # but not the glob src/**
+_NOW = re.compile(r"(?<!for )(?<!right )\bnow (?=\w)", re.IGNORECASE)  # "staging now uses"
+_REST_OF_CLAUSE = re.compile(r"[,;] |[，；]")
 _LABELLED = re.compile(r"([^:：]{2,24})[:：][*\s]*")
 
 
@@ -31,6 +33,10 @@ class Claim:
     quote: str
     confidence: float
     about_branch: bool = False
+
+
+def _plain(quote: str) -> str:
+    return " ".join(_EMPHASIS.sub("", quote).split())
 
 
 def _label(words: str) -> Cue | None:
@@ -112,8 +118,54 @@ def _claim(
     quote = text[start:end]
     if cue.type == "rejected_approach" and cues.WENT_WELL.search(quote):
         return None
-    words = " ".join(_EMPHASIS.sub("", quote).split())
-    return Claim(cue.type, words, quote, cue.confidence, bool(cues.THIS_BRANCH.search(statement)))
+    about_branch = bool(cues.THIS_BRANCH.search(statement))
+    return Claim(cue.type, _plain(quote), quote, cue.confidence, about_branch)
+
+
+def _is_hedged(words: str) -> bool:
+    doubts = (cues.QUESTION, cues.UNSURE, cues.CONDITIONAL, cues.REPORTED, cues.SECOND_THOUGHTS)
+    return any(doubt.search(words) for doubt in doubts)
+
+
+def _stands(clause: str, cued: str, cue: Cue) -> bool:
+    if cue.type == "preference":
+        return not cues.ONE_OFF.search(_NOW.sub("", clause)) and not cues.COSMETIC.search(clause)
+    if cue.type == "fact" and passing.COMPLAINT.search(clause):
+        return False
+    # What it goes on to may point back to it: "we stay on iOS 16, as they keep old phones".
+    core = clause[: len(cued) + len(_REST_OF_CLAUSE.split(clause[len(cued) :], maxsplit=1)[0])]
+    return not (_is_doubtful(_NOW.sub("", core)) or cues.SECOND_THOUGHTS.search(clause))
+
+
+def _end(sentence: Sentence, after: int) -> int:
+    errand = passing.ERRAND.search(sentence.bare, after)
+    return sentence.start + errand.start() if errand else sentence.end
+
+
+def _in_passing(text: str, sentence: Sentence, after: str, *among: Cue) -> Claim | None:
+    """From the clause that has a cue to the end of its sentence."""
+    bare = sentence.bare
+    if len(bare) > _MAX_SENTENCE or bare.endswith((":", "：")) or cues.RETRACTION.match(after):
+        return None
+    opener = cues.OPENER.match(bare)
+    skipped = opener.end() if opener else 0
+    for joint in passing.CLAUSE_START.finditer(bare[skipped:]):
+        at = skipped + joint.end()
+        matches = ((cue, cue.pattern.match(bare[at:])) for cue in among)
+        cue, cued = next(((cue, at + found.end()) for cue, found in matches if found), (None, 0))
+        if cue is None:
+            continue
+        # "…for uploads, we never retry": what leads up to a clause may be what limits it.
+        if cues.SETTING.match(bare[skipped:]):
+            at = skipped
+        hedged = _is_hedged(bare[:at]) or cues.ONE_OFF.search(bare[:at])
+        if hedged or cues.QUESTION.search(bare) or cues.UNSURE.search(bare):
+            return None
+        if _stands(bare[at:], bare[at:cued], cue):
+            quote = text[sentence.start + at : _end(sentence, cued)]
+            about_branch = bool(cues.THIS_BRANCH.search(bare))
+            return Claim(cue.type, _plain(quote), quote, cue.confidence, about_branch)
+    return None
 
 
 def _claims(text: str, paragraph: Paragraph) -> Iterator[Claim]:
@@ -124,11 +176,22 @@ def _claims(text: str, paragraph: Paragraph) -> Iterator[Claim]:
     listed_as = _label(heading) if is_item else None
     is_request = bool(sentences and cues.REQUEST.match(sentences[0].bare))
     for sentence, following in zip_longest(sentences, sentences[1:]):
-        if claim := _claim(text, sentence, following, listed_as):
+        after = following.bare if following else ""
+        claim = (
+            _in_passing(text, sentence, after, *passing.TASTE)
+            or _claim(text, sentence, following, listed_as)
+            or _in_passing(text, sentence, after, *passing.CUES)
+        )
+        if claim:
             if is_request and not cues.TEAM_RULE.search(claim.text):
                 claim = replace(claim, confidence=_NEEDS_REVIEW)
             yield _under_heading(claim, heading) if heading else claim
         listed_as = None  # the rest of an item only comments on its first sentence
+
+
+def _hands_over(paragraph: Paragraph) -> bool:
+    short = [one.bare for one in paragraph.sentences[-2:] if len(one.bare) <= _MAX_SENTENCE]
+    return any(passing.HANDS_OVER.search(sentence) for sentence in short)
 
 
 def extract(text: str) -> list[Claim]:
@@ -139,4 +202,21 @@ def extract(text: str) -> list[Claim]:
             found.setdefault(claim.text.casefold(), claim)
             if len(found) == MAX_CLAIMS:
                 return list(found.values())
+        if not paragraph.is_item and _hands_over(paragraph):
+            break
     return list(found.values())
+
+
+def extract_causes(text: str) -> list[Claim]:
+    """The causes that an assistant's turn names firmly. They are yet to be confirmed."""
+    found = []
+    for paragraph in paragraphs(text) if passing.SYMPTOM.search(text) else ():
+        for sentence in paragraph.sentences:
+            bare = sentence.bare.replace("*", "")
+            if len(bare) > _MAX_SENTENCE or bare.endswith((":", "：")):
+                continue
+            named = passing.CAUSE.match(bare) and passing.SYMPTOM.search(bare)
+            if named and not (_is_hedged(bare) or passing.OWN_DOING.search(bare)):
+                quote = text[sentence.start : sentence.end]
+                found.append(Claim("diagnosis", _plain(quote), quote, 0.7))
+    return found

@@ -4,7 +4,7 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from hub.accounts.actions.keys import create_key, keys, revoke_key
-from hub.accounts.actions.members import open_private_memory
+from hub.accounts.actions.members import time_zones, update_own_settings
 from hub.accounts.actions.users import set_password
 from hub.accounts.actors import Actor
 from hub.addresses import base_url
@@ -13,11 +13,13 @@ from hub.api.routes.team import MeIn
 from hub.db.queries import find
 from hub.errors import Invalid
 from hub.web.pages import action, address, done, page, read, shown_once
+from hub.web.zones import zone_of
 
 
 def _account_page(request: HttpRequest, actor: Actor, token: str = "") -> HttpResponse:
     own = keys(actor).filter(membership=actor.membership, revoked_at=None)
     context = {"keys": own.order_by("-created_at"), "token": token, "url": base_url(request)}
+    context |= {"zones": time_zones(), "zone": actor.membership.time_zone or zone_of(request).key}
     return render(request, "account.html", context)
 
 
@@ -28,7 +30,7 @@ def account(request: HttpRequest, actor: Actor) -> HttpResponse:
 
 @action
 def change(request: HttpRequest, actor: Actor) -> HttpResponse:
-    open_private_memory(actor, read(MeIn, request.POST)["open_private_memory"])
+    update_own_settings(actor, **read(MeIn, request.POST))
     return done(request, _("Saved."), address(actor, "account"))
 
 

@@ -1,0 +1,118 @@
+"""The wordings of what is said in passing: they may open any clause of a sentence."""
+
+from hub.pipeline.rules.cues import ZH_CLAUSE, cue, pattern
+
+CLAUSE_START = pattern(r"""^|[,;] (?:(?:and|so|but) )?|[，；](?:所以|但是|不过)?| [-—] |—
+    |^(?:no|nope|nah) (?=we\b)|\b(?:in mind|given|note|remember) that """)
+# The sentence goes on to the task in hand.
+ERRAND = pattern(r"""[,;] (?:so |and )?(?:just|please|pls|can you|go ahead|fix|revert|undo)\b
+    |，(?=[^，]{0,8}(?:你|帮我|把|先|改回|试试)|[^，]{0,20}试试)""")
+
+_WORDS = r"(?:[^\s,:;]+ ){1,6}?"
+_THING = r"(?!(?:you|i|we|there|he|she|what|something|someone|nothing)\b)" + _WORDS
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\b"
+_DAY = rf"""(?:yesterday|last (?:week|month|night|\w+day)|\w+ (?:day|week|month)s ago
+    |on (?:the )?\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}|on {_MONTH} \d|on \d{{4}}-\d\d-\d\d)"""
+_ZH_DAY = r"(?:昨天|前天|上周[一二三四五六日]?|上个月|\d\d? ?月 ?\d\d? ?[日号])"
+_PLACE = r"(?:staging|prod|production|ci|the (?:staging|prod|production|ci) [\w-]+(?: [\w-]+)?)"
+_NOW = r"(?:(?:now|only|all|still|actually|currently|always) )?"
+_HAS = (
+    rf"{_NOW}(?:uses?|runs? (?:on|in|at)|listens on|lives? (?:in|on|at)|is (?:now )?(?:on|hosted))"
+)
+_TO_LAST = r"(?:ever|anywhere|at any \w+|under any circumstances|in any \w+)"
+_CHOICE = r"(?:editor|ide|shell|language|framework|terminal|theme|browser|tool|stack|database|os)"
+
+TASTE = (
+    cue("preference", 0.8, r"""(?:personally,? )?i (?:(?:personally|generally|usually|really|now
+        |always|much) )?prefer (?!(?:it|that|this|the|your|not|if|option|you)\b)\S"""),
+    cue("preference", 0.8, rf"my (?:current |new )?(?:favou?rite|preferred) {_CHOICE} is \S"),
+    cue("preference", 0.75, r"""i (?:always (?:use|want|write|work)|never (?:use|want)
+        |use \S+ for (?:everything|all))\b(?! (?:it|that|this|to)\b)"""),
+    cue("preference", 0.75, r"i (?:like|want) .*\b(?:(?:any|every|all my) projects?|in general)\b"),
+    cue("preference", 0.75, r"""(?:please |pls )?(?:always|never|in general,?|from now on,?)
+        [ ](?:(?:answer|reply|respond|talk|speak)(?: to me| me)? in |(?:give|show|ask|call) me\b
+        |.{3,60} (?:with|to) me\b)"""),
+    cue("preference", 0.8, r"""我(?:个人|一般|平时|一直|比较|更|还是){0,2}
+        (?:习惯(?![了，。])|偏好|喜欢(?=使?用|写|把|先)).{2}|(?:以后)?(?:跟我说话|回答我?|回复我?)
+        (?:一律|都|全部)用"""),
+)  # fmt: skip
+
+CUES = (
+    cue("rejected_approach", 0.75, rf"""{_THING}(?:is|are) (?:a no(?:-go)?|out|a non-starter
+        |a dead end)(?:[,;:]| because| since) ?\S+ \S+ \S"""),
+    cue("rejected_approach", 0.75, r"""we (?:had|used|ran|tried) .{3,80}? and
+        [ ](?:took|ripped|pulled|dropped|removed|reverted) \w+(?: out)?,? (?:as|because|since) """),
+    cue("rejected_approach", 0.75, rf"""{ZH_CLAUSE}{{2,20}}(?:试过|用过|评估过)了?，
+        .*(?:放弃|不行|不用了|撤了|换掉)|{ZH_CLAUSE}{{2,16}}(?:不考虑|不采用|弃用)了，.{{4}}"""),
+    cue("decision", 0.75, r"""we(?:'re| are|'ll| will) (?:staying|stay) (?:on|with) \S
+        |we(?:'ve| have)? (?:switched|migrated|moved) (?:\S+ ){0,4}(?:from \S+ (?:\S+ )?to
+        |to .+ (?:for all|so|because)) \S|we (?:no longer use|now use) \S"""),
+    cue("decision", 0.75, rf"""{_THING}(?:uses?|will (?:use|be)|go(?:es)? (?:in|through))
+        [ ].*\b(?:from now on|going forward)\b"""),
+    cue("decision", 0.7, rf"""(?!那|你|我[^们]){ZH_CLAUSE}{{2,12}}
+        (?:就用{ZH_CLAUSE}{{2,20}}吧，.{{4}}|(?:就定|定为|以后就?(?:固定|统一|都用|都走)).{{2}})
+        |我们(?:已经)?(?:从.{{2,20}}(?:换成|切换到|迁移到|改成)|现在改?用|不再使?用).{{2}}"""),
+    cue("constraint", 0.75, rf"""{_THING}(?:can't|cannot|can never|may not|mustn't)
+        [ ](?!(?:find|see|seem|get|open|connect|reach|load|start)\b).*\b{_TO_LAST}\b"""),
+    cue("constraint", 0.75, r"""we (?:allow no|(?:don't|do not|never) (?:allow|support)
+        |(?:have|need) to (?:support|stay compatible with)|only support) \S"""),
+    cue("constraint", 0.75, r"""(?:anything|everything|any \w+|every \w+|changes? to)\b.{3,80}
+        [ ](?:needs?|requires?) .{0,30}\b(?:sign-?off|approval|review)\b"""),
+    cue("constraint", 0.7, rf"{ZH_CLAUSE}{{4,30}}，(?:不允许|禁止|严禁).{{2}}"),
+    cue("constraint", 0.7, rf"{_THING}(?:must|should) (?:never|always) (?!happen|have)\w+\b"),
+    cue("constraint", 0.7, rf"""(?!你|我[^们]){ZH_CLAUSE}{{0,20}}?
+        (?:(?:任何|所有|谁){ZH_CLAUSE}{{0,10}}?都(?:不能|不许|不准|不得|必须|得)
+        |(?:以后|每个|每次){ZH_CLAUSE}{{0,10}}?都(?:得|必须|要能)|上限就?是 ?\d
+        |(?:项目|工程|仓库)里?不[能许要]).{{2}}"""),
+    cue("diagnosis", 0.75, rf"""(?:the )?root cause (?:of .{{3,120}}? )?(?:is|was) \S+ \S+ \S
+        |{_THING}(?:was|were) caused by \S|(?:it )?turn(?:s|ed) out (?:that )?.{{8,}} because \S
+        |(?:根本原因|根因)(?:是|在于).{{6}}"""),
+    cue("event", 0.75, rf"""(?:{_DAY}[^,]{{0,12}},? )we (?:shipped|released|launched|migrated|moved
+        |upgraded|switched|retired|rotated)\b|we (?:shipped|released|launched|migrated|moved
+        |upgraded|switched|retired|rotated|went live)\b[^,;]{{0,80}} {_DAY}"""),
+    cue("event", 0.75, rf"""(?:我们)?{_ZH_DAY}{ZH_CLAUSE}{{0,12}}
+        (?:上线了|发布了|迁移到了?|升级到了?|切换到了?|换了|下线了)"""),
+    cue("fact", 0.7, rf"""{_PLACE} {_HAS} \S
+        |our (?:[\w-]+ ){{1,3}}(?:{_HAS}|(?:is|are) all) (?!\w+ing\b)\S"""),
+    cue("fact", 0.7, rf"""{_THING}(?:(?:belongs to|is (?:owned|maintained) by) .{{0,30}}\bteam\b
+        |(?:is|are) (?:auto-?)?generated (?:from|by) \S)"""),
+    cue("fact", 0.7, r"""we use (?!the |a |an |it |this |that )\S+(?: \S+)? (?:for|as) \S
+        |(?:the )?(?:[\w-]+ ){0,2}deadline (?:is|(?:has )?(?:changed|moved) to) \S"""),
+    cue("fact", 0.7, rf"""(?:生产|线上|预发|测试环境){ZH_CLAUSE}{{0,6}}?
+        (?:用的是|连的是|跑在|部署在|(?:库|端口|版本)是(?!空|错|不|旧|坏)).{{2}}"""),
+)  # fmt: skip
+
+# A statement of how things are is as often a report of what is wrong with them.
+COMPLAINT = pattern(r"""\b(?:wrong|broken|fail\w*|error|bug\w*|crash\w*|down|slow|stale|old|missing
+    |red|flaky|too|but|instead|should|still|why|fix|change|update|make)\b|错|坏|挂|慢|失败|但|改一""")
+
+# How an assistant names a cause. It has to name the symptom too, or it means nothing later.
+CAUSE = pattern(r"""(?:the )?(?:root )?cause of .{3,120}? (?:is|was) \S
+    |(?:the )?root cause(?: is| was|:) (?:\S+ ){5}
+    |(?:so |then )?(?:the )?(?!(?:it|this|that|i|you|we|there)\b)(?:[^\s,:;]+ ){1,8}?
+    (?:(?:comes?|came|stems?) from|(?:is|was|are|were) (?:caused by|due to)
+    |(?:fail(?:s|ed)|crash(?:es|ed)|hangs|hung|happen(?:s|ed)|occur(?:s|red)|times? out|timed out
+    |(?:is|was|are|were) (?:corrupt|lost|dropped|slow|flaky|wrong|empty|fail|crash)\w*)
+    (?: [^\s,:;]+){0,5} because) (?:\S+ ){3}
+    |(?:[^：，]{1,8}：)?[^，：]{2,30}(?:的(?:根本)?原因是|是因为|是由于).{8}|(?:根本原因|根因)是.{12}""")
+SYMPTOM = pattern(r"""\b(?:cause\w*|because|errors?|fail\w*|bugs?|crash\w*|hang|leak|nan|timeouts?
+    |slow\w*|latency|lag|flak\w+|duplicate\w*|double|drift|\w+count|mismatch|gap|spikes?|freeze
+    |deadlock|race|regression|corruption|exception|panic|[45]\d\ds?)\b|原因|因为|由于|根因""")
+# What the assistant did a moment ago is not something to know about the project.
+OWN_DOING = pattern(r"""\b(?:i|my|i've|i'm|you|your|typo|syntax|import|unused|lint\w*|likely|could
+    |may|should|suspect|appears?|looks)\b|我(?!们)|你|拼写|应该是|估计|怀疑""")
+ASSENT = pattern(r"""^\W*(?:yes|yep|yeah|yup|exactly|agreed|confirmed|correct|ok(?:ay)?|sounds good
+    |go (?:ahead|with)|do (?:it|that)|let'?s (?:do|go)|lgtm|perfect|great|sure)\b
+    |^(?:对|是的|没错|好|可以|行|同意|就这么)""")
+CONFIRMATION = pattern(r"""\b(?:that (?:was|is|would be|fixed|did|solved) it|that's it|confirmed
+    |(?:it )?works now|that worked|(?:it's|is) fixed|fixed now|good catch)\b
+    |确实是|就是这个|果然是|好了|解决了|修好了|对上了""")
+DENIAL = pattern(r"""\b(?:still|not (?:it|that|the (?:cause|problem|issue))|isn't (?:it|the)
+    |didn't (?:help|work|fix)|same (?:error|thing|problem)|nope|i was wrong|no (?:change|luck))\b
+    |还是|没用|不是这个|一样|仍然|依然""")
+TAKEN_BACK = pattern(r"""\b(?:(?:scratch|scrap|forget|ignore|disregard) (?:that|it|what i)
+    |on second thoughts?|changed? (?:of plans?|(?:my|our) minds?)|i take (?:that|it) back
+    |never ?mind|actually,? (?:no|let'?s not|don't))\b|不算|算了|收回|改主意|当我没说""")
+# What follows it in the turn is someone else's text, or a specification.
+HANDS_OVER = pattern(r"""\b(?:what does|translate|summari[sz]e|explain|proofread|tidy|implement
+    |review) (?:this|these|the following)\b|翻译|翻一下|总结一下|润色""")

@@ -1,0 +1,95 @@
+"""Read a conversation by rules: who said what, and what was then confirmed or taken back."""
+
+import re
+from collections.abc import Iterator
+
+from assets.models import Revision, ToolCall, Turn
+from hub.pipeline.atoms.stretches import Found, Stretch
+from hub.pipeline.rules import cues, passing
+from hub.pipeline.rules.changes import is_change
+from hub.pipeline.rules.extraction import Claim, extract, extract_causes
+from hub.text.terms import words
+
+OPENING = 300  # characters of a reply in which an answer to the turn before is looked for
+LOOKING_BACK = 4  # turns of the person's that "scratch that" may reach
+_LOOKS = re.compile(r"(?:cd \S+ && )?(?:ls|cat|rg|grep|find|head|tail|sed|wc|echo|git|pwd)\b")
+
+
+def is_guess(quote: str) -> bool:
+    claim = cues.EXPLANATION.split(quote, maxsplit=1)[0] or quote
+    return bool(cues.UNSURE.search(claim) or quote.rstrip().endswith(("?", "？")))
+
+
+def is_taste(quote: str) -> bool:
+    return any(cue.pattern.match(quote) for cue in passing.TASTE)
+
+
+def _passes(stretch: Stretch, after: int, until: int) -> int | None:
+    """Where the last check passed, if it did and a fix came before it."""
+    calls = [call for call in stretch.calls if after < call.place <= until]
+    edits = [n for n, call in enumerate(calls) if call.kind == ToolCall.Kind.EDIT]
+    checks = (
+        [call for call in calls[edits[-1] + 1 :] if not _LOOKS.match(call.text)] if edits else []
+    )
+    return checks[-1].place if checks and checks[-1].ok else None
+
+
+def confirmed_at(stretch: Stretch, turn: Turn, type: str) -> int | None:
+    """The place at which the person, or a check, bore out what the assistant said."""
+    later = [one for one in stretch.turns if one.position > turn.position]
+    replies = [one for one in later if one.role == "user"][:2]
+    if type != Revision.Type.DIAGNOSIS:
+        agreed = replies and passing.ASSENT.match(replies[0].text)
+        return replies[0].position if agreed else None
+    if replies and passing.DENIAL.search(replies[0].text[:OPENING]):
+        return None
+    for reply in replies:
+        if passing.CONFIRMATION.search(reply.text[:OPENING]):
+            return reply.position
+    until = replies[0].position if replies else stretch.end
+    # A cause that was named later, before any check, is the one that the fix went by.
+    if any(extract_causes(one.text) for one in later if one.position < until):
+        return None
+    # It may also be named afterwards, in the summary of a fix that has passed.
+    asked = [one.position for one in stretch.turns if one.role == "user"]
+    begun = max((position for position in asked if position < turn.position), default=-1)
+    passed = _passes(stretch, begun, until)
+    return passed and max(passed - 1, turn.position)
+
+
+def _taken_back(stretch: Stretch, turn: Turn, claim: Claim) -> bool:
+    later = [one for one in stretch.turns if one.role == "user" and one.position > turn.position]
+    for distance, reply in enumerate(later[:LOOKING_BACK]):
+        opening = reply.text[:OPENING]
+        if passing.TAKEN_BACK.search(opening):
+            named = {word[:5] for word in words(opening)} & {word[:5] for word in words(claim.text)}
+            if not distance or named:
+                return True
+    return False
+
+
+def _claims(stretch: Stretch, turn: Turn) -> Iterator[Claim]:
+    if turn.role == "user":
+        if turn.position >= stretch.start:
+            yield from (one for one in extract(turn.text) if not _taken_back(stretch, turn, one))
+    elif causes := extract_causes(turn.text):
+        place = confirmed_at(stretch, turn, Revision.Type.DIAGNOSIS)
+        if place is not None and place >= stretch.start - 1:
+            yield causes[-1]
+
+
+def find_by_rules(stretch: Stretch) -> list[Found]:
+    return [
+        Found(
+            turn,
+            claim.quote,
+            claim.text,
+            claim.type,
+            claim.confidence,
+            about_branch=claim.about_branch,
+            personal=claim.type == Revision.Type.PREFERENCE,
+            is_change=is_change(claim.text),
+        )
+        for turn in stretch.turns
+        for claim in _claims(stretch, turn)
+    ]

@@ -1,0 +1,60 @@
+"""The provenance gate: an extracted memory must rest on words that were really said."""
+
+import re
+from collections.abc import Iterator
+
+from django.db.models.functions import Left
+
+from assets.models import Evidence, Revision, Turn
+from hub.text.dates import ISO_DATE
+from hub.text.identifiers import identifiers
+from hub.text.terms import words
+from reviews.claims import find_conflict
+
+BEFORE, AFTER = 6, 3  # turns around a quote, which may name what it only points to
+READ = 60_000  # characters of each
+# The shares of a memory's words that those turns must have, and of its quote's that it must keep.
+SAID, KEPT = 0.5, 0.25
+_NUMBER = re.compile(r"\d+")
+
+
+def occurs(quote: str, text: str) -> bool:
+    return " ".join(quote.split()) in " ".join(text.split())
+
+
+def _around(turn: Turn) -> str:
+    near = Turn.objects.filter(
+        session=turn.session_id, position__range=(turn.position - BEFORE, turn.position + AFTER)
+    )
+    return "\n".join(near.values_list(Left("text", READ), flat=True))
+
+
+def _supports(cited: Evidence, text: str) -> bool:
+    """A true quote proves little by itself: a model may pin any claim on it."""
+    assert cited.turn is not None
+    text = ISO_DATE.sub(" ", text)  # resolved, so never said
+    claimed, quoted = set(words(text)), set(words(cited.quote))
+    if find_conflict(text, cited.quote):
+        return False
+    if claimed <= quoted:
+        return True
+    around = _around(cited.turn)
+    lowered = around.lower()
+    return (
+        len(claimed & quoted) >= max(KEPT * min(len(claimed), len(quoted)), 1)
+        and len(claimed.intersection(words(around))) >= SAID * len(claimed)
+        and set(_NUMBER.findall(text)) <= set(_NUMBER.findall(around))
+        and all(name in lowered for name in identifiers(text))
+    )
+
+
+def check_provenance(revision: Revision, extracted: bool) -> Iterator[str]:
+    """The causes to hold it for."""
+    turns = revision.evidence.filter(kind=Evidence.Kind.TURN, turn__isnull=False)
+    quoted = [cited for cited in turns.select_related("turn") if cited.quote]
+    if any(cited.turn and not occurs(cited.quote, cited.turn.text) for cited in quoted):
+        yield "false_quote"
+    elif extracted and not quoted:
+        yield "no_quote"
+    elif extracted and not any(_supports(cited, revision.text) for cited in quoted):
+        yield "unsupported"

@@ -1,0 +1,205 @@
+from datetime import UTC, datetime
+
+import pytest
+
+from assets.models import EntryLink, Session
+from hub.pipeline.capture import read_again, share_session
+from hub.pipeline.offers import accept_offer, open_offers
+from tests.cast import run_jobs, texts
+from tests.extraction.talking import (
+    assistant,
+    causes,
+    edited,
+    live,
+    live_texts,
+    ran,
+    talk,
+    user,
+    waiting,
+)
+
+DECISION = "We decided to use Postgres for the ledger."
+CAUSE = "The export fails because the cursor closes before the last page is read."
+PORT, NEW_PORT = "Staging uses port 6543.", "Staging now uses port 7654."
+
+
+def share_sessions(owner):
+    for session in Session.objects.all():
+        share_session(owner.actor, session)
+    run_jobs()
+
+
+@pytest.mark.parametrize(
+    ("sequel", "kept"),
+    [
+        ([edited("export.py"), ran("pytest")], True),
+        ([user("yes, that was it")], True),
+        ([], False),
+        ([ran("pytest")], False),
+        ([edited("export.py"), ran("pytest", code=1)], False),
+        ([edited("export.py"), ran("git status")], False),
+        ([edited("export.py"), ran("pytest"), user("It still breaks.")], False),
+    ],
+)
+def test_a_diagnosis_counts_once_it_is_borne_out(agent, sequel, kept):
+    talk(agent, "The export breaks.", assistant(CAUSE), *sequel)
+    assert [(one.type, one.text) for one in live()] == [("diagnosis", CAUSE)] * kept
+
+
+def test_a_diagnosis_may_be_confirmed_in_a_later_capture(agent):
+    talk(agent, "The export breaks.", assistant(CAUSE))
+    talk(agent, "That fixed it.")
+    talk(agent, "Thanks, it works now.")
+    [found] = live()
+    assert (found.text, found.evidence.count()) == (CAUSE, 1)
+
+
+def test_what_is_taken_back_is_not_kept(agent):
+    talk(agent, DECISION, assistant("Fine."), "Scratch that.", "Never deploy on Fridays.")
+    assert live_texts() == ["Never deploy on Fridays."]
+
+
+def test_recalled_memory_does_not_come_round_again(agent, owner):
+    agent.remember(CAUSE)
+    context = agent.recall("export cursor")["context"]
+    line = next(line for line in context.splitlines() if CAUSE in line)
+    for number in range(3):
+        echo = assistant(CAUSE.replace("last page", "final page"))
+        fix = edited("export.py"), ran("pytest")
+        talk(agent, f"{context}\nok", echo, *fix, line, "HEARTBEAT", session=f"s{number}")
+    [only] = live()
+    assert (only.evidence.count(), only.entry.tier, waiting(owner)) == (0, "hint", [])
+
+
+@pytest.mark.parametrize(
+    ("said_at", "zone", "day"),
+    [
+        ("2026-05-24T17:30:00Z", "Asia/Shanghai", 24),
+        ("2026-05-25T01:30:00+08:00", "", 24),
+        ("2026-05-24T17:30:00Z", "", 23),
+    ],
+)
+def test_yesterday_is_counted_from_the_speakers_own_day(agent, owner, said_at, zone, day):
+    assert owner.patch("/me", {"time_zone": zone})["time_zone"] == zone
+    talk(agent, user("We shipped yesterday", timestamp=said_at))
+    [event] = live()
+    assert event.text == f"We shipped yesterday (2026-05-{day})"
+    assert event.occurred_at == datetime(2026, 5, day, 12, tzinfo=UTC)
+    assert event.evidence.get().quote == "We shipped yesterday"
+
+
+def test_an_unknown_time_zone_is_refused(owner):
+    assert owner.patch("/me", {"time_zone": "../Mars"}, 400)["error"]["field"] == "time_zone"
+
+
+def test_a_repeat_adds_evidence(agent):
+    talk(agent, "Always run migrations before the deploy.")
+    talk(agent, "Remember: always run the migrations before a deploy!", session="two")
+    [only] = live()
+    assert [cited.turn.session.external_id for cited in only.evidence.all()] == ["one", "two"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        (PORT, NEW_PORT),
+        ("My favourite editor is Vim.", "My current favourite editor is Zed."),
+        ("We decided to use Jest for unit tests.", "We switched from Jest to Vitest."),
+        ("The deadline is Friday.", "The deadline changed to 12 June."),
+    ],
+)
+def test_a_change_proposes_supersession(agent, owner, old, new):
+    talk(agent, old)
+    talk(agent, new, session="two")
+    [proposal] = waiting(owner)
+    assert (causes(proposal), live_texts()) == (["supersedes"], [old])
+    owner.post(f"/proposals/{proposal['id']}/approve")
+    assert live_texts() == [new]
+    owner.post(f"/proposals/{proposal['id']}/undo")
+    assert live_texts() == [old]
+
+
+def test_a_contradiction_opens_a_conflict(agent, owner):
+    talk(agent, PORT)
+    talk(agent, "Staging uses port 7654.", session="two")
+    assert [causes(one) for one in waiting(owner)] == [["conflict"]]
+    assert live_texts() == [PORT]
+
+
+def test_what_was_said_earlier_never_supersedes_what_was_said_later(agent, owner):
+    talk(agent, user(PORT, timestamp="2026-05-01"))
+    talk(agent, user(NEW_PORT, timestamp="2025-01-01"), session="old")
+    assert [causes(one) for one in waiting(owner)] == [["conflict"]]
+
+
+def test_a_second_change_does_not_go_stale_when_the_first_is_approved(agent, owner):
+    for number, text in enumerate([PORT, NEW_PORT, "Staging now uses port 8765."]):
+        talk(agent, text, session=f"s{number}")
+    for proposal in sorted(waiting(owner), key=lambda one: one["created_at"]):
+        owner.post(f"/proposals/{proposal['id']}/approve")
+    assert "Staging now uses port 8765." in live_texts()
+
+
+def test_other_repos_do_not_conflict(agent):
+    talk(agent, PORT, scope={"repo": "example.com/a"})
+    talk(agent, NEW_PORT, session="two", scope={"repo": "example.com/b"})
+    assert live_texts() == [PORT, NEW_PORT]
+
+
+def test_taste_is_kept_in_its_language_and_never_offered_or_shared(agent, owner, reviewer):
+    talk(agent, "I prefer tabs", "我喜欢用空格缩进", DECISION, scope={"repo": "example.com/a"})
+    assert [(one.text, one.repo) for one in live()[:2]] == [
+        ("I prefer tabs", ""),
+        ("我喜欢用空格缩进", ""),
+    ]
+    assert [one.text for one in open_offers(owner.actor)] == [DECISION]
+    share_sessions(owner)
+    [proposal] = waiting(reviewer)
+    reviewer.post(f"/proposals/{proposal['id']}/approve")
+    assert live_texts(shared=True) == [DECISION]
+    assert not open_offers(owner.actor)
+
+
+def test_a_shared_change_supersedes_the_teams_copy_after_review(agent, owner, reviewer):
+    reviewer.remember(PORT, share=True)
+    talk(agent, NEW_PORT)
+    [own] = waiting(owner)
+    owner.post(f"/proposals/{own['id']}/approve")
+    outcome = accept_offer(owner.actor, open_offers(owner.actor).get().entry_id)
+    assert live_texts(shared=True) == [PORT]
+    reviewer.post(f"/proposals/{outcome.proposal.pk}/approve")
+    assert live_texts(shared=True) == [NEW_PORT]
+
+
+def test_the_team_hears_of_a_repeat_only_from_a_shared_session(agent, owner, reviewer):
+    reviewer.remember(DECISION, share=True)
+    talk(agent, DECISION)
+    [known] = live(shared=True)
+    assert (live(), known.evidence.count()) == ([], 0)
+    share_sessions(owner)
+    talk(agent, f"Remember: {DECISION}")
+    assert [cited.quote for cited in known.evidence.all()] == [""]
+    assert waiting(reviewer) == []
+
+
+def test_sharing_one_session_shows_no_quote_of_another(agent, owner, reviewer):
+    talk(agent, DECISION)
+    talk(agent, DECISION.lower(), session="two")
+    share_session(owner.actor, Session.objects.get(external_id="one"))
+    run_jobs()
+    reviewer.post(f"/proposals/{waiting(reviewer)[0]['id']}/approve")
+    assert [cited.quote for cited in live(shared=True)[0].evidence.all()] == [DECISION]
+
+
+def test_reading_again_finds_nothing_twice(agent, owner):
+    talk(agent, f"{DECISION} Never deploy on Fridays.")
+    agent.delete(f"/memories/{live()[0].entry_id}")
+    read_again(owner.actor, Session.objects.get())
+    run_jobs()
+    assert texts(agent.search("ledger Fridays", kinds=["atom"])) == ["Never deploy on Fridays."]
+    assert EntryLink.objects.filter(kind="relates_to").count() == 1
+
+
+def test_a_long_session_is_read_to_its_end(agent):
+    talk(agent, *[f"Step {number}." for number in range(450)], DECISION)
+    assert (live_texts(), Session.objects.get().extracted_count) == ([DECISION], 451)
