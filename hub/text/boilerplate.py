@@ -17,7 +17,9 @@ _TAG_NAMES = (
     "user_instructions",
     "turn_aborted",
     "user_(?:shell_command|action)",
-    "subagent_notification",
+    "(?:subagent|agent_message_board)_notification",
+    "(?:codex_internal|goal)_context",
+    "recommended_plugins",
     "hook_prompt",
 )
 _TAG = re.compile(rf"<(?P<closing>/?)(?P<name>{'|'.join(_TAG_NAMES)})(?:\s[^<>]*)?>")
@@ -46,7 +48,7 @@ _PREAMBLE = re.compile(
         <skill(?:\ name="[^"\n]*"\ location="[^"\n]*">|>\s*+<name>) .*? </skill>
       | <file\ name="(?:/|[A-Z]:)[^"\n]*"> .*? </file>
       | \#\ (?:Context\ from\ my\ IDE\ setup|Files\ mentioned\ by\ the\ user):
-        .*? \#\#\ My\ request\ for\ Codex:
+        .*? \#\#\ My\ request(?:\ for\ Codex)?:
       | (?:<image(?:\ name=\[Image\ \#\d+\])?>|</image>)\Z
     )\s*""",
     re.VERBOSE | re.DOTALL,

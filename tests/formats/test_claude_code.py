@@ -1,12 +1,11 @@
-import io
-import json
 from datetime import UTC, datetime
 
 import pytest
 
-from hub.importers.formats import claude_code
-from hub.importers.formats.transcript import Conversation, Message
-from hub.importers.uploads import Upload
+from assets.kinds.chat.messages import Call, Message
+from hub.importers.formats import detect
+from hub.importers.formats.transcript import Conversation
+from tests.formats.files import calls, file, messages, read, said, text, warned
 
 
 def line(kind: str, uuid: str | None, content: object, **more: object) -> dict:
@@ -18,23 +17,6 @@ def queued(uuid: str, prompt: object, **more: object) -> dict:
     return {"type": "attachment", "uuid": uuid, "sessionId": "s1", "attachment": attachment}
 
 
-def text(value: str) -> dict:
-    return {"type": "text", "text": value}
-
-
-def file(*lines: object, path: str = "p/log.jsonl", encoding: str = "utf-8") -> Upload:
-    data = "\n".join(x if isinstance(x, str) else json.dumps(x) for x in lines).encode(encoding)
-    return Upload(path, len(data), lambda: io.BytesIO(data))
-
-
-def messages(*lines: object) -> list[Message]:
-    return [m for c in claude_code.read(file(*lines)).conversations for m in c.messages]
-
-
-def said(*lines: object) -> list[str]:
-    return [message.text for message in messages(*lines)]
-
-
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le"])
 def test_a_conversation_keeps_its_time_folder_and_branch(encoding):
     upload = file(
@@ -42,20 +24,10 @@ def test_a_conversation_keeps_its_time_folder_and_branch(encoding):
         line("assistant", "a", [text("Done")], cwd="/a/b"),
         encoding=encoding,
     )
-    assert claude_code.matches(upload)
-    transcript = claude_code.read(upload)
-    assert transcript.warnings == []
-    assert transcript.conversations == [
-        Conversation(
-            "s1",
-            "Use pnpm",
-            "/a",
-            [
-                Message("u", "user", "Use pnpm", datetime(2025, 6, 14, 13, tzinfo=UTC), "x"),
-                Message("a", "assistant", "Done", None, ""),
-            ],
-        )
-    ]
+    first = Message("user", "Use pnpm", "u", time=datetime(2025, 6, 14, 13, tzinfo=UTC), branch="x")
+    events = [first, Message("assistant", "Done", "a")]
+    assert read(upload) == ([Conversation("s1", "Use pnpm", "/a", events)], [])
+    assert messages(upload)[0].time.hour == 21
 
 
 @pytest.mark.parametrize(
@@ -78,9 +50,7 @@ def test_a_conversation_keeps_its_time_folder_and_branch(encoding):
     ],
 )
 def test_what_nobody_said_is_left_out_without_a_warning(record):
-    assert claude_code.matches(file(record))
-    transcript = claude_code.read(file(record))
-    assert (transcript.conversations, transcript.warnings) == ([], [])
+    assert read(file(record)) == ([], [])
 
 
 def test_prompts_typed_during_a_turn_count():
@@ -103,8 +73,8 @@ def test_a_grown_file_only_adds_messages():
 
 def test_repeated_records_count_once_and_sessions_stay_apart():
     first = line("user", "u", "One")
-    transcript = claude_code.read(file(first, line("user", "v", "Two", sessionId="s2"), first))
-    assert [(c.id, [m.text for m in c.messages]) for c in transcript.conversations] == [
+    found, _ = read(file(first, line("user", "v", "Two", sessionId="s2"), first))
+    assert [(c.id, [m.text for m in c.events]) for c in found] == [
         ("s1", ["One"]),
         ("s2", ["Two"]),
     ]
@@ -120,9 +90,7 @@ REWOUND = [
 
 def test_what_a_rewind_undid_is_left_out_and_reported():
     assert said(*REWOUND) == ["Which database?", "Postgres"]
-    assert claude_code.read(file(*REWOUND)).warnings == [
-        "Left out, undone by a rewind: lines 2, 3."
-    ]
+    assert warned(*REWOUND) == ["Left out, undone by a rewind: lines 2, 3."]
 
 
 def test_the_branch_that_goes_on_stands():
@@ -156,12 +124,12 @@ def test_parallel_tool_calls_are_no_rewind():
 )
 def test_titles(records, title):
     upload = file(*records, line("user", "u", "Use pnpm\nplease"))
-    assert claude_code.read(upload).conversations[0].title == title
+    assert read(upload)[0][0].title == title
 
 
 def test_a_title_never_holds_half_a_token():
     upload = file(line("user", "u", "The token is " + "k" * 90))
-    assert claude_code.read(upload).conversations[0].title == "The token is…"
+    assert read(upload)[0][0].title == "The token is…"
 
 
 def test_bad_lines_are_reported_by_number():
@@ -175,10 +143,8 @@ def test_bad_lines_are_reported_by_number():
         line("user", "u", None),
         line("user", "u", "a\0b\ud83d", timestamp="01/02/2024"),
     )
-    assert claude_code.matches(upload)
-    transcript = claude_code.read(upload)
-    assert transcript.conversations[0].messages == [Message("u", "user", "ab\ufffd", None, "")]
-    assert transcript.warnings == [
+    assert messages(upload) == [Message("user", "ab\ufffd", "u")]
+    assert warned(upload) == [
         "Skipped, not a JSON object: lines 1, 3, 4.",
         "Skipped, a message without content: line 7.",
         "Kept without a time, as the timestamp is unreadable or ambiguous: line 8.",
@@ -187,24 +153,57 @@ def test_bad_lines_are_reported_by_number():
 
 
 def test_warnings_stay_short():
-    (warning,) = claude_code.read(file(*["bad"] * 5000)).warnings
-    assert warning.endswith("9, 10 and 4,990 more.")
-
-
-@pytest.mark.parametrize(
-    "upload",
-    [
-        file(),
-        file({"type": "response_item", "payload": {"type": "message", "role": "user"}}),
-        file({"type": "message", "id": "1", "parentId": None, "message": {"role": "user"}}),
-        file({"role": "user", "content": "hi"}),
-        file({"display": "a prompt history", "sessionId": "s1"}),
-        file("# Format", "```", line("user", "u", "hi"), "```", path="notes.md"),
-    ],
-)
-def test_other_files_do_not_match(upload):
-    assert not claude_code.matches(upload)
+    (warning,) = warned(line("user", "u", "hi"), *["bad"] * 5000)
+    assert warning.endswith("10, 11 and 4,990 more.")
 
 
 def test_the_file_name_does_not_matter():
-    assert claude_code.matches(file(line("user", "u", "hi"), path="export.txt"))
+    record = line("user", "u", "hi", sessionId=None)
+    assert detect(file(record, path="export.txt")).name == "claude-code"
+    assert read(file(record, path="a.jsonl")) == read(file(record, path="b.jsonl"))
+
+
+def use(uuid, name, **arguments):
+    block = {"type": "tool_use", "id": f"t{uuid}", "name": name, "input": arguments}
+    return line("assistant", uuid, [block])
+
+
+def result(uuid, output, **more):
+    block = {"type": "tool_result", "tool_use_id": f"t{uuid}", "content": output, **more}
+    return line("user", f"r{uuid}", [block])
+
+
+def test_calls_stand_where_they_were_made_with_their_results():
+    ([conversation], _) = read(
+        file(
+            line("user", "u", "Fix it"),
+            *[use("1", "Bash", command="pytest")] * 2,
+            use("2", "Read", file_path="a.py"),
+            result("2", "print()"),
+            result("1", [text("1 failed")], is_error=True),
+            use("3", "Edit", file_path="a.py"),
+            result("3", "Updated"),
+            line("assistant", "a", "Fixed"),
+            use("4", "Bash", command="pytest"),
+        )
+    )
+    assert conversation.events[1:] == [
+        Call("t1", "command", "pytest", False, "1 failed"),
+        Call("t3", "edit", "a.py", True),
+        Message("assistant", "Fixed", "a"),
+        Call("t4", "command", "pytest"),
+    ]
+
+
+def test_the_calls_of_a_rewound_branch_go_with_it():
+    assert (
+        calls(*REWOUND[:3], use("1", "Bash", command="ls") | {"parentUuid": "a1"}, REWOUND[3]) == []
+    )
+
+
+@pytest.mark.parametrize("before", [*range(360, 400, 13), *range(4365, 4400, 13)])
+def test_shortened_output_never_holds_half_a_secret(before):
+    output = f"{'.' * before} ghp_{'Zq7' * 12} {'.' * (4960 - before)}"
+    [call] = calls(line("user", "u", "Go"), use("1", "Bash", command="env"), result("1", output))
+    assert len(call.output) < 1010
+    assert "Zq7" not in call.output

@@ -5,7 +5,7 @@ import pytest
 
 from hub.errors import Invalid
 from hub.text import decoding
-from hub.text.decoding import decode, is_text, read_lines
+from hub.text.decoding import decode, is_text, read_chunks, read_lines
 
 CHINESE = (
     "发布之前先运行全部测试，然后更新版本号。\r\n如果测试失败，不要合并这个分支，先找到根本原因。\n"
@@ -13,8 +13,12 @@ CHINESE = (
 MIXED = "Deploy with café ☕ 部署 🚀\r\nthen rest\n"
 
 
+def streamed(stream):
+    return read_lines(read_chunks(iter(lambda: stream.read(65536), b"")))
+
+
 def lines(data: bytes) -> list[tuple[int, str | None]]:
-    return list(read_lines(io.BytesIO(data)))
+    return list(streamed(io.BytesIO(data)))
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "gb18030"])
@@ -105,5 +109,5 @@ def test_an_overlong_line_is_skipped(monkeypatch):
 
 def test_lines_are_streamed():
     stream = io.BytesIO(b"line\n" * 1_000_000)
-    assert next(read_lines(stream)) == (1, "line")
+    assert next(streamed(stream)) == (1, "line")
     assert stream.tell() < 100_000

@@ -2,7 +2,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from hub.text.times import parse_time
+from hub.text.times import parse_time, parse_written_time
 
 MOMENT = datetime(2025, 6, 14, 13, 3, tzinfo=UTC)
 
@@ -66,3 +66,15 @@ def test_fractions_are_kept(value):
 )
 def test_what_is_ambiguous_unreadable_or_out_of_range_is_none(value):
     assert parse_time(value) is None
+
+
+@pytest.mark.parametrize(
+    ("value", "written"),
+    [
+        ("2026-05-25T01:30:00+08:00", "2026-05-25T01:30:00+08:00"),
+        ("2026-05-24 17:30", "2026-05-24T17:30:00+00:00"),
+        ("2026-05-25T16:30:00+23:00", "2026-05-24T17:30:00+00:00"),
+    ],
+)
+def test_a_written_time_keeps_an_offset_that_some_place_has(value, written):
+    assert parse_written_time(value).isoformat() == written

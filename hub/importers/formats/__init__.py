@@ -53,6 +53,7 @@ def detect(upload: Upload) -> Format | None:
     """None if it is no chat file. Raises HubError if it may be one, but cannot be read."""
     source = Source(upload)
     named = upload.path.lower().endswith(_ENDINGS)
+    is_json = named or (source.opens_as_json and not upload.path.lower().endswith(".md"))
     found = None
     good = bad = 0
     for _number, value, _envelope in islice(source.values(), _SNIFFED):
@@ -61,12 +62,12 @@ def detect(upload: Upload) -> Format | None:
         if isinstance(value, dict):
             found = found or next((each for each in FORMATS if each.is_own(value)), None)
         # A document that quotes a line of a session is not a session.
-        if found and (named or source.opens_as_json):
+        if found and is_json:
             return found
     if found and good >= bad:
         return found
-    if source.error and (named or source.opens_as_json or source.is_blank):
+    if source.error and (is_json or source.is_blank):
         raise source.error
-    if bad and not good and (named or source.opens_as_json):
+    if bad and not good and is_json:
         raise Invalid(_("The file is not valid JSON, or not in UTF-8 or UTF-16."))
     return None

@@ -22,6 +22,7 @@ _ENVELOPES = {"session_meta", "response_item", "event_msg", "turn_context", "com
 _PASSED_OVER = {
     *("turn_context", "compacted", "state", "reasoning", "ghost_snapshot", "web_search_call"),
     *("tool_search_call", "tool_search_output", "image_generation_call", "compaction"),
+    *("token_usage_record", "world_state"),
 }
 _EVENT_ROLES = {
     **dict.fromkeys(("user_message", "UserMessage"), "user"),
@@ -100,10 +101,25 @@ def _take_event(rollout: _Rollout, event: Record, line: int, stamp: object) -> N
     kind = string(event.get("type"))
     if role := _EVENT_ROLES.get(kind):
         _say(rollout, kind, role, event.get("message", event.get("content")), line, stamp)
+    elif kind in ("CommandExecution", "FileChange"):
+        _take_work(rollout.recording, event, line)
     elif kind == "thread_name_updated":
         rollout.recording.title = string(event.get("thread_name"))
     elif kind == "thread_rolled_back" and isinstance(turns := event.get("num_turns"), int):
         _roll_back(rollout, turns)
+
+
+def _take_work(recording: Recording, item: Record, line: int) -> None:
+    """What a script of the model's did shows only here; a plain call has come as an item too."""
+    id, failed = item.get("id"), item.get("status") in ("failed", "declined")
+    if not recording.has_call(id):
+        if paths := part(item, "changes"):
+            patch = "\n".join(f"*** Update File: {path}" for path in paths)
+            recording.call(line, id, "apply_patch", patch)
+        else:
+            recording.call(line, id, "shell", item)
+    result = {"output": item.get("aggregated_output"), "exit_code": item.get("exit_code")}
+    recording.answer(id, result, failed if failed or item.get("status") == "completed" else None)
 
 
 def _say(

@@ -1,8 +1,10 @@
 """Stream the items of a JSON document: an array, an object around one, or several in a row."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from decimal import Decimal
+from itertools import chain
 from typing import Any
 
 import ijson
@@ -18,6 +20,10 @@ WRAPPERS = ("conversations", "messages", "results", "memories")
 _MAX_DEPTH = 500
 _STRIDE = 2 * 1024 * 1024
 _PARSE_ERRORS = (ijson.JSONError, ValueError, ArithmeticError)
+_ESCAPE = re.compile(
+    rb"""\\(?: \\ | ud[89ab]..\\ud[c-f].. | (?P<cut>.{0,10}\Z) | (?P<lone>ud[89a-f]..) )""",
+    re.VERBOSE | re.IGNORECASE | re.DOTALL,
+)
 
 Blocks = Callable[[], Iterator[bytes]]
 
@@ -72,7 +78,7 @@ def is_wrapper(value: object, key: str) -> bool:
 def _events(blocks: Blocks) -> Iterator[list[tuple[str, Any]]]:
     events = ijson.sendable_list()
     parser = ijson.basic_parse_coro(events, multiple_values=True)
-    rest = blocks()
+    rest = _repaired(blocks())
     sound = silent = 0  # bytes parsed, and of those the last that gave no event
     # The parser scans a long string anew with each block, so blocks double until it ends.
     while block := _at_least(silent, rest):
@@ -81,7 +87,7 @@ def _events(blocks: Blocks) -> Iterator[list[tuple[str, Any]]]:
         except _PARSE_ERRORS:
             yield events
             reason = _("The JSON is not valid at line %(line)s.")
-            raise Invalid(reason % {"line": _bad_line(blocks(), sound)}) from None
+            raise Invalid(reason % {"line": _bad_line(_repaired(blocks()), sound)}) from None
         sound += len(block)
         silent = 0 if events else silent + len(block)
         if silent > MAX_LINE:
@@ -94,6 +100,19 @@ def _events(blocks: Blocks) -> Iterator[list[tuple[str, Any]]]:
     except _PARSE_ERRORS:
         raise Invalid(_("The JSON breaks off before its end.")) from None
     yield events
+
+
+def _repaired(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """Half an emoji, as JavaScript leaves where it cuts a string, would stop the parser."""
+    held = b""
+    for block in chain(blocks, [b" " * 12]):
+        data, held = bytearray(held + block), b""
+        for escape in _ESCAPE.finditer(bytes(data)):
+            if escape.lastgroup == "lone":
+                data[escape.start() : escape.end()] = rb"\ufffd"
+            elif escape.lastgroup == "cut":
+                held = escape[0]
+        yield bytes(data[: len(data) - len(held)])
 
 
 def _at_least(size: int, blocks: Iterator[bytes]) -> bytes:

@@ -76,13 +76,13 @@ def _start(recording: Recording) -> int:
 
 def _take(recording: Recording, message: Record, number: int) -> None:
     role, content = string(message.get("role")), message.get("content")
+    kind = role or string(message.get("type"))
     if role in ("user", "assistant"):
         _say(recording, message, role, number)
     elif role in ("tool", "function"):
         recording.answer(message.get("tool_call_id"), content)
-    elif role not in _ROLES and not take_tool_item(recording, message, number):
-        if (kind := role or string(message.get("type"))) != "reasoning":
-            recording.faults.add_unknown_type(kind)
+    elif kind not in (*_ROLES, "reasoning") and not take_tool_item(recording, message, number):
+        recording.faults.add_unknown_type(kind)
 
 
 def _say(recording: Recording, message: Record, role: str, number: int) -> None:

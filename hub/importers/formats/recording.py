@@ -58,6 +58,9 @@ class Recording:
         self.steps += steps
         self.waiting[id].append(steps)
 
+    def has_call(self, id: object) -> bool:
+        return identifier(id) in self._uses
+
     def answer(self, id: object, output: object, is_error: bool | None = None) -> None:
         id = identifier(id)
         if id not in self.waiting:

@@ -15,7 +15,7 @@ from hub.importers.uploads import Upload
 from hub.text.decoding import read_chunks, read_lines, read_utf8
 
 _HEAD = 1024 * 1024
-_OPENING = re.compile(r'\{\s*["}]|\[\s*[\[\]{]')
+_OPENING = re.compile(r'\{\s*["}]|\[\s*(?:\[\s*)?[\]{]')
 _WRAPPER = re.compile(rf'"(?:{"|".join(WRAPPERS)})"\s*:\s*\[')
 _LINE_BREAK = re.compile(r"[\r\n]\s*(?=\S)")
 
