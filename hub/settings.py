@@ -227,6 +227,8 @@ HUB_JOBS = {
 HUB_CHORES = [
     "hub.jobs.sweeper.sweep",
     "assets.search.jobs.queue_missing_vectors",
+    "hub.llm.asking.drop_kept_answers",
+    "hub.llm.spending.resume_within_budget",
     "hub.replays.actions.expire_replays",
     "reviews.actions.rechecks.queue_due_entries",
 ]
@@ -238,6 +240,14 @@ HUB_EMBEDDING_KEY = os.environ.get("HUB_EMBEDDING_KEY", "")
 HUB_LLM_URL = _address("HUB_LLM_URL")
 HUB_LLM_KEY = os.environ.get("HUB_LLM_KEY", "")
 HUB_LLM_MODEL = os.environ.get("HUB_LLM_MODEL", "")
+HUB_LLM_CONTEXT = int(_number("HUB_LLM_CONTEXT", os.environ.get("HUB_LLM_CONTEXT") or "8192", 4096))
+HUB_LLM_TIMEOUT = _number("HUB_LLM_TIMEOUT", os.environ.get("HUB_LLM_TIMEOUT") or "600", 0.01)
+HUB_LLM_DAILY_TOKENS = int(
+    _number("HUB_LLM_DAILY_TOKENS", os.environ.get("HUB_LLM_DAILY_TOKENS") or "2000000", 0)
+)
+HUB_LLM_ALLOWED_HOSTS = (
+    os.environ.get("HUB_LLM_ALLOWED_HOSTS", "").lower().replace(",", " ").split()
+)
 
 HUB_DECISION_SERVICE = _one_of("HUB_DECISION_SERVICE", "scorer", "model", "http")
 HUB_DECISION_URL = _address("HUB_DECISION_URL")

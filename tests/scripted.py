@@ -7,7 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+from django.utils import timezone
+
+from hub.jobs.models import Job
 from hub.llm.calls import PURPOSE_HEADER
+from hub.llm.models import Health
 
 
 @dataclass
@@ -44,6 +48,12 @@ def said(content, finish_reason="stop", usage=(100, 10), **message):
 
 def refused(status, message="No.", code=None, headers=None):
     return Raw({"error": {"message": message, "code": code}}, status, headers or {})
+
+
+def skip_waits():
+    """As if every job's wait and every rate limit's pause were over."""
+    Job.objects.filter(state="waiting").update(run_at=timezone.now())
+    Health.objects.exclude(paused_until=None).update(paused_until=timezone.now())
 
 
 class _Handler(BaseHTTPRequestHandler):

@@ -1,7 +1,6 @@
 """The remote services. Both get the same question and owe the same answer."""
 
 import json
-import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import Any
@@ -9,7 +8,8 @@ from typing import Any
 from django.conf import settings
 
 from hub.llm.calls import CallFailed, client_for, parsed, token_count, within
-from hub.llm.chat import complete
+from hub.llm.chat import Endpoint, complete
+from hub.llm.replies import CutOff, answer_in
 
 INSTRUCTIONS = """\
 You choose which stored notes and skills an AI agent should get for its task.
@@ -24,8 +24,6 @@ when in doubt leave it out; picking none is often right.
 Answer with JSON alone, copying ids exactly, each with your confidence from 0 to 1:
 {"picks": [{"id": "...", "confidence": 0.9}]}"""
 
-_FENCED = re.compile(r"```(?:json)?(.*?)```", re.DOTALL | re.IGNORECASE)
-
 
 @dataclass(frozen=True)
 class Reply:
@@ -34,18 +32,23 @@ class Reply:
     output_tokens: int | None
 
 
+def _with_picks(value: Any) -> Any:
+    return value if isinstance(value, dict) and "picks" in value else None
+
+
 def _ask_model(question: dict[str, Any]) -> Reply:
     said = complete(
-        settings.HUB_DECISION_URL,
-        settings.HUB_DECISION_KEY,
-        settings.HUB_DECISION_MODEL,
+        Endpoint(settings.HUB_DECISION_URL, settings.HUB_DECISION_MODEL, settings.HUB_DECISION_KEY),
+        "decision",
         INSTRUCTIONS,
         json.dumps(question, ensure_ascii=False),
         settings.HUB_DECISION_TIMEOUT,
     )
-    text = said.text.rpartition("</think>")[2]  # some servers leave a model's reasoning in
-    fenced = _FENCED.search(text)
-    return Reply(parsed(fenced[1] if fenced else text), said.input_tokens, said.output_tokens)
+    try:
+        answer = answer_in(said, _with_picks)
+    except CutOff:
+        answer = None
+    return Reply(answer, said.input_tokens, said.output_tokens)
 
 
 def _ask_endpoint(question: dict[str, Any]) -> Reply:

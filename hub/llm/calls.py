@@ -7,34 +7,47 @@ can be cancelled at any point.
 import asyncio
 import functools
 import json
+import socket
 import threading
 from collections.abc import Awaitable
+from contextlib import suppress
 from typing import Any, Literal, TypeVar
 
 import httpx2
 
-T = TypeVar("T")
+from hub.llm.addresses import host_of, is_allowed, is_public
 
+T = TypeVar("T")
+Cause = Literal["timeout", "unreachable", "private", "status", "nonsense"]
+
+CONNECT_SECONDS = 10
 MAX_REPLY_BYTES = 256 * 1024
 # On each of the hub's own calls, so that a proxy can tell them from an agent's.
 PURPOSE_HEADER = "X-Memory-Hub-Purpose"
 
 
 class CallFailed(Exception):
-    """Holds nothing of the request or the reply, so it is safe to store and to log."""
+    """Its text holds nothing of the request or the reply, so it is safe to store and to log."""
 
-    def __init__(
-        self, cause: Literal["timeout", "unreachable", "status", "nonsense"], status: int = 0
-    ) -> None:
+    def __init__(self, cause: Cause, status: int = 0) -> None:
         super().__init__(f"{cause} {status}" if status else cause)
         self.cause, self.status = cause, status
+
+
+class Refused(CallFailed):
+    def __init__(self, response: httpx2.Response, body: bytes) -> None:
+        super().__init__("status", response.status_code)
+        self.retry_after: str = response.headers.get("Retry-After", "")
+        # To tell refusals apart, and never to show: it may quote a key, or be another service's.
+        self.words = body[:4000].decode(errors="replace").lower()
 
 
 class Client(httpx2.AsyncClient):
     """Sends JSON with our own headers alone, and takes nothing but a short 2xx reply."""
 
-    def __init__(self, key: str) -> None:
+    def __init__(self, key: str, guarded: bool = False) -> None:
         super().__init__(timeout=None)
+        self._guarded = guarded
         self._own_headers = {
             "Accept": "application/json",
             "Accept-Encoding": "identity",
@@ -43,11 +56,24 @@ class Client(httpx2.AsyncClient):
         } | ({"Authorization": f"Bearer {key}"} if key else {})
 
     async def send(self, request: httpx2.Request, **options: Any) -> httpx2.Response:
+        url = request.url
+        *others, last = await _checked(url) if self._guarded and not is_allowed(url) else [url]
+        for target in others:
+            with suppress(httpx2.ConnectError, httpx2.ConnectTimeout):
+                return await self._send_to(target, request)
+        return await self._send_to(last, request)
+
+    async def _send_to(self, target: httpx2.URL, request: httpx2.Request) -> httpx2.Response:
         # Made anew, as the openai client adds headers from OPENAI_* variables meant for others.
-        purpose = {PURPOSE_HEADER: request.headers.get(PURPOSE_HEADER, "decision")}
-        headers = self._own_headers | purpose
+        headers = self._own_headers | {
+            "Host": host_of(request.url),
+            PURPOSE_HEADER: request.headers.get(PURPOSE_HEADER, "decision"),
+        }
+        extensions: dict[str, Any] = {"timeout": {"connect": CONNECT_SECONDS}}
+        if target != request.url:
+            extensions["sni_hostname"] = request.url.raw_host.decode()
         plain = httpx2.Request(
-            request.method, request.url, content=request.content, headers=headers
+            request.method, target, content=request.content, headers=headers, extensions=extensions
         )
         response = await super().send(plain, stream=True, follow_redirects=False)
         try:
@@ -56,14 +82,26 @@ class Client(httpx2.AsyncClient):
             await response.aclose()
 
 
+async def _checked(url: httpx2.URL) -> list[httpx2.URL]:
+    """The URL by each of its host's addresses, as a second look-up might answer otherwise."""
+    loop = asyncio.get_running_loop()
+    found = await loop.getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)
+    addresses = [str(address[0]) for *_, address in found]
+    if not all(map(is_public, addresses)):
+        raise CallFailed("private")
+    return [url.copy_with(host=address) for address in addresses]
+
+
 async def _read(response: httpx2.Response) -> bytes:
-    if not response.is_success:
-        raise CallFailed("status", response.status_code)
     body = bytearray()
     async for chunk in response.aiter_raw():  # never unpacked, so the limit holds in memory too
         body += chunk
         if len(body) > MAX_REPLY_BYTES:
-            raise CallFailed("nonsense")
+            break
+    if not response.is_success:
+        raise Refused(response, bytes(body))
+    if len(body) > MAX_REPLY_BYTES:
+        raise CallFailed("nonsense")
     return bytes(body)
 
 

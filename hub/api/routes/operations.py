@@ -12,7 +12,10 @@ from hub.db.queries import find
 from hub.insights.export import events_csv
 from hub.jobs.actions import cancel, error_for, jobs, retry
 from hub.jobs.models import Job
+from hub.llm.actions import retry_failed
 from hub.llm.embedders import get_embedder
+from hub.llm.health import STATES, condition_of
+from hub.llm.setups import model_of
 
 
 class ProgressOut(Output):
@@ -20,10 +23,18 @@ class ProgressOut(Output):
     total = serializers.IntegerField()
 
 
+class ConditionOut(Output):
+    state = serializers.ChoiceField(STATES, help_text="`failing` if the last call failed")
+    message = serializers.CharField()
+    until = serializers.DateTimeField(allow_null=True, help_text="When jobs go on by themselves")
+    called_at = serializers.DateTimeField(allow_null=True, help_text="The last call")
+
+
 class StatusOut(Output):
     jobs = JobCountsOut()
     embedding_model = serializers.CharField(allow_null=True, help_text="Null: keywords alone")
     reembedding = ProgressOut(required=False, help_text="In passages, only while it runs")
+    model = ConditionOut(required=False, help_text="Only if the team has a language model")
 
 
 @operation(returns=StatusOut)
@@ -31,7 +42,9 @@ def read_status(actor: Actor, data: Data) -> Data:
     """See whether the team's background work is done."""
     embedder = get_embedder()
     counts = Job.objects.filter(team=actor.team).counts()
-    status = {"jobs": counts, "embedding_model": embedder and embedder.name}
+    status: Data = {"jobs": counts, "embedding_model": embedder and embedder.name}
+    if model := model_of(actor.team.pk):
+        status["model"] = condition_of(model)
     return status | {"reembedding": passages} if (passages := progress(actor.team.pk)) else status
 
 
@@ -65,6 +78,16 @@ def list_jobs(actor: Actor, data: Data) -> QuerySet[Job]:
 def retry_job(actor: Actor, data: Data, id: str) -> None:
     """Run a failed or cancelled job again."""
     retry(actor, find(jobs(actor), pk=id))
+
+
+class RetriedOut(Output):
+    retried = serializers.IntegerField()
+
+
+@operation(returns=RetriedOut)
+def retry_failed_jobs(actor: Actor, data: Data) -> Data:
+    """Run all your failed jobs again; as an admin, the team's."""
+    return {"retried": retry_failed(actor)}
 
 
 @operation(statuses=(204,))

@@ -1,0 +1,154 @@
+"""What admins do with their team's model."""
+
+import re
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from httpx2 import URL, InvalidURL
+from pydantic import BaseModel
+
+from hub.accounts.actors import Actor, require_admin, require_person
+from hub.audit.actions import record, record_changes
+from hub.db.encryption import encrypt
+from hub.errors import Conflict, Invalid
+from hub.jobs.actions import jobs
+from hub.jobs.models import Job
+from hub.llm.addresses import host_of, is_allowed, is_plainly_private
+from hub.llm.exchanges import Question, compact, exchange
+from hub.llm.failures import AddressNotAllowed, ModelFailed, NoModel
+from hub.llm.health import end_pause, health_of
+from hub.llm.models import Override, Setup
+from hub.llm.prompting import find_prompt
+from hub.llm.setups import model_of
+from hub.llm.spending import is_budget_spent
+from hub.text.secrets import mask
+
+TEST_SECONDS = 90  # someone is waiting, but a local model may have to load first
+
+
+def _checked_url(typed: str) -> str:
+    typed = typed.rstrip("/").removesuffix("/chat/completions")
+    try:
+        url = URL(typed)
+        named = url.host and re.fullmatch(rb"[\w.:-]+", url.raw_host)
+        usable = url.scheme in ("http", "https") and named and 0 <= (url.port or 0) < 2**16
+    except (InvalidURL, ValueError):
+        usable = False
+    if not usable or any(map(str.isspace, typed)):
+        raise Invalid(_("Give a URL that starts with http:// or https://."), "url")
+    if url.userinfo or "?" in typed or "#" in typed or mask(typed) != typed:
+        raise Invalid(_("Give the URL without a password, key or query."), "url")
+    if is_plainly_private(url) and not is_allowed(url):
+        raise Invalid(AddressNotAllowed.explained(host_of(url)), "url")
+    return typed
+
+
+def _resume(team_id: int) -> None:
+    """Each job finds out for itself whether it must wait on. The sweeper starts them."""
+    Job.objects.postponed().filter(team=team_id).update(run_at=timezone.now())
+
+
+@transaction.atomic
+def update_setup(actor: Actor, key: str | None = None, **values: Any) -> None:
+    """Set `source`, `url`, `model`, `context_tokens` or `daily_tokens`. An empty key removes it."""
+    require_admin(actor)
+    setup, _created = Setup.objects.select_for_update().get_or_create(team=actor.team)
+    if values.get("url") not in (None, "", setup.url):
+        values["url"] = _checked_url(values["url"])
+    url, source = values.get("url", setup.url), values.get("source", setup.source)
+    if key is None and url != setup.url:
+        key = ""  # else any admin could read the stored key, at a URL of their own
+    if key and not (key.isascii() and key.isprintable()):
+        raise Invalid(_("A key has no line breaks or letters outside ASCII."), "key")
+    if source == Setup.Source.TEAM:
+        for name in ("url", "model"):
+            if not values.get(name, getattr(setup, name)):
+                raise Invalid(_("The team's own model needs a URL and a model's name."), name)
+    daily, most = values.get("daily_tokens"), settings.HUB_LLM_DAILY_TOKENS
+    if source == Setup.Source.HUB and daily not in (None, setup.daily_tokens) and daily > most:
+        message = _("A team may spend up to %(most)s tokens a day of the hub's model.")
+        raise Invalid(message % {"most": f"{most:,}"}, "daily_tokens")
+
+    record_changes(actor, "model.update", setup, values, actor.team.slug)
+    if key or (key == "" and setup.encrypted_key):
+        setup.encrypted_key = encrypt(key)
+        setup.save(update_fields=["encrypted_key"])
+        record(actor, "model.set_key" if key else "model.remove_key", actor.team.slug)
+    _resume(actor.team.pk)
+
+
+class _Echo(BaseModel):
+    word: str
+
+
+@dataclass(frozen=True)
+class Trial:
+    ok: bool
+    cause: str
+    message: str
+    seconds: float
+    reply_format: str
+
+
+def try_model(actor: Actor) -> Trial:
+    """Makes a real call, with nothing of the team's content."""
+    require_admin(actor)
+    if (model := model_of(actor.team.pk)) is None:
+        raise Conflict(NoModel.explained(""))
+    if not model.own and is_budget_spent(model):
+        raise Conflict(_("Today's token budget is spent."))
+    prompt = "Say back the word in the user's JSON."
+    question = Question("test", prompt, compact({"word": "harbour"}), _Echo)
+    started, cause, message = perf_counter(), "", _("The model works.")
+    try:
+        exchange(model, question, min(TEST_SECONDS, settings.HUB_LLM_TIMEOUT))
+    except ModelFailed as failure:
+        cause, message = (
+            type(failure).__name__,
+            failure.explained(model.host, health_of(model).status),
+        )
+    with transaction.atomic():
+        record(actor, "model.test", actor.team.slug, outcome=cause or "ok")
+        if not cause:
+            end_pause(actor.team.pk)
+            _resume(actor.team.pk)
+    seconds = round(perf_counter() - started, 2)
+    return Trial(not cause, cause, message, seconds, health_of(model).reply_format)
+
+
+@transaction.atomic
+def retry_failed(actor: Actor) -> int:
+    """All the failed jobs that the actor could retry one by one. The sweeper starts them."""
+    require_person(actor)
+    failed = jobs(actor).filter(state=Job.State.FAILED)
+    count = failed.update(
+        state=Job.State.WAITING, attempts=0, run_at=timezone.now(), finished_at=None
+    )
+    if count:
+        record(actor, "job.retry_all", actor.team.slug, jobs=count)
+    return count
+
+
+@transaction.atomic
+def override_prompt(actor: Actor, name: str, text: str) -> None:
+    require_admin(actor)
+    prompt = find_prompt(actor.team.pk, name)
+    if text == prompt.default:  # so that it follows the file again
+        reset_prompt(actor, name)
+    elif text != prompt.text:
+        changed = {"text": text, "changed_at": timezone.now()}
+        Override.objects.update_or_create(team=actor.team, name=name, defaults=changed)
+        record(actor, "prompt.override", name, prompt.title)
+
+
+@transaction.atomic
+def reset_prompt(actor: Actor, name: str) -> None:
+    require_admin(actor)
+    prompt = find_prompt(actor.team.pk, name)
+    if Override.objects.filter(team=actor.team, name=name).delete()[0]:
+        record(actor, "prompt.reset", name, prompt.title)
