@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 from hub.pipeline.rules import cues, passing
 from hub.pipeline.rules.cues import ClaimType, Cue
@@ -11,6 +11,7 @@ from hub.pipeline.rules.prose import BLANK, Paragraph, Sentence, paragraphs
 
 MAX_CLAIMS = 20
 _MAX_SENTENCE = 600  # longer is no statement; two of them and a heading still fit in a memory
+_MAX_CLAUSES = 8
 _NEEDS_REVIEW = 0.55
 _VETOES = (
     cues.UNSURE,
@@ -149,7 +150,7 @@ def _in_passing(text: str, sentence: Sentence, after: str, *among: Cue) -> Claim
         return None
     opener = cues.OPENER.match(bare)
     skipped = opener.end() if opener else 0
-    for joint in passing.CLAUSE_START.finditer(bare[skipped:]):
+    for joint in islice(passing.CLAUSE_START.finditer(bare[skipped:]), _MAX_CLAUSES):
         at = skipped + joint.end()
         matches = ((cue, cue.pattern.match(bare[at:])) for cue in among)
         cue, cued = next(((cue, at + found.end()) for cue, found in matches if found), (None, 0))

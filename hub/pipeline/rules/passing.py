@@ -100,7 +100,8 @@ SYMPTOM = pattern(r"""\b(?:cause\w*|because|errors?|fail\w*|bugs?|crash\w*|hang|
     |deadlock|race|regression|corruption|exception|panic|[45]\d\ds?)\b|原因|因为|由于|根因""")
 # What the assistant did a moment ago is not something to know about the project.
 OWN_DOING = pattern(r"""\b(?:i|my|i've|i'm|you|your|typo|syntax|import|unused|lint\w*|likely|could
-    |may|should|suspect|appears?|looks)\b|我(?!们)|你|拼写|应该是|估计|怀疑""")
+    |may|should|suspect|appears?|looks|compil\w+|yet|(?:build|tests?) (?:is|are) failing)\b
+    |我(?!们)|你|拼写|应该是|估计|怀疑""")
 ASSENT = pattern(r"""^\W*(?:yes|yep|yeah|yup|exactly|agreed|confirmed|correct|ok(?:ay)?|sounds good
     |go (?:ahead|with)|do (?:it|that)|let'?s (?:do|go)|lgtm|perfect|great|sure)\b
     |^(?:对|是的|没错|好|可以|行|同意|就这么)""")
