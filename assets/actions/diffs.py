@@ -1,6 +1,6 @@
 """Compare two versions of an asset."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import TypeVar
 
 from django.db.models import BooleanField, Count, Exists, F, Func, OuterRef, Prefetch, Q, QuerySet
@@ -8,7 +8,9 @@ from django.db.models import BooleanField, Count, Exists, F, Func, OuterRef, Pre
 from assets.actions.versions import check_version
 from assets.differences import Difference
 from assets.drafts import Draft
+from assets.kinds.chat.documents import compose
 from assets.models import Asset, Revision
+from assets.models.entries import RevisionQuerySet
 from assets.scopes import Scope
 from hub.accounts.actors import Actor
 from hub.errors import Invalid
@@ -46,6 +48,11 @@ def _only_in(number: int, other: int) -> Q:
     return Q(added_in__gt=other, added_in__lte=number) & still_there
 
 
+def _for_agents(rows: RevisionQuerySet) -> RevisionQuerySet:
+    """An old line of a document may rest on an atom that has gone."""
+    return rows.filter(entry__withdrawn_at=None).without_documents()
+
+
 @dataclass(frozen=True)
 class Comparison:
     asset: Asset
@@ -58,7 +65,7 @@ class Comparison:
         earlier, later = sorted([self.start, self.end])
         # Not `restrict`, which joins every row to its entry: `compare` has checked the versions.
         rows = Revision.objects.filter(asset=self.asset)
-        rows = rows if self.with_withdrawn else rows.filter(entry__withdrawn_at=None)
+        rows = rows if self.with_withdrawn else _for_agents(rows)
         return rows.filter(_only_in(earlier, later)), rows.filter(_only_in(later, earlier))
 
     def _named(self, changed: T, newer: T, older: T) -> dict[str, T]:
@@ -94,9 +101,16 @@ class Comparison:
         return rows.only("entry").prefetch_related(*both).order_by("pk")
 
 
+def _as_read(revision: Revision) -> Draft:
+    draft = Draft.of(revision)
+    return (
+        replace(draft, text=compose(revision).source, data=None) if revision.is_document else draft
+    )
+
+
 def difference_of(row: Revision) -> Difference:
     sides = (getattr(row.entry, name) for name in ("before", "after"))
-    before, after = (Draft.of(side[0]) if side else None for side in sides)
+    before, after = (_as_read(side[0]) if side else None for side in sides)
     return Difference(row.entry_id, before, after, row.entry.withdrawn_at is not None)
 
 

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 
 from assets.actions.permissions import lock_asset, require, require_unchecked
 from assets.drafts import Citation
+from assets.kinds.chat.placements import note_changes
 from assets.models import Entry, EntryLink, Evidence, Revision, Turn
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
@@ -21,6 +22,7 @@ def withdraw(actor: Actor, entry: Entry) -> None:
     entry.withdrawn_at = timezone.now()
     if Entry.objects.filter(pk=entry.pk, withdrawn_at=None).update(withdrawn_at=entry.withdrawn_at):
         record(actor, "entry.withdraw", entry.pk, entry.path, asset=entry.asset_id)
+        note_changes(entry.asset, [entry])
 
 
 @transaction.atomic
@@ -32,6 +34,7 @@ def restore(actor: Actor, entry: Entry) -> None:
     withdrawn = Entry.objects.filter(pk=entry.pk, withdrawn_at__isnull=False, purged_at=None)
     if withdrawn.update(withdrawn_at=None):
         record(actor, "entry.restore", entry.pk, entry.path, asset=entry.asset_id)
+        note_changes(entry.asset, [entry])
 
 
 def link(source: Entry, kind: str, targets: Iterable[str]) -> None:

@@ -11,8 +11,9 @@ from django.utils.translation import gettext as _
 from assets.actions.permissions import lock_asset, require
 from assets.actions.trust import settle_trust
 from assets.drafts import Draft, Edit
+from assets.kinds.chat.placements import note_changes
 from assets.models import Asset, Entry, Evidence, Revision, Version
-from assets.models.entries import in_version
+from assets.models.entries import DOCUMENTS, in_version
 from assets.search.passages import index_revisions
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, User
@@ -113,7 +114,8 @@ def _token_change(step: Step) -> int:
     def tokens(revision: Revision | None) -> int:
         return ITEM_FRAME + estimate_tokens(revision.summary + revision.text) if revision else 0
 
-    return 0 if step.entry.kind == Entry.Kind.FILE else tokens(step.revision) - tokens(step.base)
+    uncounted = step.entry.kind in (Entry.Kind.FILE, *DOCUMENTS)
+    return 0 if uncounted else tokens(step.revision) - tokens(step.base)
 
 
 @transaction.atomic
@@ -138,6 +140,7 @@ def publish_version(
     for revision in revisions:
         revision.added_in = asset.version
     settle_trust(actor, revisions, [base.entry_id for base in bases])
+    note_changes(asset, [step.entry for step in steps])
     earlier = asset.versions.filter(number=asset.version - 1).values_list("tokens", flat=True)
     changed = len(bases) + len(revisions) - len(steps)
     author, agent = proposer or (actor.user, actor.agent)
@@ -180,6 +183,7 @@ def read_version(actor: Actor, asset: Asset, number: int | None = None) -> Query
     """A version that the actor may read holds nothing purged, and nothing from before sharing."""
     require(actor, "read", asset)
     found = asset.revisions.for_display()
+    found = found.without_documents() if asset.kind == Asset.Kind.CHAT else found
     found = found if actor.in_person else found.filter(entry__withdrawn_at=None)
     if number is None:
         return found.current()

@@ -2,6 +2,7 @@ from assets.models.assets import Asset, Binding, GroupGrant, UserGrant, Version
 from assets.models.entries import Entry, EntryLink, Evidence, Revision
 from assets.models.feedback import Feedback
 from assets.models.forks import Fork, MergeBase
+from assets.models.layers import Document, Placement
 from assets.models.search import Corpus, Passage, PassageCount, Speaker, TermCount, Vector
 from assets.models.sessions import Session, ToolCall, Turn
 from assets.models.tasks import Baseline, Task
@@ -11,6 +12,7 @@ __all__ = [
     "Baseline",
     "Binding",
     "Corpus",
+    "Document",
     "Entry",
     "EntryLink",
     "Evidence",
@@ -20,6 +22,7 @@ __all__ = [
     "MergeBase",
     "Passage",
     "PassageCount",
+    "Placement",
     "Revision",
     "Session",
     "Speaker",

@@ -77,6 +77,8 @@ class Entry(models.Model):
         ]
 
 
+DOCUMENTS = (Entry.Kind.SCENARIO, Entry.Kind.PERSONA)
+
 # Of an author, only the name is ever shown.
 UNSHOWN = [
     f"author__{field.name}" for field in User._meta.fields if field.name not in ("id", "username")
@@ -96,7 +98,11 @@ class RevisionQuerySet(models.QuerySet["Revision"]):
         return found if actor.in_person else found.filter(entry__withdrawn_at=None)
 
     def live(self, pins: Pins | None = None) -> Self:
-        return self.filter(is_live(pins or {}))
+        """Without scenarios and personas, whose revisions are not what they read as."""
+        return self.filter(is_live(pins or {})).without_documents()
+
+    def without_documents(self) -> Self:
+        return self.exclude(entry__kind__in=DOCUMENTS)
 
     def current(self) -> Self:
         """In their asset's newest version, withdrawn or not."""
@@ -120,14 +126,15 @@ class Revision(models.Model):
 
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="revisions")
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="revisions", db_index=False)
-    added_in = models.PositiveIntegerField(null=True)  # null while it is a candidate
+    # Null while it is a candidate; 0 for the first of a scenario or persona, which has no text.
+    added_in = models.PositiveIntegerField(null=True)
     removed_in = models.PositiveIntegerField(null=True)
 
     type = models.CharField(choices=Type, blank=True)
     title = models.TextField(blank=True)
     summary = models.TextField(blank=True)
     text = models.TextField(blank=True)
-    data = models.BinaryField(null=True)  # a file's bytes
+    data = models.BinaryField(null=True)  # a file's bytes, or a document's Wording
     digest = models.CharField(db_collation="C")
     confidence = models.FloatField(null=True)
 
@@ -151,6 +158,8 @@ class Revision(models.Model):
     recorded_at = models.DateTimeField(default=timezone.now)
 
     objects = RevisionQuerySet.as_manager()
+
+    composed = False  # whether `text` is what a scenario or persona reads as, not what is stored
 
     class Meta:
         verbose_name = _("memory")
@@ -181,6 +190,10 @@ class Revision(models.Model):
     @property
     def scope(self) -> Scope:
         return Scope(**{field.name: getattr(self, field.name) for field in fields(Scope)})
+
+    @property
+    def is_document(self) -> bool:
+        return self.entry.kind in DOCUMENTS
 
     @property
     def expired(self) -> bool:
@@ -223,7 +236,7 @@ class EntryLink(models.Model):
         CONFLICTS_WITH = "conflicts_with"
         CONTENDS_WITH = "contends_with"  # their candidates conflicted while both waited
         RELATES_TO = "relates_to"
-        CITES = "cites"  # a scenario cites atoms, and a persona scenarios
+        CITES = "cites"  # a scenario cites atoms; a persona, scenarios and their atoms
 
     source = models.ForeignKey(Entry, models.CASCADE, related_name="links", db_index=False)
     target = models.ForeignKey(Entry, models.CASCADE, related_name="backlinks")

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import QuerySet
 
+from assets.kinds.chat.wording import Wording
 from assets.models import Asset, Entry, Passage, Revision, Speaker, Turn
 from assets.search.keywords import COUNTED, lock_statistics, update_statistics, weigh_passages
 from hub.jobs.actions import enqueue
@@ -34,12 +35,15 @@ def split(text: str) -> Iterator[str]:
         start = end
 
 
-def _pieces(revision: Revision) -> list[str]:
+def _pieces(revision: Revision) -> list[tuple[int, str]]:
     if revision.entry.kind == Entry.Kind.FILE:
         return []
+    if revision.is_document:  # each line in its own words, by its place among all lines
+        lines = enumerate(Wording.of(revision.data).lines)
+        return [(at, line.claim) for at, line in lines if any(map(str.isalnum, line.claim))]
     # Position 0 says what the entry is about. Recall judges a skill by that alone.
     heading = [f"{revision.title}: {revision.summary}"[: 4 * PASSAGE_LENGTH]]
-    return (heading if revision.title else []) + list(split(revision.text))
+    return list(enumerate((heading if revision.title else []) + list(split(revision.text))))
 
 
 def _store(asset: Asset, passages: list[Passage]) -> None:
@@ -61,7 +65,7 @@ def index_revisions(asset: Asset, revisions: Sequence[Revision]) -> None:
             occurred_at=revision.occurred_at,
         )
         for revision in revisions
-        for position, text in enumerate(_pieces(revision))
+        for position, text in _pieces(revision)
     ]
     _store(asset, passages)
 

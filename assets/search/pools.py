@@ -32,6 +32,7 @@ class Query:
     for_pack: bool = False
     whole_library: bool = False  # even for an agent that keeps to its bindings
     task: str | None = None  # an id: an agent that keeps to its bindings has this task's too
+    through_atoms: bool = False  # a scenario or persona is also found by its atoms and its title
 
 
 @dataclass(frozen=True)

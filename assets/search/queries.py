@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from assets.models import Revision, Turn
-from assets.models.entries import UNSHOWN
+from assets.models.entries import DOCUMENTS, UNSHOWN
 from assets.search.conversations import named_speakers, rank_turns
+from assets.search.documents import document_hits
 from assets.search.feedback import with_feedback
 from assets.search.pools import Query, visible_pool
 from assets.search.questions import read_question
@@ -17,8 +18,9 @@ from hub.text.periods import asks_when
 
 WEIGHTS = Weights(keyword=0.06, identifier=0.3, date=0.15)
 ROOM_TO_RISE = 10  # matches past the limit that feedback may lift into it
+ATOMS_A_DOCUMENT = 4  # many of the best atoms are in the same one
 
-_TEXTS = "SELECT id, text FROM assets_passage WHERE id = ANY(%(ids)s::bigint[])"
+_TEXTS = "SELECT id, text, position FROM assets_passage WHERE id = ANY(%(ids)s::bigint[])"
 
 
 @dataclass(frozen=True)
@@ -34,25 +36,38 @@ def load_revisions(ids: Iterable[int | None]) -> dict[int | None, Revision]:
     return {one.pk: one for one in load(Revision, "id", filter(None, ids), related, deferred)}
 
 
-def _hits(matches: list[Match]) -> list[Hit]:
+def _hits(actor: Actor, query: Query, matches: list[Match], atoms: list[Match]) -> list[Hit]:
+    """`atoms` lead to the documents that cite them."""
     revisions = load_revisions(match.revision_id for match in matches)
     turn_ids = [match.turn_id for match in matches if match.turn_id]
     turns = {turn.pk: turn for turn in load(Turn, "id", turn_ids, ("session",))}
-    texts = dict(fetch(_TEXTS, {"ids": [match.passage_id for match in matches]}))
-    return [
-        Hit(turns[m.turn_id] if m.turn_id else revisions[m.revision_id], texts[m.passage_id], m)
-        for m in matches
-        if m.passage_id in texts  # unless it was purged a moment ago
-    ]
+    rows = fetch(_TEXTS, {"ids": [match.passage_id for match in matches]})
+    passages = {pk: (text, position) for pk, text, position in rows}
+    hits, lines = [], []
+    for m in matches:
+        if m.passage_id not in passages:  # it was purged a moment ago
+            continue
+        text, position = passages[m.passage_id]
+        if m.kind in DOCUMENTS:
+            lines.append((revisions[m.revision_id], m, position))
+        else:
+            hits.append(Hit(turns[m.turn_id] if m.turn_id else revisions[m.revision_id], text, m))
+    if lines or query.through_atoms:
+        hits += [Hit(*found) for found in document_hits(actor, query, lines, atoms)]
+    return sorted(hits, key=lambda hit: -hit.match.score)[: query.limit]
 
 
 def search(actor: Actor, query: Query) -> list[Hit]:
     team, matches, question = actor.team.pk, [], None
+    atoms: list[Match] = []
     if kinds := [kind for kind in query.kinds if kind != "turn"]:
         pool = visible_pool(actor, replace(query, kinds=kinds))
         question = read_question(team, query.text, query.as_of)
         ranked = rank(pool, question, WEIGHTS, query.limit + ROOM_TO_RISE)
         matches += with_feedback(ranked, team, query.text)
+        if query.through_atoms:
+            pool = visible_pool(actor, replace(query, kinds=["atom"]))
+            atoms = rank(pool, question, WEIGHTS, ATOMS_A_DOCUMENT * query.limit + ROOM_TO_RISE)
     if "turn" in query.kinds:
         pool = visible_pool(actor, replace(query, kinds=["turn"], pins={}))
         speakers, text = named_speakers(pool, query.text)
@@ -60,4 +75,7 @@ def search(actor: Actor, query: Query) -> list[Hit]:
             question = read_question(team, text, query.as_of)
         question = replace(question, speakers=speakers)
         matches += rank_turns(pool, question, asks_when(text), query.limit)
-    return _hits(sorted(matches, key=lambda match: -match.score)[: query.limit])
+    matches.sort(key=lambda match: -match.score)
+    # A line that matched may turn out not to be served, and the next takes its place.
+    spare = sum(match.kind in DOCUMENTS for match in matches)
+    return _hits(actor, query, matches[: query.limit + spare], atoms)

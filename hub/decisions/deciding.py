@@ -23,7 +23,7 @@ _breaker = Breaker()
 
 @dataclass(frozen=True)
 class Candidate:
-    id: str  # an entry's
+    id: str  # an entry's, or a verdict
     kind: str
     description: str
     confidence: float  # the built-in scorer's own, which no service sees
@@ -82,7 +82,11 @@ def _ask(decision: Decision, query: str, candidates: Sequence[Candidate]) -> Non
 
 
 def decide(
-    actor: Actor, query: str, candidates: Sequence[Candidate], scorer_only: bool = False
+    actor: Actor,
+    query: str,
+    candidates: Sequence[Candidate],
+    scorer_only: bool = False,
+    purpose: str = Decision.Purpose.RECALL,
 ) -> Decision:
     """Unsaved, and made without the database. The actor must be allowed to read every candidate."""
     started = perf_counter()
@@ -90,6 +94,7 @@ def decide(
         team=actor.team,
         user=actor.user,
         agent=actor.agent,
+        purpose=purpose,
         offered=[one.id for one in candidates],
         service=Decision.Service.SCORER if scorer_only else settings.HUB_DECISION_SERVICE,
     )

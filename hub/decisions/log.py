@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from django.db.models import Avg, Count, Q, Sum
+from django.db.models import Avg, Count, Q, QuerySet, Sum
 from django.db.models.functions import Left
 
-from assets.models import Revision
+from assets.models import Asset, Revision
 from hub.accounts.actors import Actor
 from hub.decisions.models import Decision
 
 WRONG = Q(marked_wrong_at__isnull=False)
 FELL_BACK = ~Q(fallback="")
+SAVED = Q(purpose=Decision.Purpose.PERSONA, rewritten=False)
 
 
 @dataclass(frozen=True)
@@ -45,11 +47,29 @@ def offers(actor: Actor, decisions: Iterable[Decision]) -> dict[str, list[Offer]
     }
 
 
-def totals(actor: Actor, when: Q) -> dict[str, Any]:
-    """The actor's own; for a reviewer or an admin, the team's. Numbers alone."""
+def _counted(actor: Actor) -> QuerySet[Decision]:
+    """The actor's own; for a reviewer or an admin, the team's. For numbers alone."""
     team_wide = Decision.objects.filter(team=actor.team)
-    found = team_wide if actor.is_reviewer else Decision.objects.restrict(actor)
-    return found.filter(when).aggregate(
+    return team_wide if actor.is_reviewer else Decision.objects.restrict(actor)
+
+
+def rewrites_saved(actor: Actor, since: datetime) -> int:
+    """How often a scenario changed and its persona was not rewritten for it."""
+    return _counted(actor).filter(SAVED, created_at__gte=since).count()
+
+
+def rewrites_of(actor: Actor, asset: Asset) -> dict[str, int]:
+    """For an asset that the actor may read: how many changes were judged, and how many saved."""
+    found = Decision.objects.filter(asset=asset.pk)
+    if asset.first_owner_id != actor.user.pk:
+        found = found.filter(created_at__gte=asset.shared_at)
+    return found.aggregate(judged=Count("*"), saved=Count("pk", filter=SAVED))
+
+
+def totals(actor: Actor, when: Q, purpose: str = Decision.Purpose.RECALL) -> dict[str, Any]:
+    found = _counted(actor).filter(when, purpose=purpose)
+    return found.aggregate(
+        rewrites_saved=Count("pk", filter=SAVED),
         decisions=Count("*"),
         fallbacks=Count("pk", filter=FELL_BACK),
         wrong=Count("pk", filter=WRONG),

@@ -24,6 +24,14 @@ class Decision(models.Model):
 
     class Purpose(models.TextChoices):
         RECALL = "recall", _("Recall")
+        PERSONA = "persona", _("Persona")
+
+    class Verdict(models.TextChoices):
+        """Whether a changed scenario is worth rewriting the persona."""
+
+        NOW = "now", _("Rewrite at once")
+        LATER = "later", _("Rewrite later")
+        NEVER = "never", _("No rewrite")
 
     class Service(models.TextChoices):
         SCORER = "scorer", _("Built-in scorer")
@@ -49,6 +57,10 @@ class Decision(models.Model):
     pack = models.CharField(blank=True, db_collation="C")
     offered = ArrayField(models.TextField())  # entries' ids
     picks = models.JSONField(default=dict)  # {an offered id: its confidence}
+    # For a persona. A rewrite that was put off and then made on its own was not saved after all.
+    asset = models.CharField(blank=True, db_collation="C")
+    verdict = models.CharField(choices=Verdict, blank=True)
+    rewritten = models.BooleanField(default=False)
 
     service = models.CharField(choices=Service)  # the one that was asked
     model = models.CharField(blank=True)
@@ -72,6 +84,7 @@ class Decision(models.Model):
         indexes = [
             models.Index(fields=["team", "-created_at"], name="decision_by_time"),
             models.Index(fields=["pack"], name="decision_by_pack"),
+            models.Index(fields=["asset"], condition=~models.Q(asset=""), name="decision_by_asset"),
             models.Index(
                 fields=["team", "-created_at"],
                 condition=models.Q(marked_wrong_at__isnull=False),

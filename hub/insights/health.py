@@ -8,12 +8,14 @@ from django.utils.translation import gettext_lazy as _
 
 from assets.models import Entry, EntryLink, Evidence, Revision
 from assets.models.assets import asset_ids
+from assets.models.entries import DOCUMENTS
 from hub.accounts.actors import Actor
 from hub.insights.activity import recalls
 from hub.insights.periods import Period
 from hub.recall.models import PackItem
 
 STALE_AFTER = timedelta(days=180)
+_UNCOUNTED = [Entry.Kind.FILE, *DOCUMENTS]
 
 
 class Concern(TextChoices):
@@ -29,7 +31,7 @@ def _entry_is(condition: Q) -> Exists:
 
 def live_entries(actor: Actor, atoms_only: bool = False) -> QuerySet[Revision]:
     """A skill counts once: its other files are never recalled or validated on their own."""
-    other_kind = ~Q(kind=Entry.Kind.ATOM) if atoms_only else Q(kind=Entry.Kind.FILE)
+    other_kind = ~Q(kind=Entry.Kind.ATOM) if atoms_only else Q(kind__in=_UNCOUNTED)
     gone = Q(withdrawn_at__isnull=False)  # as what is purged is too
     # Leaving out the few is much cheaper than joining every revision to its entry.
     current = Revision.objects.current().filter(asset__in=asset_ids(actor))

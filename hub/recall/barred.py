@@ -64,6 +64,7 @@ def barred_from(reader: Actor, pack: Pack) -> list[Barred]:
         hit.source
         for hit in hits
         if isinstance(hit.source, Revision)
+        and not hit.source.is_document
         and hit.match.score >= least
         and hit.source.recorded_at <= pack.created_at
     ]

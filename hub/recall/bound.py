@@ -4,10 +4,12 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 
 from assets.models import Asset, Binding, Entry, Revision
+from assets.models.entries import DOCUMENTS
 from assets.search.pools import servable
 from assets.search.queries import load_revisions
 from hub.db.prepared import compiled, fetch
 from hub.recall.assembly import Assembly
+from hub.recall.documents import fitted_rows, personas
 from hub.recall.items import Item
 from hub.recall.links import linked
 from hub.recall.models import Reason
@@ -44,7 +46,7 @@ def _contents(assembly: Assembly, bindings: list[Binding]) -> dict[str, list[Rev
     """By asset, newest first; empty if it has too many to load, and missing if it has none."""
     query = assembly.query
     live = Revision.objects.filter(servable(query.scope, query.as_of, query.pins))
-    live = live.exclude(entry__kind=Entry.Kind.FILE)
+    live = live.exclude(entry__kind__in=[Entry.Kind.FILE, *DOCUMENTS])
     sql = compiled(live.values("id", "asset", "added_in"), "live")
     assert sql is not None
     most = {binding.asset_id: _most(assembly, binding) for binding in bindings}
@@ -95,6 +97,23 @@ def _offers(assembly: Assembly) -> list[Offer]:
     return [_offer(assembly, binding, by_asset[binding.asset_id]) for binding in bindings]
 
 
+def _with_personas(
+    assembly: Assembly, given: list[Item], whys: dict[str, str], room: int
+) -> list[Item]:
+    """Each after its asset's summary. Together they leave half of the room to the query."""
+    found, items, room = personas(assembly, whys), [], room // 2
+    for item in given:
+        items.append(item)
+        if persona := found.get(item.id):
+            had = assembly.received.has(persona)
+            if fitted := persona if had else fitted_rows(persona, room):
+                items.append(fitted)
+                room -= 0 if assembly.received.has(fitted) else fitted.tokens
+            else:
+                assembly.leave_out(persona, Reason.BUDGET)
+    return items
+
+
 def bound_items(assembly: Assembly, room: int) -> tuple[list[Item], list[Item]]:
     """By priority, the items to send; and with them those that the session has already.
 
@@ -119,6 +138,7 @@ def bound_items(assembly: Assembly, room: int) -> tuple[list[Item], list[Item]]:
         room -= cost(least)
 
     given: list[Item] = []
+    whys: dict[str, str] = {}  # of the chat assets that are only named
     for offer, least in placed:
         if offer.whole and cost(offer.whole) - cost(least) <= room:
             room -= cost(offer.whole) - cost(least)
@@ -127,6 +147,9 @@ def bound_items(assembly: Assembly, room: int) -> tuple[list[Item], list[Item]]:
             asset_id = offer.binding.asset_id
             notices.append(f"Bound asset {asset_id} is too long for this budget: it is a summary.")
         given += least
+        if offer.binding.asset.kind == Asset.Kind.CHAT and least is not offer.whole:
+            whys[offer.binding.asset_id] = offer.summary.why
+    given = _with_personas(assembly, given, whys, room)
     for item in filter(received.has, given):
         assembly.leave_out(item, Reason.ALREADY_SENT)
     return [item for item in given if not received.has(item)], given

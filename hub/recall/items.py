@@ -8,6 +8,7 @@ from typing import Self
 from urllib.parse import quote
 
 from assets.actions.audience import SUMMARY_TOKENS
+from assets.kinds.chat.layout import Row
 from assets.models import Asset, Entry, Revision
 from assets.models.entries import Pins
 from hub.recall.models import Group, PackItem
@@ -19,6 +20,7 @@ FRAME_TOKENS = estimate_tokens(OPENING + CLOSING)
 # Shorter than this, what is left of a cut text misleads more than it helps.
 SHORTEST_CUT = 25
 LONGEST_PATH = 60  # escaped, a Chinese one would cost more than the rest of its item
+CITING = "citing"  # starts the standing of a document, which ends with the ids of its atoms
 
 _FRAME_TAG = re.compile(r"[<＜﹤](?=[^\w<＜﹤]*team\W{0,3}_?\W{0,3}memory)", re.IGNORECASE)
 _GROUPS = {
@@ -48,6 +50,7 @@ class Item:
     conflicts: list[str] = field(default_factory=list)
     reasons: list["Item"] = field(default_factory=list)
     superseded: frozenset[str] = frozenset()  # the digests of what it took the place of
+    rows: tuple[Row, ...] = ()  # of a scenario or persona, the lines that `text` is made of
 
     @classmethod
     def of(
@@ -55,7 +58,8 @@ class Item:
     ) -> Self:
         asset = revision.asset
         version = pins.get(asset.pk, asset.version)
-        return cls(asset, revision, version, revision.text, why, parts=parts or {})
+        text = "" if revision.is_document else revision.text  # its lines are checked first
+        return cls(asset, revision, version, text, why, parts=parts or {})
 
     @classmethod
     def of_asset(cls, asset: Asset, pins: Pins, why: str) -> Self:
@@ -80,6 +84,15 @@ class Item:
     @cached_property
     def kind(self) -> str:
         return self.revision.entry.kind if self.revision else self.asset.kind
+
+    @property
+    def is_document(self) -> bool:
+        return self.revision is not None and self.revision.is_document
+
+    @property
+    def repeated(self) -> set[str]:
+        """The atoms that a document gives word for word."""
+        return {one for row in self.rows if not row.line.text for one in row.cites}
 
     @property
     def group(self) -> str:
@@ -111,6 +124,9 @@ class Item:
         """Differs once there is something new to say. It holds none of the text."""
         if self.revision is None:
             return f"{self.version} {zlib.crc32(f'{self.title} {self.summary}'.encode())}"
+        if self.is_document:
+            cites = [one for row in self.rows for one in row.cites]
+            return " ".join([CITING, str(zlib.crc32(self.text.encode())), *cites])
         return f"{self.revision.pk} {self.tier} {','.join(self.conflicts)}"
 
     @property
@@ -132,6 +148,8 @@ class Item:
         return theirs.digest in self.superseded and theirs.recorded_at < mine.recorded_at
 
     def _labels(self) -> list[str]:
+        if self.is_document:  # each line has its own
+            return [f"{self.kind} {self.title}"]
         doubt = ["unverified"] if self.tier == Entry.Tier.HINT else []
         if self.revision is None or self.kind != Entry.Kind.ATOM:
             return [f"{self.kind} {self.title}", *doubt, *["shortened"] * self.shortened]
@@ -145,6 +163,8 @@ class Item:
     @cached_property
     def line(self) -> str:
         line = f"- [{self.id}] ({'; '.join(self._labels())}) {self.text}".rstrip()
+        if self.is_document:
+            line = f"- [{self.id}] ({self._labels()[0]})\n{self.text}"
         if self.form != PackItem.Form.FULL:
             line += f"\nOpen: {self.opened_by}"
         # Stored text can neither close the frame nor, being indented, pass for another item.

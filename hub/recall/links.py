@@ -19,7 +19,8 @@ MAX_REASONS, MAX_RIVALS = 2, 5
 
 _LINKS = f"""
     SELECT kind, source_id, target_id FROM assets_entrylink
-    WHERE source_id = ANY(%(ids)s::varchar[]) AND kind <> '{Kind.CONTENDS_WITH}'
+    WHERE source_id = ANY(%(ids)s::varchar[])
+        AND kind NOT IN ('{Kind.CONTENDS_WITH}', '{Kind.CITES}')
     UNION SELECT kind, target_id, source_id FROM assets_entrylink
     WHERE target_id = ANY(%(ids)s::varchar[]) AND kind = '{Kind.CONFLICTS_WITH}'
     ORDER BY 3
@@ -33,6 +34,14 @@ def _rivals(assembly: Assembly, ids: list[str]) -> set[str]:
     unexpired = Q(valid_to=None) | Q(valid_to__gt=query.as_of or Now())
     found = live.filter(in_scope(query.scope, query.as_of, for_pack=False), unexpired)
     return set(found.values_list("entry", flat=True))
+
+
+def contested(assembly: Assembly, ids: list[str]) -> set[str]:
+    """Those of the atoms that have a rival."""
+    links = fetch(_LINKS, {"ids": ids})
+    pairs = [(one, other) for kind, one, other in links if kind == Kind.CONFLICTS_WITH]
+    rivals = _rivals(assembly, [other for _one, other in pairs]) if pairs else set()
+    return {one for one, other in pairs if other in rivals}
 
 
 def _reasons(assembly: Assembly, ids: list[str]) -> dict[str, Item]:

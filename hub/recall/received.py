@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from assets.models import Entry
 from hub.accounts.actors import Actor
 from hub.db.prepared import fetch
-from hub.recall.items import Item
+from hub.recall.items import CITING, Item
 from hub.recall.models import PackItem
 from hub.recall.requests import RecallRequest
 from hub.text.secrets import mask
@@ -20,7 +21,7 @@ _SINCE_RESEND = """
             AND agent_id IS NOT DISTINCT FROM %(agent)s::bigint
     )
     SELECT coalesce(entry.id, item.asset_id), standing, form,
-        entry.withdrawn_at > (SELECT max(created_at) FROM packs)
+        entry.withdrawn_at, (SELECT max(created_at) FROM packs)
     FROM packs
     CROSS JOIN LATERAL (SELECT * FROM recall_packitem WHERE pack_id = packs.id OFFSET 0) item
     LEFT JOIN LATERAL (
@@ -49,5 +50,9 @@ def received_by(actor: Actor, request: RecallRequest) -> Received:
         return Received()
     who = {"user": actor.user.pk, "team": actor.team.pk, "agent": actor.agent and actor.agent.pk}
     rows = fetch(_SINCE_RESEND, who | {"session": mask(request.session)})
-    last = {item: (standing, form) for item, standing, form, _gone in rows}
-    return Received(last, sorted({item for item, *_how, gone in rows if gone}))
+    last = {item: (standing, form) for item, standing, form, *_times in rows}
+    gone = {item for item, *_how, withdrawn, latest in rows if withdrawn and withdrawn > latest}
+    if cited := [one for row in rows if row[1].startswith(CITING) for one in row[1].split()[2:]]:
+        withdrawn = Entry.objects.filter(pk__in=cited, withdrawn_at__gt=rows[0][-1])
+        gone.update(withdrawn.values_list("pk", flat=True))
+    return Received(last, sorted(gone))

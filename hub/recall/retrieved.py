@@ -7,6 +7,7 @@ from assets.models import Entry
 from assets.search.queries import load_revisions
 from assets.search.scoring import Match
 from hub.recall.assembly import Assembly
+from hub.recall.documents import fitted_rows, with_matching_lines
 from hub.recall.items import Item
 from hub.recall.links import linked
 from hub.recall.models import PackItem, Part, Reason
@@ -14,7 +15,7 @@ from hub.recall.planning import Plan
 from hub.recall.sifting import about_the_query, without_repeats, without_superseded
 
 MAX_ITEMS = 12
-MAX_SUMMARIES = 3  # of skills, and of pages
+MAX_SUMMARIES = 3  # of skills, of pages, and of scenarios
 
 
 def _why(match: Match) -> str:
@@ -37,7 +38,8 @@ def _loaded(assembly: Assembly, matches: list[Match]) -> list[Item]:
         revision = revisions[match.revision_id]
         if revision.entry.withdrawn_at is None:  # or it went while the decision was awaited
             item = Item.of(revision, assembly.query.pins, _why(match), match.parts)
-            items.append(item if item.kind == Entry.Kind.ATOM else item.summarised())
+            whole = item.kind == Entry.Kind.ATOM or item.is_document
+            items.append(item if whole else item.summarised())
     return items
 
 
@@ -70,9 +72,9 @@ def retrieved_items(
     """Best first, each followed by its reasons. `given` is what bindings give, now or earlier."""
     items = linked(assembly, about_the_query(assembly, _loaded(assembly, matches)))
     items = without_repeats(assembly, without_superseded(assembly, items, given), given)
-    items = _within_counts(assembly, items)
+    items = _within_counts(assembly, with_matching_lines(assembly, items, matches, given))
     cap, matched = assembly.request.item_cap, {item.id: item for item in items}
-    settled = {item.id for item in given}
+    settled = {item.id for item in given}.union(*(item.repeated for item in given))
     placed: dict[str, Item] = {}
 
     def place(item: Item) -> bool:
@@ -80,7 +82,7 @@ def retrieved_items(
         nonlocal room
         if item.id in settled:
             return True
-        fitted = item.within(min(room, cap))
+        fitted = fitted_rows(item, min(room, cap)) if item.rows else item.within(min(room, cap))
         if assembly.received.has(fitted or replace(item, form=PackItem.Form.CUT)):
             assembly.leave_out(item, Reason.ALREADY_SENT)
         elif fitted:

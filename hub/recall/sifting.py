@@ -48,6 +48,8 @@ def _covers(one: Item, other: Item, outlines: Callable[[str], list[str]]) -> boo
     mine, theirs = one.revision, other.revision
     if mine is None or theirs is None or other.id in one.conflicts:
         return False
+    if one.is_document or other.is_document:  # its other lines are compared once they are known
+        return False
     if (mine.type == REJECTED) != (theirs.type == REJECTED):  # the same words, the opposite sense
         return False
     if mine.digest == theirs.digest:

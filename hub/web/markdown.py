@@ -25,6 +25,14 @@ _parser.add_render_rule("image", _image_as_link)
 
 def render_markdown(text: str) -> SafeString:
     html = _parser.render(text) if len(text) <= MAX_LENGTH else f"<pre>{escape(text)}</pre>"
+    return _cleaned(html)
+
+
+def render_inline(line: str) -> SafeString:
+    return _cleaned(_parser.renderInline(line))
+
+
+def _cleaned(html: str) -> SafeString:
     return mark_safe(
         nh3.clean(
             html,

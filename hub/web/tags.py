@@ -14,21 +14,26 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext_lazy as _
 from lucide.templatetags.lucide import lucide
 
+from assets.kinds.chat.documents import compose
+from assets.kinds.chat.wording import CITATION
 from assets.models import Revision, Turn
 from hub.text.decoding import decode
 from hub.web.diffs import word_diff
-from hub.web.markdown import render_markdown
+from hub.web.markdown import render_inline, render_markdown
 from hub.web.pages import PAGE_SIZE
 from reviews.gates import HIDDEN
 
 register = template.Library()
 register.filter("markdown", render_markdown)
+register.filter("inline_markdown", render_inline)
 register.simple_tag(word_diff)
 
 _KIND_ICONS = {
     "chat": "messages-square",
     "atom": "lightbulb",
     "turn": "message-square",
+    "scenario": "notebook-text",
+    "persona": "id-card",
     "skill": "wrench",
     "file": "file",
     "wiki": "book-open",
@@ -113,6 +118,11 @@ def unhidden(text: str) -> str:
 
 
 @register.filter
+def without_citations(text: str) -> str:
+    return CITATION.sub("", text).removeprefix("- ")
+
+
+@register.filter
 def is_web_address(text: str) -> bool:
     return text.startswith(("https://", "http://"))
 
@@ -135,9 +145,11 @@ def memory_types() -> list[tuple[str, Any]]:
 
 @register.filter
 def source(revision: Revision | None) -> str:
-    """A file's whole text, front matter included."""
+    """A file's whole text, front matter included; a scenario's or persona's, with its atoms."""
     if revision is None:
         return ""
+    if revision.is_document:
+        return compose(revision).source
     if revision.entry.kind == "skill" and revision.data is not None:
         return decode(bytes(revision.data))
     return revision.text

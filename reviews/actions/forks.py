@@ -54,7 +54,7 @@ def require_may_carry_out(actor: Actor, asset: Asset) -> None:
 def _to_copy(origin: Asset) -> QuerySet[Revision]:
     # By number, so that the origin needs no lock and its writers do not wait for the copy.
     live = Revision.objects.filter(in_version(origin.version), asset=origin)
-    live = live.filter(entry__withdrawn_at=None)
+    live = live.filter(entry__withdrawn_at=None).without_documents()
     return live.filter(entry__kind=Entry.Kind.ATOM) if origin.purpose else live
 
 

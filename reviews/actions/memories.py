@@ -78,6 +78,8 @@ def require_live(memory: Memory, field: str | None = None) -> None:
 
 
 def require_atom(memory: Memory, field: str | None = None) -> None:
+    if memory.revision.is_document:
+        raise Invalid(_("This is a scenario or a persona, not a memory."), field)
     if memory.entry.kind != Entry.Kind.ATOM:
         raise Invalid(_("This is a skill's file, not a memory."), field)
 
@@ -106,7 +108,8 @@ def _correct(actor: Actor, memory: Memory, changes: dict[str, Any]) -> Outcome:
 def edit_memory(actor: Actor, memory: Memory, **changes: Any) -> Outcome:
     """`changes` are fields of a Draft. Editing one's own candidate replaces its proposal."""
     require_writer(actor)
-    if changes.keys() - {"scope", "valid_from", "valid_to"}:  # those suit any entry
+    # Scope and validity suit a file too. A document has those of its atoms.
+    if memory.revision.is_document or changes.keys() - {"scope", "valid_from", "valid_to"}:
         require_atom(memory)
     asset, old = memory.revision.asset, memory.proposal
     if old is None:

@@ -1,14 +1,17 @@
 """Open and close proposals. The callers hold the asset's lock."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from assets.actions.versions import Step, publish_version
+from assets.actions.versions import Step, publish_version, store_candidates
+from assets.drafts import Edit
+from assets.kinds.chat.documents import compose_all
 from assets.models import Asset, Passage, Revision
+from assets.models.entries import DOCUMENTS
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
@@ -133,6 +136,7 @@ def offered_revisions(proposal: Proposal) -> QuerySet[Revision]:
     """What a share would show the team. Its reviewers read it only while it waits."""
     waiting = proposal.kind == Proposal.Kind.SHARE and proposal.state == Proposal.State.PENDING
     revisions = proposal.asset.revisions.current().for_display().prefetch_related("evidence")
+    revisions = revisions.exclude(added_in=0)  # a document that only repeats its atoms
     return (revisions if waiting else revisions.none()).order_by("pk")
 
 
@@ -142,10 +146,25 @@ def share_findings(asset: Asset) -> list[Finding]:
     return own + [found for one in revisions.iterator(500) for found in check_wording(one)]
 
 
+def _without_withheld_lines(asset: Asset) -> list[Edit]:
+    """People can read those too, and they tell of what was withdrawn or corrected in private."""
+    worded = asset.revisions.current().filter(entry__kind__in=DOCUMENTS, data__isnull=False)
+    edits = []
+    for document in compose_all(list(worded.select_related("entry"))):
+        revision, wording = document.revision, document.wording
+        kept = {row.position for row in document.rows if not row.withheld}
+        kept = set() if revision.entry.withdrawn_at else kept
+        lines = [one for at, one in enumerate(wording.lines) if at in kept or not one.claim]
+        if lines != wording.lines:
+            edits.append(Edit(replace(wording, lines=lines).draft(revision), revision))
+    return edits
+
+
 def leave_out_withdrawn(actor: Actor, asset: Asset) -> None:
     """People can read a withdrawn entry. One withdrawn in private goes into private history."""
     withdrawn = asset.revisions.current().filter(entry__withdrawn_at__isnull=False)
-    if steps := [Step(revision.entry, revision, None) for revision in withdrawn.for_display()]:
+    steps = [Step(one.entry, one, None) for one in withdrawn.without_documents().for_display()]
+    if steps := steps + store_candidates(actor, asset, _without_withheld_lines(asset)):
         publish_version(actor, asset, steps, _("Leave out what was withdrawn"))
 
 

@@ -1,7 +1,7 @@
 """The one way in for content: gates first, then a version or a proposal."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -10,6 +10,7 @@ from assets.actions.permissions import find_asset, lock_asset, may, require
 from assets.actions.versions import check_version, edits_back_to, publish_version, store_candidates
 from assets.drafts import Edit
 from assets.models import Asset, Entry
+from assets.models.entries import DOCUMENTS
 from hub.accounts.actors import Actor, require_person, require_writer
 from reviews.actions.proposals import open_proposal, renew_share, warn_waiting
 from reviews.gates import Finding, run_gates
@@ -49,6 +50,9 @@ def submit(
     findings = []
     if origin != Proposal.Origin.ROLLBACK:  # what it brings back has been through the gates
         findings = run_gates(actor, steps, extracted=origin == Proposal.Origin.EXTRACTION)
+        # A document's lines reach agents as atoms do, so what would hold an atom holds them.
+        documents = {step.entry.pk for step in steps if step.entry.kind in DOCUMENTS}
+        findings = [replace(f, holds=True) if f.entry in documents else f for f in findings]
     held = origin == Proposal.Origin.MERGE or any(finding.holds for finding in findings)
     if skips_review(actor, asset) and not held:
         publish_version(actor, asset, steps, note)

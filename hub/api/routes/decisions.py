@@ -8,7 +8,7 @@ from rest_framework import serializers
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, endpoint, operation
 from hub.api.routes.insights import PeriodIn
-from hub.api.shapes.fields import NoteIn, Output, PageIn, agent_name, optional
+from hub.api.shapes.fields import Input, NoteIn, Output, PageIn, agent_name, optional
 from hub.db.queries import find
 from hub.decisions import log
 from hub.decisions.actions import mark_wrong, unmark
@@ -19,7 +19,15 @@ from hub.recall.models import Pack
 ONLY = {"wrong": log.WRONG, "fell_back": log.FELL_BACK}
 
 
-class DecisionsIn(PageIn):
+class PurposeIn(Input):
+    purpose = serializers.ChoiceField(Decision.Purpose.choices, default=Decision.Purpose.RECALL)
+
+
+class TotalsIn(PeriodIn, PurposeIn):
+    pass
+
+
+class DecisionsIn(PageIn, PurposeIn):
     only = serializers.ChoiceField(list(ONLY), required=False)
     pack = optional(100)
 
@@ -38,6 +46,9 @@ class DecisionOut(Output):
     query = serializers.CharField(allow_null=True, help_text="The pack's")
     agent = agent_name()
     candidates = serializers.SerializerMethodField(help_text="Those that you may still read")
+    verdict = serializers.ChoiceField(
+        Decision.Verdict.choices, allow_blank=True, help_text="On rewriting a persona"
+    )
     service = serializers.ChoiceField(Decision.Service.choices, help_text="The one that was asked")
     model = serializers.CharField()
     fallback = serializers.ChoiceField(Decision.Fallback.choices, allow_blank=True)
@@ -69,8 +80,8 @@ def _decisions(actor: Actor) -> QuerySet[Decision]:
 
 @operation(query=DecisionsIn, returns=DecisionOut)
 def list_decisions(actor: Actor, data: Data) -> QuerySet[Decision]:
-    """List the decisions made for your recalls, newest first."""
-    found = _decisions(actor).order_by("-created_at", "pk")
+    """List the decisions made for your recalls or your personas, newest first."""
+    found = _decisions(actor).filter(purpose=data["purpose"]).order_by("-created_at", "pk")
     if data.get("pack"):
         found = found.filter(pack=data["pack"])
     return found.filter(ONLY[data["only"]]) if "only" in data else found
@@ -102,16 +113,17 @@ class DecisionTotalsOut(Output):
     decisions = serializers.IntegerField()
     fallbacks = serializers.IntegerField()
     wrong = serializers.IntegerField()
+    rewrites_saved = serializers.IntegerField(help_text="For the purpose `persona`")
     mean_milliseconds = serializers.FloatField(allow_null=True)
     input_tokens = serializers.IntegerField()
     output_tokens = serializers.IntegerField()
     cost = serializers.FloatField(allow_null=True, help_text="Dollars; null if not known")
 
 
-@operation(query=PeriodIn, returns=DecisionTotalsOut)
+@operation(query=TotalsIn, returns=DecisionTotalsOut)
 def read_decision_totals(actor: Actor, data: Data) -> Data:
     """Add up your decisions; as a reviewer or an admin, the team's."""
-    return log.totals(actor, Period.recent(data["days"]).holds())
+    return log.totals(actor, Period.recent(data["days"]).holds(), data["purpose"])
 
 
 ROUTES = {

@@ -4,9 +4,11 @@ from rest_framework import serializers
 from assets.actions.assets import team_memory
 from assets.actions.entries import cite, restore
 from assets.actions.permissions import find_asset
-from assets.actions.versions import read_version
+from assets.actions.versions import check_version, read_version
 from assets.drafts import Draft
-from assets.models import Asset
+from assets.kinds.chat.documents import Reading, compose
+from assets.models import Asset, Revision
+from assets.models.entries import in_version
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, WithStatus, operation
 from hub.api.shapes.fields import MAX_INT, Input, NoteIn
@@ -67,7 +69,12 @@ def read_memory(actor: Actor, data: Data, id: str) -> Memory:
     memory = find_memory(actor, id)
     if "version" not in data:
         return memory
-    return Memory(find(read_version(actor, memory.revision.asset, data["version"]), entry=id))
+    asset, version = memory.revision.asset, data["version"]
+    if not memory.revision.is_document:
+        return Memory(find(read_version(actor, asset, version), entry=id))
+    check_version(actor, asset, version)
+    then = find(Revision.objects.restrict(actor).filter(in_version(version)), entry=id)
+    return Memory(compose(then, Reading(pins={asset.pk: version})).as_served())
 
 
 @operation(body=MemoryEditIn, returns=OutcomeOut)

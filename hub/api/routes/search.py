@@ -3,6 +3,7 @@ from rest_framework import serializers
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.permissions import find_asset
 from assets.models import Turn
+from assets.models.entries import DOCUMENTS
 from assets.scopes import Scope
 from assets.search.pools import KINDS, Query
 from assets.search.queries import Hit, search
@@ -99,5 +100,6 @@ def search_memory(actor: Actor, data: Data) -> Data:
         as_of=data.get("as_of"),
         limit=data["limit"],
         pins=binding_pins(actor, own_bindings(actor)),
+        through_atoms=any(kind in DOCUMENTS for kind in data.get("kinds") or ()),
     )
     return {"items": [_describe(hit) for hit in search(actor, query)]}

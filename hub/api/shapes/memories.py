@@ -3,6 +3,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from assets.kinds.chat.documents import compose
 from assets.models import Entry, Evidence, Revision
 from hub.api.shapes.fields import (
     Fraction,
@@ -139,6 +140,11 @@ class RevisionOut(Output):
     agent = agent_name()
     occurred_at = serializers.DateTimeField()
     recorded_at = serializers.DateTimeField()
+
+    def to_representation(self, instance: Any) -> dict[str, Any]:
+        if instance.is_document and not instance.composed:
+            instance = compose(instance).as_served()
+        return super().to_representation(instance)
 
 
 def _ids(help_text: str) -> serializers.ListField:

@@ -28,7 +28,8 @@ def decisions(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "service": Decision.Service(settings.HUB_DECISION_SERVICE).label,
         "period": period,
-        "totals": log.totals(actor, period.holds()),
+        "totals": log.totals(actor, period.holds(), data["purpose"]),
+        "purpose": data["purpose"],
         "only": data.get("only"),
         "rows": rows,
         "offers": log.offers(actor, rows),

@@ -16,6 +16,7 @@ from reviews.actions.sharing import add_asset
 HITS = 30
 # Below this a hit shares no word and no meaning with the query; a person wants "nothing found".
 WORTH_SHOWING = 0.2
+_SEARCHED = {"chat": ["turn", "atom", "scenario", "persona"], "skill": ["skill"], "wiki": ["wiki"]}
 
 
 def _assets(actor: Actor, kind: str) -> Any:
@@ -33,8 +34,7 @@ def library(request: HttpRequest, actor: Actor) -> HttpResponse:
     text, kind = request.GET.get("q", "").strip(), request.GET.get("kind", "")
     context: dict[str, Any] = {"q": text, "kind": kind}
     if text:
-        kinds = {"chat": ["atom", "turn"], "skill": ["skill"], "wiki": ["wiki"]}.get(kind, KINDS)
-        hits = search(actor, Query(text, kinds, limit=HITS))
+        hits = search(actor, Query(text, _SEARCHED.get(kind, KINDS), limit=HITS))
         context["hits"] = [
             hit for hit in hits if hit.match.keyword or (hit.match.cosine or 0) >= WORTH_SHOWING
         ]
