@@ -19,7 +19,7 @@ function showTimes(root) {
     const thisYear = moment.getFullYear() === new Date().getFullYear();
     const shape = thisYear
       ? { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23" }
-      : { dateStyle: "medium" };
+      : { dateStyle: "medium", ...(time.closest("[data-exact]") && { timeStyle: "short", hourCycle: "h23" }) };
     time.textContent = moment.toLocaleString(language, shape);
     time.title = moment.toLocaleString(language, { dateStyle: "full", timeStyle: "long" });
   }

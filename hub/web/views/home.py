@@ -10,6 +10,7 @@ from hub.addresses import base_url
 from hub.importers.models import Import
 from hub.jobs.actions import jobs
 from hub.jobs.models import Job
+from hub.pipeline.offers import open_offers
 from hub.web.pages import page
 from reviews.models import Proposal
 
@@ -30,6 +31,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     context = {
         "steps": steps,
         "waiting": Proposal.objects.waiting_for(actor).count(),
+        "offers": open_offers(actor).count(),
         "url": base_url(request),
         "recent": recent.select_related("asset", "author", "agent", "approver").order_by(
             "-created_at"

@@ -7,14 +7,14 @@ from django.utils.translation import gettext as _
 from assets.actions import entries
 from assets.actions.permissions import find_asset, may
 from assets.drafts import Draft
-from assets.models import Entry, Revision, Session
+from assets.models import Entry, EntryLink, Revision
 from hub import purging
 from hub.accounts.actors import Actor
 from hub.api.shapes.memories import MemoryChangeIn, MemoryEditIn, TrustIn
-from hub.db.queries import find
 from hub.errors import Conflict, Invalid
 from hub.web.evidence import show_evidence
-from hub.web.pages import action, address, done, page, paged, read
+from hub.web.mentions import linked_text
+from hub.web.pages import action, address, done, page, read
 from hub.web.tags import field_time
 from reviews.actions import removal
 from reviews.actions.memories import find_memory
@@ -58,13 +58,19 @@ def memory(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     found = find_memory(actor, id)
     if found.proposal:
         return redirect(address(actor, "proposal", found.proposal.pk))
+    if found.revision.is_document:
+        return redirect(address(actor, "document", id))
     asset, revisions = found.revision.asset, Revision.objects.restrict(actor).for_display()
     conflicts = entries.open_conflicts(actor, [id]).get(id, [])
     powers = {name: may(actor, name, asset) for name in ("publish", "withdraw", "purge")}
     live_atom = found.state == "live" and found.entry.kind == Entry.Kind.ATOM
+    citing = EntryLink.objects.filter(target=id, kind=EntryLink.Kind.CITES).values("source")
+    cited_by = revisions.current().filter(entry__in=citing, entry__withdrawn_at=None)
     context = {
         "revision": found.revision,
         "asset": asset,
+        "text": linked_text(actor, found.revision) if found.entry.kind == Entry.Kind.ATOM else "",
+        "cited_by": cited_by.defer("text").order_by("-entry__kind", "title")[:50],
         "evidence": show_evidence(actor, found.revision),
         "history": revisions.filter(entry=id).order_by("-added_in")[:50],
         "conflicts": revisions.live().filter(entry__in=conflicts),
@@ -131,10 +137,3 @@ def purge(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     entry = find_memory(actor, id).entry
     purging.purge(actor, entry, turns=request.POST.get("turns") == "true")
     return done(request, _("Purged."), address(actor, "asset", entry.asset_id))
-
-
-@page
-def session(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    found = find(Session.objects.restrict(actor).select_related("asset"), pk=id)
-    turns = paged(request, found.turns.order_by("position"))
-    return render(request, "library/session.html", {"session": found, "rows": turns})
