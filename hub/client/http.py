@@ -49,7 +49,7 @@ def from_environment() -> Hub:
 
 
 def request(
-    hub: Hub, method: str, path: str, body: Body | None = None, timeout: float = 30
+    hub: Hub, method: str, path: str, body: Body | None = None, timeout: float | None = 30
 ) -> dict[str, Any]:
     """The JSON answer of a route under /api/v1."""
     headers = {"Authorization": f"Bearer {hub.key}", "Accept": "application/json"}

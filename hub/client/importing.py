@@ -2,21 +2,12 @@
 
 import argparse
 import os
-import time
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
-from hub.client import http, multipart, walking
-from hub.client.http import ClientError, Hub
+from hub.client import checkouts, http, sending, waiting, walking
+from hub.client.http import ClientError
 from hub.client.report import Report, counted
-from hub.client.walking import File, Unit
-
-MAX_REQUEST_FILES = 5_000
-# Seconds. The hub stores a batch before it answers.
-UPLOAD_TIMEOUT = 900
-STALL_TIMEOUT = 300
-POLL_INTERVAL = 0.5
+from hub.client.walking import File
 
 _INTERRUPTED = 130
 
@@ -29,10 +20,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-agents", action="store_true", help="do not open the import to your own agents"
     )
+    parser.add_argument("--dry-run", action="store_true", help="only report what would be added")
+    parser.add_argument("--repo", metavar="URL", help="the git remote of sessions that have none")
+    parser.add_argument("--user", metavar="ID", help="whose facts to take from a mem0 dump")
 
 
 def run(args: argparse.Namespace) -> int:
-    report = Report()
+    report = Report(args.dry_run)
     try:
         _import(args, report)
     except ClientError as error:
@@ -43,33 +37,46 @@ def run(args: argparse.Namespace) -> int:
         report.summary()
         report.error("Interrupted. What was sent is kept; run the command again for the rest.")
         return _INTERRUPTED
-    report.summary()
     return 1 if report.results["failed"] else 0
 
 
 def _import(args: argparse.Namespace, report: Report) -> None:
     hub = http.from_environment()
     files = _find(args.path, report)
-    fields = {
-        "share": "true" if args.share else "false",
-        "open_to_agents": "false" if args.no_agents else "true",
-    }
-    fields |= {name: value for name in ("kind", "name") if (value := getattr(args, name))}
-    if not args.kind and walking.is_wiki(files):
-        fields["kind"] = "wiki"
-    if fields.get("kind") == "wiki":  # the last answer tells of sharing, through its pages
+    options = _options(args, files)
+    if options.get("kind") == "wiki":  # the last answer tells of sharing, through its pages
         files.sort(key=walking.is_page)
+    run = sending.start(hub, options, report, len(files)) if files else None
     sent = 0
     for batch in walking.batches(walking.units(files)):
+        assert run is not None
         sent += sum(map(len, batch))
         report.progress(f"Sending {sent:,} of {counted(len(files), 'file')}")
-        _send(hub, batch, fields, report, more=sent < len(files))
-    if not report.imported:
-        pages = "kind" not in fields and any(map(walking.is_page, files))
+        sending.send(run, batch, more=sent < len(files))
+    if not (run and report.imported):
+        pages = "kind" not in options and any(map(walking.is_page, files))
         hint = " To import its pages as a wiki, add --kind wiki." if pages else ""
         raise ClientError(f"Nothing was imported from {args.path}.{hint}")
-    if failed := _wait(hub, fields["import"], report):
-        raise ClientError(f"{counted(failed, 'background job')} failed. The panel says why.")
+    report.summary()
+    if args.dry_run:
+        return
+    status = waiting.settle(hub, run.id, report)
+    for line in waiting.outlook(status, run.panel, run.id):
+        report.remark(line)
+    if status.failed:
+        raise ClientError(f"{counted(status.failed, 'background job')} failed. The panel says why.")
+
+
+def _options(args: argparse.Namespace, files: list[File]) -> dict[str, str]:
+    switches = {"share": args.share, "open_to_agents": not args.no_agents, "dry_run": args.dry_run}
+    given = {
+        "kind": args.kind or ("wiki" if walking.is_wiki(files) else ""),
+        "name": args.name,
+        "repo": checkouts.public(args.repo or ""),
+        "user": args.user,
+    }
+    options = {name: "true" if on else "false" for name, on in switches.items()}
+    return options | {name: value for name, value in given.items() if value}
 
 
 def _find(path: str, report: Report) -> list[File]:
@@ -83,93 +90,3 @@ def _find(path: str, report: Report) -> list[File]:
         else:
             report.file(found.path, found.result, found.detail)
     return files
-
-
-def _send(hub: Hub, batch: list[Unit], fields: dict[str, str], report: Report, more: bool) -> None:
-    """Send one batch. The first answer adds the import's id to `fields`, for the next ones."""
-    files = [file for unit in batch for file in unit]
-    while files:
-        try:
-            answer = _post(hub, fields | {"more": "true"} if more else fields, files)
-        except multipart.Unreadable as lost:
-            left_out = walking.unreadable(lost.file.path, lost.error)
-            report.file(left_out.path, left_out.result, left_out.detail)
-            files = [file for file in files if file.path != lost.file.path]
-            continue
-        except ClientError as error:
-            if error.status != 413:
-                raise
-            _send_in_halves(hub, walking.units(files), fields, report, more, str(error))
-        else:
-            fields["import"] = _take_answer(hub, answer, report)
-        return
-
-
-def _post(hub: Hub, fields: dict[str, str], files: list[File]) -> dict[str, Any]:
-    if len(files) > MAX_REQUEST_FILES:
-        raise ClientError(f"Its skill has more than {MAX_REQUEST_FILES:,} files.", 413)
-    return http.request(hub, "POST", "/imports", multipart.encode(fields, files), UPLOAD_TIMEOUT)
-
-
-def _send_in_halves(
-    hub: Hub, batch: list[Unit], fields: dict[str, str], report: Report, more: bool, refusal: str
-) -> None:
-    """The hub, or a proxy before it, may take less than a batch. Only what cannot fit fails."""
-    if middle := len(batch) // 2:
-        pages = any(walking.is_page(unit[0]) for unit in batch[:middle])  # not yet a whole wiki
-        _send(hub, batch[:middle], fields, report, more or pages)
-        _send(hub, batch[middle:], fields, report, more)
-    else:
-        for file in batch[0]:
-            report.file(file.path, "failed", refusal)
-
-
-def _take_answer(hub: Hub, answer: dict[str, Any], report: Report) -> str:
-    try:
-        for file in answer["files"]:
-            report.file(
-                file["path"],
-                file["result"],
-                file.get("detail") or "",
-                file.get("warnings") or (),
-                file.get("proposal"),
-            )
-        return str(answer["id"])
-    except (KeyError, TypeError):
-        raise http.not_a_hub(hub) from None
-
-
-def _wait(hub: Hub, import_id: str, report: Report) -> int:
-    """Wait until the import has no pending job, and return how many failed."""
-    last = None
-    moved_at = time.monotonic()
-    while True:
-        try:
-            jobs = _jobs(hub, import_id)
-        except ClientError as error:
-            # The hub may be restarting; its jobs outlive that.
-            if error.status is not None and error.status < 500 and error.status != 429:
-                raise
-            trouble = str(error)
-        else:
-            pending, failed = jobs
-            if not pending:
-                return failed
-            if jobs != last:
-                last, moved_at = jobs, time.monotonic()
-            report.progress(f"Indexing: {counted(pending, 'job')} to go")
-            trouble = f"{counted(pending, 'job')} pending; check that the hub's worker is running."
-        if time.monotonic() - moved_at >= STALL_TIMEOUT:
-            raise ClientError(
-                f"The files are stored, but indexing has not moved for {STALL_TIMEOUT // 60} "
-                f"minutes. {trouble}"
-            )
-        time.sleep(POLL_INTERVAL)
-
-
-def _jobs(hub: Hub, import_id: str) -> tuple[int, int]:
-    answer = http.request(hub, "GET", f"/imports/{quote(import_id, safe='')}/status")
-    try:
-        return int(answer["jobs"]["pending"]), int(answer["jobs"]["failed"])
-    except (KeyError, TypeError, ValueError):
-        raise http.not_a_hub(hub) from None

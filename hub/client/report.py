@@ -1,62 +1,92 @@
 """What an import prints: results on stdout, progress and errors on stderr."""
 
 import sys
+import time
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from typing import TextIO
+from typing import Any, TextIO
 
 _IMPORTED = ("added", "updated", "unchanged", "proposed")
 # Control and format characters can move the cursor, or turn the text around.
 _UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
+SKIPS_SHOWN = 10  # for one reason: an export holds thousands of images
+LOG_EVERY = 3  # seconds
 
 
 class Report:
-    def __init__(self) -> None:
+    def __init__(self, dry_run: bool) -> None:
         self.results: Counter[str] = Counter()
+        self.paths: set[str] = set()
+        self._dry_run = dry_run
         self._proposals: set[str] = set()
-        self._progress = ""
+        self._totals: Counter[str] = Counter()
+        self._skips: Counter[str] = Counter()  # by reason
+        self._summed_up = False
+        self._progress, self._logged_at = "", -float("inf")
 
     @property
     def imported(self) -> int:
         return sum(self.results[result] for result in _IMPORTED)
 
-    def file(
-        self,
-        path: str,
-        result: str,
-        detail: str = "",
-        warnings: Iterable[str] = (),
-        proposal: str | None = None,
-    ) -> None:
+    def answered(self, file: dict[str, Any]) -> None:
+        """A file as the hub reports it."""
+        if file.get("proposal"):
+            self._proposals.add(file["proposal"])
+        self._totals.update({name: file.get(name, 0) for name in ("sessions", "turns", "facts")})
+        detail = ", ".join(filter(None, [file.get("format"), file.get("detail")]))
+        self.file(file["path"], file["result"], detail, file.get("warnings") or ())
+
+    def file(self, path: str, result: str, detail: str, warnings: Iterable[str] = ()) -> None:
         self.results[result] += 1
-        if proposal:
-            self._proposals.add(proposal)
+        self.paths.add(path)
+        if result == "skipped" and not warnings:
+            self._skips[detail] += 1
+            if self._skips[detail] > SKIPS_SHOWN:
+                return
         self._print(f"{result:<9}  {path}" + (f": {detail}" if detail else ""), sys.stdout)
         for warning in warnings:
             self._print(f"{'':<9}  warning: {warning}", sys.stdout)
 
     def summary(self) -> None:
-        if not self.results:
+        if self._summed_up or not self.results:
             return
+        self._summed_up = True
+        for reason, count in self._skips.items():
+            if count > SKIPS_SHOWN:
+                more = counted(count - SKIPS_SHOWN, "more file")
+                self._print(f"{'skipped':<9}  {more}: {reason}", sys.stdout)
         counts = [
             f"{self.results[result]:,} {result}"
             for result in (*_IMPORTED, "skipped", "failed")
             if self.results[result]
         ]
         line = f"{counted(self.results.total(), 'file')}: {', '.join(counts)}."
+        if sessions := self._totals["sessions"]:
+            line += (
+                f" {counted(sessions, 'session')}, {counted(self._totals['turns'], 'new turn')}."
+            )
+        if facts := self._totals["facts"]:
+            line += f" {counted(facts, 'fact')} new or changed."
         if waiting := len(self._proposals):
             line += f" {counted(waiting, 'proposal')} waiting for review."
+        if self._dry_run:
+            line += " This was a dry run: nothing was stored."
         self._print(line, sys.stdout)
 
     def progress(self, text: str) -> None:
-        """One line that is rewritten on a terminal; in a log, a line for each change."""
+        """One line that is rewritten on a terminal; in a log, a new line now and then."""
         if sys.stderr.isatty():
             self._erase()
             print(text, end="", file=sys.stderr, flush=True)
-        elif text != self._progress:
+        elif text == self._progress or time.monotonic() < self._logged_at + LOG_EVERY:
+            return
+        else:
             print(text, file=sys.stderr, flush=True)
-        self._progress = text
+        self._progress, self._logged_at = text, time.monotonic()
+
+    def remark(self, text: str) -> None:
+        self._print(text, sys.stdout)
 
     def error(self, text: str) -> None:
         self._print(text, sys.stderr)

@@ -1,84 +1,129 @@
-"""Store the conversations of a chat file."""
+"""Store a conversation, a bounded piece at a time, or tell what storing it would add."""
 
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
 
-from assets.actions.assets import create_asset
-from assets.kinds.chat.messages import Message
-from assets.kinds.chat.sessions import append_turns
-from assets.models import Asset, Session
+from assets.kinds.chat.messages import Event, Message
+from assets.kinds.chat.sessions import append_turns, new_turns
+from assets.models import Asset, Session, Turn
 from hub.accounts.actors import Actor
-from hub.db.locks import lock
-from hub.importers.formats import claude_code
+from hub.importers import dry_runs
+from hub.importers.destinations import destination, imported_assets, take_turn
+from hub.importers.formats.identity import session_id
 from hub.importers.formats.transcript import Conversation
-from hub.importers.models import Import, ImportedFile
-from hub.importers.uploads import Upload
+from hub.importers.models import Import
 from hub.pipeline.capture import schedule_extraction
 from hub.text.secrets import mask
 
-# Each has `matches(upload)` and `read(upload)`.
-FORMATS = [claude_code]
-DEFAULT_NAME = "Imported conversations"
+# Of one transaction.
+PIECE_EVENTS, PIECE_LENGTH = 500, 500_000
 
 
-def _imported(actor: Actor) -> QuerySet[Asset]:
-    """A person's imports never land in an asset that one of their agents made."""
-    own = Asset.objects.restrict(actor, "publish").filter(agent=actor.agent)
-    return own.filter(purpose=Asset.Purpose.IMPORTED)
+@dataclass(frozen=True)
+class Piece:
+    """What one transaction added."""
+
+    turns: list[Turn]
+    starts_session: bool
+    asset: Asset | None
+    warnings: list[str]
 
 
-def _asset(actor: Actor, run: Import, earlier: Session | None) -> Asset:
-    if earlier:
-        return earlier.asset
-    values = {"purpose": Asset.Purpose.IMPORTED, "open_to_agents": run.open_to_agents}
-    name = run.name or DEFAULT_NAME
-    found = _imported(actor).filter(name=name, **values).first()
-    return found or create_asset(actor, Asset.Kind.CHAT, name, **values)
-
-
-def _store(actor: Actor, run: Import, conversation: Conversation, report: ImportedFile) -> int:
-    imported = _imported(actor)
-    earlier = Session.objects.filter(asset__in=imported, external_id=mask(conversation.id)).first()
-    report.asset = asset = _asset(actor, run, earlier)
-    if asset.open_to_agents and not run.open_to_agents:
-        report.warnings.append(_("An earlier import opened this session to your agents."))
-    values: dict[str, object] = {"title": conversation.title, "share": run.share}
-    if run.share and earlier and not earlier.share:
-        values["extracted_count"] = 0
-        report.warnings.append(_("It is read again, to propose its memories to the team."))
-    messages = [
-        Message(message.role, message.text, message.id, time=message.time, branch=message.branch)
-        for message in conversation.messages
+def with_repo(conversation: Conversation, repo: str) -> Conversation:
+    """For the messages that name none."""
+    events = [
+        replace(event, repo=repo) if isinstance(event, Message) and not event.repo else event
+        for event in conversation.events
     ]
-    session, turns = append_turns(actor, asset, conversation.id, messages, **values)
-    schedule_extraction(actor, session, now=True)
-    if turns and report.result != ImportedFile.Result.ADDED:
-        report.result = ImportedFile.Result.UPDATED if earlier else ImportedFile.Result.ADDED
-    return len(turns)
+    return replace(conversation, events=events)
 
 
-def import_conversations(actor: Actor, run: Import, upload: Upload, report: ImportedFile) -> None:
-    report.result = ImportedFile.Result.SKIPPED
-    reader = next((reader for reader in FORMATS if reader.matches(upload)), None)
-    if reader is None:
-        report.detail = (
-            _("Neither a Claude Code session nor part of a folder with a SKILL.md.")
-            if upload.size
-            else _("The file is empty.")
-        )
-        return
-    transcript = reader.read(upload)
-    report.kind, report.warnings = Import.Kind.CHAT, list(transcript.warnings)
-    if not transcript.conversations:
-        report.detail = _("Nothing in it was said by a person or to one.")
-        return
-    texts = (message.text for found in transcript.conversations for message in found.messages)
-    if any(mask(text) != text for text in texts):
-        report.warnings.append(_("Secrets were masked."))
-    report.result = ImportedFile.Result.UNCHANGED
-    lock("import", actor.membership.pk)
-    turns = sum(_store(actor, run, found, report) for found in transcript.conversations)
-    report.detail = ngettext("%(count)s new turn.", "%(count)s new turns.", turns) % {
-        "count": turns
-    }
+def _pieces(events: list[Event]) -> Iterator[list[Event]]:
+    piece: list[Event] = []
+    length = 0
+    for event in events:
+        if len(piece) == PIECE_EVENTS or length > PIECE_LENGTH:
+            yield piece
+            piece, length = [], 0
+        piece.append(event)
+        length += len(event.text) if isinstance(event, Message) else 0
+    yield piece
+
+
+def _sessions(actor: Actor) -> QuerySet[Session]:
+    return Session.objects.filter(asset__in=imported_assets(actor))
+
+
+def _find(actor: Actor, client: str, id: str) -> tuple[str, Session | None]:
+    """Its external id and its session. An id that another client has taken gets a prefix."""
+    plain = mask(id)
+    prefixed = f"{client}:{plain}"
+    alike = list(_sessions(actor).filter(external_id__in=[plain, prefixed]).select_related("asset"))
+    if own := next((session for session in alike if session.client == client), None):
+        return own.external_id, own
+    return prefixed if alike else plain, None
+
+
+def _warnings(run: Import, earlier: Session | None) -> Iterator[str]:
+    if earlier and earlier.asset.open_to_agents and not run.open_to_agents:
+        yield _("An earlier import opened this session to your agents.")
+    if earlier and run.share and not earlier.share:
+        yield _("It is read again, to propose its memories to the team.")
+
+
+def store(actor: Actor, run: Import, client: str, conversation: Conversation) -> Iterator[Piece]:
+    """Each piece has committed when it is yielded. After a break, the next import adds the rest."""
+    pieces = list(_pieces(conversation.events))
+    for piece in pieces:
+        with transaction.atomic():
+            take_turn(actor)
+            values: dict[str, object] = {}
+            warnings, starts = [], False
+            if piece is pieces[0]:
+                id = session_id(conversation, _sessions(actor).filter(client=client))
+                name, earlier = _find(actor, client, id)
+                asset = earlier.asset if earlier else destination(actor, run)
+                warnings, starts = list(_warnings(run, earlier)), earlier is None
+                values = {"title": conversation.title, "client": client, "share": run.share}
+                values["folder"] = conversation.cwd
+                if run.share and earlier and not earlier.share:
+                    values["extracted_count"] = 0
+            session, turns = append_turns(actor, asset, name, piece, **values)
+            if piece is pieces[-1]:
+                schedule_extraction(actor, session, now=True)
+        yield Piece(turns, starts, asset, warnings)
+
+
+def _rehearsed_id(actor: Actor, run: Import, client: str, ids: list[str]) -> str:
+    """`session_id` for one without an id, as it would be had this run stored what it has met."""
+    sessions = _sessions(actor).filter(client=client)
+    stored = {one.external_id: one for one in sessions.filter(external_id__in=ids)}
+    taken = {*stored, *dry_runs.seen(run, f"sessions {client}", ids)}
+    for position, name in reversed(list(enumerate(ids))):
+        if name not in taken:
+            continue
+        session = stored.get(name) or Session()
+        shared = session.turns.filter(external_id__in=ids).count()
+        shared += len(dry_runs.seen(run, f"turns {client} {name}", ids))
+        longer = session.turn_count > shared or dry_runs.seen(run, f"at {name}", [str(shared)])
+        if shared > position and (shared == len(ids) or not longer):
+            return name
+    return next((name for name in ids if name not in taken), ids[-1])
+
+
+def rehearse(actor: Actor, run: Import, client: str, conversation: Conversation) -> Iterator[Piece]:
+    ids = [event.id for event in conversation.events if isinstance(event, Message)]
+    name = conversation.id
+    if name in ids:  # it is named after a message
+        name = _rehearsed_id(actor, run, client, ids)
+        dry_runs.sight(run, f"at {name}", map(str, range(len(ids))))
+    name, earlier = _find(actor, client, name)
+    turns, _calls = new_turns(earlier or Session(), conversation.events)
+    fresh = dry_runs.sight(run, f"turns {client} {name}", [turn.external_id for turn in turns])
+    first = bool(dry_runs.sight(run, f"sessions {client}", [name]))
+    turns = [turn for turn in turns if turn.external_id in fresh]
+    yield Piece(turns, first and not earlier, None, list(_warnings(run, earlier)) if first else [])

@@ -1,16 +1,19 @@
 from __future__ import annotations
 
+from datetime import timedelta
 from typing import Self
 
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from assets.models import Asset
+from assets.models import Asset, Entry
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, Team, User
 from hub.db.fields import IdField, MaskedText
 from reviews.models import Proposal
+
+STALLED = timedelta(minutes=10)  # enough for a large upload to arrive
 
 
 class ImportQuerySet(models.QuerySet["Import"]):
@@ -36,12 +39,34 @@ class Import(models.Model):
     root = MaskedText(blank=True)  # the folder that a wiki's paths start in, with its slash
     share = models.BooleanField(default=False)
     open_to_agents = models.BooleanField(default=True)
+    dry_run = models.BooleanField(default=False)
+    repo = models.TextField(blank=True)  # normalised, for the sessions that name none
+    # Of a mem0 dump: the user id that the person named, or else the one that it has had so far.
+    whose = MaskedText(blank=True)
+    only_user = MaskedText(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
+
+    # Progress. The hub has a file only while its request lasts.
+    received = models.PositiveIntegerField(default=0)  # files
+    reading = MaskedText(blank=True)  # a file's path
+    percent = models.PositiveSmallIntegerField(default=0)  # of that file
+    sessions = models.PositiveIntegerField(default=0)
+    turns = models.PositiveIntegerField(default=0)  # new ones
+    facts = models.PositiveIntegerField(default=0)  # new or changed ones
+    moved_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)
 
     objects = ImportQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("import")
+
+    @property
+    def state(self) -> str:
+        """Of its files. Background work goes on after they are stored."""
+        if self.finished_at:
+            return "finished"
+        return "interrupted" if timezone.now() - self.moved_at > STALLED else "reading"
 
 
 class ImportedFile(models.Model):
@@ -56,7 +81,11 @@ class ImportedFile(models.Model):
     run = models.ForeignKey(Import, models.CASCADE, related_name="files")
     path = MaskedText()
     kind = models.CharField(blank=True)
+    format = models.CharField(blank=True)  # of a chat file
     result = models.CharField(choices=Result)
+    sessions = models.PositiveIntegerField(default=0)
+    turns = models.PositiveIntegerField(default=0)  # new ones
+    facts = models.PositiveIntegerField(default=0)  # new or changed ones
     detail = MaskedText(blank=True)
     warnings = models.JSONField(default=list)
     asset = models.ForeignKey(Asset, models.SET_NULL, null=True, related_name="+")
@@ -64,3 +93,23 @@ class ImportedFile(models.Model):
 
     class Meta:
         ordering = ["path", "pk"]
+
+
+class ImportedFact(models.Model):
+    """What a dump last said of a fact, so that the next one changes only what it has changed."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="+", db_index=False)
+    key = models.TextField()  # its id there
+    entry = models.ForeignKey(Entry, models.SET_NULL, null=True, related_name="+")
+    digest = models.CharField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["asset", "key"], name="one_imported_fact")]
+
+
+class Sighting(models.Model):
+    """A hash of something that a dry run has met. It is kept until the run ends."""
+
+    pk = models.CompositePrimaryKey("run", "mark")
+    run = models.ForeignKey(Import, models.CASCADE, related_name="sightings", db_index=False)
+    mark = models.BigIntegerField()

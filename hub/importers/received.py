@@ -19,9 +19,14 @@ def _upload(file: "UploadedFile[bytes]", path: str) -> Upload:
     return Upload(path, file.size or 0, partial(io.BytesIO, file.read()))
 
 
-def received(files: "Sequence[UploadedFile[bytes]]", paths: Sequence[str]) -> list[Upload]:
-    """Django keeps only a file's base name, so folders come in `paths`, in the same order."""
-    if not files:
+def received(
+    files: "Sequence[UploadedFile[bytes]]", paths: Sequence[str], in_parts: bool
+) -> list[Upload]:
+    """Django keeps only a file's base name, so folders come in `paths`, in the same order.
+
+    Of an import in several requests, one may have no files.
+    """
+    if not (files or in_parts):
         raise Invalid(_("Choose at least one file."), "files")
     if paths and len(paths) != len(files):
         raise Invalid(_("Give one path for each file, or none."), "paths")

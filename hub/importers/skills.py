@@ -1,5 +1,6 @@
 """Store a skill: as a new asset, or as a new version of the one that it already is."""
 
+import hashlib
 from itertools import count
 from pathlib import PurePosixPath
 
@@ -27,6 +28,11 @@ Result = ImportedFile.Result
 def _bytes(upload: Upload) -> bytes:
     with upload.open() as stream:
         return stream.read()
+
+
+def fingerprint(folder: SkillFolder) -> str:
+    files = sorted({MANIFEST: folder.manifest, **folder.resources}.items())
+    return " ".join(f"{path} {hashlib.sha256(_bytes(file)).hexdigest()}" for path, file in files)
 
 
 def _namesakes(actor: Actor, run: Import, skill: Skill) -> QuerySet[Asset]:

@@ -57,6 +57,19 @@ class SkillFolder:
     resources: dict[str, Upload]
 
 
+class Allowance:
+    """How many bytes one request may unpack."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = self._left = limit
+
+    def spend(self, size: int) -> None:
+        if size > self._left:
+            reason = _("With this file the import unpacks to more than the limit of %(size)s.")
+            raise Invalid(reason % {"size": _size(self._limit)})
+        self._left -= size
+
+
 def unpack(uploads: Iterable[Upload], limit: int) -> tuple[list[Upload], list[Refusal]]:
     """The files to import, with each ZIP replaced by a folder of its entries, and those refused.
 
@@ -64,19 +77,19 @@ def unpack(uploads: Iterable[Upload], limit: int) -> tuple[list[Upload], list[Re
     """
     files: dict[str, Upload] = {}
     refusals = []
-    total = 0
+    allowance = Allowance(limit)
     for item in _expand(uploads):
         if isinstance(item, Refusal):
             refusals.append(item)
         elif item.path in files:
             reason = _("Another file in this import has the same path.")
             refusals.append(Refusal(item.path, reason))
-        elif total + item.size > limit:
-            reason = _("With this file the import unpacks to more than the limit of %(size)s.")
-            refusals.append(Refusal(item.path, reason % {"size": _size(limit)}))
         else:
-            files[item.path] = item
-            total += item.size
+            try:
+                allowance.spend(item.size)
+                files[item.path] = item
+            except Invalid as error:
+                refusals.append(Refusal(item.path, error.message))
     return list(files.values()), refusals
 
 

@@ -17,9 +17,9 @@ from hub.accounts.actors import Actor
 from hub.db.locks import lock
 from hub.db.queries import named
 from hub.errors import Conflict, Invalid
-from hub.importers.conversations import FORMATS
+from hub.importers.chats import is_chat
 from hub.importers.models import Import, ImportedFile
-from hub.importers.uploads import Upload, group_skills
+from hub.importers.uploads import Allowance, Upload, group_skills
 from hub.text.secrets import mask
 from reviews.actions.judging import stale
 from reviews.actions.sharing import set_visibility
@@ -38,10 +38,7 @@ def _is_page(path: str) -> bool:
 
 
 def _is_session(upload: Upload) -> bool:
-    try:
-        return upload.path.lower().endswith(".txt") and any(f.matches(upload) for f in FORMATS)
-    except Invalid:
-        return False
+    return upload.path.lower().endswith(".txt") and is_chat(upload)
 
 
 def is_wiki(files: Sequence[Upload]) -> bool:
@@ -69,13 +66,16 @@ def _path(run: Import, given: str) -> str:
     return mask(given).removeprefix(mask(run.root))
 
 
-def add_page(run: Import, upload: Upload, pages: Pages, report: ImportedFile) -> None:
+def add_page(
+    run: Import, upload: Upload, pages: Pages, allowance: Allowance, report: ImportedFile
+) -> None:
     path = _path(run, upload.path)
     if not _is_page(path):
         report.result, report.detail = Result.SKIPPED, _("Not a page in Markdown or plain text.")
         return
     if path in pages:
         raise Invalid(_("Another file in this import has the same path."))
+    allowance.spend(upload.size)
     with upload.open() as stream:
         draft = read_page(path, stream.read(), report.warnings)
     report.kind, report.result = Import.Kind.WIKI, Result.UNCHANGED
@@ -176,7 +176,7 @@ def share_wiki(actor: Actor, run: Import) -> None:
         )
         raise Conflict(reason % {"count": len(others), "path": min(others)})
     proposal = set_visibility(actor, asset, Asset.Visibility.TEAM, Proposal.Origin.IMPORT)
-    stored = run.files.filter(asset=asset).exclude(result=Result.SKIPPED)
+    stored = run.files.filter(kind=Import.Kind.WIKI).exclude(result=Result.SKIPPED)
     if proposal:
         stored.update(result=Result.PROPOSED, proposal=proposal)
     else:

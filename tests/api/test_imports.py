@@ -125,7 +125,7 @@ def test_a_grown_session_adds_only_what_is_new(owner):
     first = owner.upload(SESSION)
     assert first["jobs"]["pending"] > 0
     run_jobs()
-    assert owner.get(f"/imports/{first['id']}/status") == {"jobs": {"pending": 0, "failed": 0}}
+    assert owner.get(f"/imports/{first['id']}/status")["jobs"] == {"pending": 0, "failed": 0}
     assert results(owner.upload(SESSION)) == {"s.jsonl": "unchanged"}
     grown = owner.upload({"copy.jsonl": session_file(DECISION, "Noted.", RULE)})
     run_jobs()

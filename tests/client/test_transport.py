@@ -4,14 +4,23 @@ import argparse
 import email
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from hub.client import importing, multipart, walking
+from hub.client import importing, multipart, waiting, walking
 
-DONE = (200, {"jobs": {"pending": 0, "failed": 0}})
-BUSY = (200, {"jobs": {"pending": 2, "failed": 0}})
+
+def status(pending=0, failed=0, files=2):
+    counts = dict.fromkeys(["percent", "sessions", "turns", "facts"], 40)
+    return 200, {
+        "jobs": {"pending": pending, "failed": failed},
+        "progress": {"files": files, "received": 2, "path": "lib/c", **counts},
+        "extraction": {"sessions": 40, "read": 3, "memories": 7, "paused_until": None},
+    }
+
+
+DONE, BUSY = status(), status(pending=2)
 HANG_UP = (0, None)
 
 
@@ -28,14 +37,20 @@ class Scripted(BaseHTTPRequestHandler):
         for part in email.message_from_bytes(head + body).get_payload():
             name = part.get_param("name", header="Content-Disposition")
             form.setdefault(name, []).append(part.get_payload(decode=True).decode())
+        if "paths" not in form:
+            self.server.options = form
+            return self.answer(201, {"id": "i1", "team": "acme", "files": []})
         self.server.forms.append(form)
+        self.server.before_answering()
         files = [{"path": path, **self.server.outcome} for path in form["paths"]]
         return self.answer(*(self.server.upload or (201, {"id": "i1", "files": files})))
 
     def do_GET(self):
         self.server.polled.append(self.path)
+        if not self.path.endswith("/status"):
+            return self.answer(200, {"files": [{"path": "lib/a", "result": "added"}]})
         statuses = self.server.statuses
-        self.answer(*(statuses.pop(0) if len(statuses) > 1 else statuses[0]))
+        return self.answer(*(statuses.pop(0) if len(statuses) > 1 else statuses[0]))
 
     def answer(self, status, body):
         if status:
@@ -52,13 +67,16 @@ class Scripted(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    with HTTPServer(("127.0.0.1", 0), Scripted) as server:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.limit, server.upload, server.outcome = 1_000_000, None, {"result": "added"}
         server.statuses, server.forms, server.polled = [DONE], [], []
         monkeypatch.setenv("HUB_URL", server.url)
         monkeypatch.setenv("HUB_KEY", "key")
-        monkeypatch.setattr(importing, "POLL_INTERVAL", 0)
+        server.before_answering = lambda: None
+        # An upload is followed only in the tests that ask for it, and nothing else waits.
+        monkeypatch.setattr(waiting, "POLL_INTERVAL", 60)
+        monkeypatch.setattr(waiting.time, "sleep", lambda _seconds: None)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
         server.shutdown()
@@ -90,11 +108,12 @@ def test_a_413_before_the_body_is_read_fails_only_the_large_file(server, lib, ru
     code, out, _ = run("--share", "--no-agents", "--name", "库")
     assert code == 1
     assert "failed     lib/b: Uploads are limited to 1 MB." in out
-    assert out.endswith("3 files: 2 added, 1 failed.\n")
-    options = {"share": ["true"], "open_to_agents": ["false"], "name": ["库"]}
+    assert "3 files: 2 added, 1 failed.\n" in out
+    options = {"share": "true", "open_to_agents": "false", "dry_run": "false", "name": "库"}
+    assert server.options == {name: [value] for name, value in options.items()} | {"more": ["true"]}
     assert server.forms == [
-        {**options, "paths": ["lib/a"], "files": ["first"]},
-        {**options, "paths": ["lib/c"], "files": ["last"], "import": ["i1"]},
+        {"paths": ["lib/a"], "files": ["first"], "import": ["i1"]},
+        {"paths": ["lib/c"], "files": ["last"], "import": ["i1"]},
     ]
 
 
@@ -129,19 +148,69 @@ def test_waiting_outlasts_a_restart(server, run):
     assert len(server.polled) == 4
 
 
-@pytest.mark.parametrize(
-    ("status", "message"),
-    [
-        (BUSY, "2 jobs pending; check that the hub's worker is running."),
-        ((200, {"jobs": {"pending": 0, "failed": 1}}), "1 background job failed"),
-    ],
-)
-def test_jobs_that_stall_or_fail(server, run, monkeypatch, status, message):
-    monkeypatch.setattr(importing, "STALL_TIMEOUT", 0)
-    server.statuses = [status]
+def test_a_failed_job_is_an_error(server, run):
+    server.statuses = [status(failed=1)]
     code, out, error = run()
-    assert (code, out.splitlines()[-1]) == (1, "2 files: 2 added.")
-    assert message in error
+    assert (code, out.count("2 files: 2 added.")) == (1, 1)
+    assert "1 background job failed" in error
+
+
+@pytest.mark.parametrize(("pending", "patience"), [(5000, 60), (2, 0)])
+def test_a_backlog_or_a_slow_model_is_not_waited_for(server, run, monkeypatch, pending, patience):
+    monkeypatch.setattr(waiting, "PATIENCE", patience)
+    server.statuses = [status(pending)]
+    code, out, _ = run()
+    assert (code, len(server.polled)) == (0, 1)
+    assert "Read for memories: 3 of 40 sessions. Memories found: 7." in out
+    assert f"{pending:,} jobs to go" in out
+    assert all(f"{server.url}/t/acme/{page}" in out for page in ("imports/i1", "review", "offers"))
+
+
+@pytest.fixture
+def slow(server, monkeypatch):
+    """The hub answers an upload only once this event is set."""
+    monkeypatch.setattr(waiting, "POLL_INTERVAL", 0.01)
+    answer = threading.Event()
+    server.before_answering, server.statuses = answer.wait, [status(files=1)]
+    yield answer
+    answer.set()
+
+
+def test_progress_shows_while_a_request_is_read(run, slow, monkeypatch):
+    lines = []
+
+    def note(_report, line):
+        lines.append(line)
+        if line.startswith("Read"):
+            slow.set()
+
+    monkeypatch.setattr(importing.Report, "progress", note)
+    monkeypatch.setattr(importing.Report, "summary", lambda report: report.error("Done."))
+    assert run()[0] == 0
+    assert "Read 1 of 2 files and 40% of the next: 40 sessions, 40 new turns; 40 facts" in lines
+
+
+def test_only_a_request_that_stands_still_is_given_up(run, slow, monkeypatch):
+    monkeypatch.setattr(waiting, "STALL_TIMEOUT", 0)
+    code, _, error = run()
+    assert code == 1
+    assert "has not moved" in error
+
+
+def test_the_results_are_fetched_after_a_proxy_gave_up(server, run):
+    server.upload, server.statuses = (504, "<html>"), [status(files=1), DONE]
+    code, out, _ = run()
+    assert (code, out.splitlines()[0]) == (0, "added      lib/a")
+
+
+def test_many_skipped_files_take_few_lines(server, lib, run):
+    for number in range(100):
+        (lib / f"{number}.png").touch()
+    server.outcome = {"result": "skipped", "detail": "No chat."}
+    assert run()[1].splitlines()[10:] == [
+        "skipped    92 more files: No chat.",
+        "102 files: 102 skipped.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -174,7 +243,7 @@ def test_names_and_warnings_cannot_drive_the_terminal(server, lib, run):
     server.outcome = {"result": "proposed", "proposal": "p1", "warnings": ["odd\u202e"]}
     _, out, _ = run()
     assert "proposed   lib/b\\x1b[2J\\n\n           warning: odd\\u202e\n" in out
-    assert out.endswith("3 files: 3 proposed. 1 proposal waiting for review.\n")
+    assert "3 files: 3 proposed. 1 proposal waiting for review.\n" in out
 
 
 def test_nothing_importable_is_an_error(server, run):

@@ -25,19 +25,13 @@ def _offset(message: Message) -> int:
     return int(offset.total_seconds() // 60) if offset else 0
 
 
-@transaction.atomic
-def append_turns(
-    actor: Actor, asset: Asset, external_id: str, events: Sequence[Event], **values: object
-) -> tuple[Session, list[Turn]]:
-    """Add what is new to a session, and set fields of it."""
-    require(actor, "publish", asset)
-    assert asset.purpose in (Asset.Purpose.PERSONAL, Asset.Purpose.IMPORTED)
-    sessions = Session.objects.select_for_update(no_key=True)
-    session, _created = sessions.get_or_create(asset=asset, external_id=mask(external_id))
-
+def new_turns(
+    session: Session, events: Sequence[Event]
+) -> tuple[list[Turn], list[tuple[int, Call | Result]]]:
+    """The turns that the session lacks, unsaved; and each call, with the number of turns before."""
     ids = [mask(event.id) for event in events]
     known = session.turns.exclude(external_id="").filter(external_id__in=ids)
-    seen = set(known.values_list("external_id", flat=True))
+    seen = set(known.values_list("external_id", flat=True) if session.turn_count else [])
     turns: list[Turn] = []
     calls: list[tuple[int, Call | Result]] = []
     for message_id, message in zip(ids, events, strict=True):
@@ -62,7 +56,19 @@ def append_turns(
             utc_offset=_offset(message),
         )
         turns.append(turn)
+    return turns, calls
 
+
+@transaction.atomic
+def append_turns(
+    actor: Actor, asset: Asset, external_id: str, events: Sequence[Event], **values: object
+) -> tuple[Session, list[Turn]]:
+    """Add what is new to a session, and set fields of it."""
+    require(actor, "publish", asset)
+    assert asset.purpose in (Asset.Purpose.PERSONAL, Asset.Purpose.IMPORTED)
+    sessions = Session.objects.select_for_update(no_key=True)
+    session, _created = sessions.get_or_create(asset=asset, external_id=mask(external_id))
+    turns, calls = new_turns(session, events)
     if session.title == PURGED:
         values.pop("title", None)
     for name, value in values.items():

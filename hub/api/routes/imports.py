@@ -1,12 +1,19 @@
+import json
+from collections.abc import Iterable
+
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.shapes.fields import Input, JobCountsOut, Output, optional
 from hub.db.queries import find
-from hub.importers.actions import import_files, job_counts, start_import
+from hub.errors import Invalid
+from hub.importers.actions import import_files, start_import
 from hub.importers.models import Import, ImportedFile
+from hub.importers.progress import status
 from hub.importers.received import received
+from hub.text.cleaning import clean
 
 
 class ImportIn(Input):
@@ -24,9 +31,26 @@ class ImportIn(Input):
     name = optional(200)
     share = serializers.BooleanField(default=False)
     open_to_agents = serializers.BooleanField(default=True)
+    dry_run = serializers.BooleanField(default=False, help_text="Only report what would be added")
+    repo = optional(500, "A remote URL, for the sessions that name none")
+    repos = optional(
+        1_000_000, "A JSON object from working directory to remote URL. It goes before `repo`"
+    )
+    user = optional(500, "Whose facts to take from a mem0 dump")
     more = serializers.BooleanField(
         default=False, help_text="Further requests follow. A wiki is shared with the last"
     )
+
+    def validate_repos(self, given: str) -> dict[str, str]:
+        try:
+            repos = json.loads(given or "{}")
+        except (ValueError, RecursionError):
+            repos = None
+        if not isinstance(repos, dict) or not all(
+            isinstance(remote, str) and len(remote) <= 500 for remote in repos.values()
+        ):
+            raise serializers.ValidationError(_("Give a JSON object from folder to remote URL."))
+        return {cwd: clean(remote) for cwd, remote in repos.items()}
 
     def get_fields(self) -> Data:  # `import` cannot be written as an attribute
         return super().get_fields() | {"import": optional(100, "Continue this import")}
@@ -36,45 +60,90 @@ class FileOut(Output):
     path = serializers.CharField()
     kind = serializers.CharField()
     result = serializers.ChoiceField(ImportedFile.Result.choices)
+    format = serializers.CharField(help_text="Of a chat file, such as `codex`")
+    sessions = serializers.IntegerField()
+    turns = serializers.IntegerField(help_text="New ones")
+    facts = serializers.IntegerField(help_text="New or changed ones")
     detail = serializers.CharField()
     warnings = serializers.ListField(child=serializers.CharField())
     asset = serializers.CharField(source="asset_id", allow_null=True)
     proposal = serializers.CharField(source="proposal_id", allow_null=True)
 
 
+class ReadingOut(Output):
+    state = serializers.ChoiceField(["reading", "finished", "interrupted"], source="run.state")
+    files = serializers.IntegerField(help_text="Those that have a result")
+    received = serializers.IntegerField(source="run.received", help_text="Files, ZIPs unpacked")
+    path = serializers.CharField(source="run.reading", help_text="The file that is being read")
+    percent = serializers.IntegerField(source="run.percent", help_text="Of that file")
+    sessions = serializers.IntegerField(source="run.sessions")
+    turns = serializers.IntegerField(source="run.turns", help_text="New ones")
+    facts = serializers.IntegerField(source="run.facts", help_text="New or changed ones")
+
+
+class ExtractionOut(Output):
+    sessions = serializers.IntegerField(help_text="Those that are to be read for memories")
+    read = serializers.IntegerField()
+    memories = serializers.IntegerField(help_text="Found so far")
+    paused_until = serializers.DateTimeField(
+        allow_null=True, help_text="While the model's rate limit or the team's budget holds it up"
+    )
+
+
 class ImportStatusOut(Output):
+    progress = ReadingOut()
+    extraction = ExtractionOut()
     jobs = JobCountsOut()
 
 
 class ImportOut(ImportStatusOut):
     id = serializers.CharField()
+    team = serializers.CharField(help_text="Its slug, as in the panel's addresses")
+    dry_run = serializers.BooleanField()
     files = FileOut(many=True)
+
+
+def _status(run: Import) -> Data:
+    now = status(run)
+    return {"progress": now, "extraction": now.extraction, "jobs": now.jobs}
+
+
+def _report(actor: Actor, run: Import, files: Iterable[ImportedFile]) -> Data:
+    named = {"id": run.pk, "team": actor.team.slug, "dry_run": run.dry_run}
+    return named | {"files": files} | _status(run)
+
+
+def take_upload(actor: Actor, data: Data) -> tuple[Import, list[ImportedFile]]:
+    """One request of an import. The options are those of its first."""
+    more, earlier, repos = data.pop("more"), data.pop("import", ""), data.pop("repos", {})
+    uploads = received(data.pop("files"), data.pop("paths", []), bool(more or earlier))
+    if not earlier:
+        run = start_import(actor, **data)
+    else:
+        run = find(Import.objects.restrict(actor), "import", pk=earlier)
+        if data["dry_run"] and not run.dry_run:
+            raise Invalid(_("This import did not start as a dry run."), "dry_run")
+    return run, import_files(actor, run, uploads, more, repos)
 
 
 @operation(body=ImportIn, returns=ImportOut, statuses=(201,), upload=True)
 def upload_files(actor: Actor, data: Data) -> Data:
-    """Import Claude Code sessions, skills or a wiki's pages, as files or ZIPs.
+    """Import conversations, mem0 facts, skills or a wiki's pages, as files or ZIPs.
 
-    Each file has its own result, and sending one again adds only what is new.
+    Each file has its own result, and sending one again adds only what is new. To watch a long
+    upload, first send `more` and no files, and read the status of that id while you send them.
     """
-    uploads = received(data.pop("files"), data.pop("paths", []))
-    more = data.pop("more")
-    if earlier := data.pop("import", ""):
-        run = find(Import.objects.restrict(actor), "import", pk=earlier)
-    else:
-        run = start_import(actor, **data)
-    files = import_files(actor, run, uploads, more)
-    return {"id": run.pk, "files": files, "jobs": job_counts(run)}
+    return _report(actor, *take_upload(actor, data))
 
 
 @operation(returns=ImportOut)
 def read_import(actor: Actor, data: Data, id: str) -> Data:
     """Read an import's report."""
     run = find(Import.objects.restrict(actor), pk=id)
-    return {"id": run.pk, "files": run.files.all(), "jobs": job_counts(run)}
+    return _report(actor, run, run.files.all())
 
 
 @operation(returns=ImportStatusOut)
 def read_import_status(actor: Actor, data: Data, id: str) -> Data:
-    """See whether an import has been embedded and extracted: then no job is pending."""
-    return {"jobs": job_counts(find(Import.objects.restrict(actor), pk=id))}
+    """See how far an import has been stored, and then extracted and embedded."""
+    return _status(find(Import.objects.restrict(actor), pk=id))

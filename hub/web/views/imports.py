@@ -1,15 +1,23 @@
-from django.db.models import Count, Min
-from django.http import HttpRequest, HttpResponse
+from django.conf import settings
+from django.db.models import Case, Count, Min, When
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
 from hub.accounts.actors import Actor
 from hub.addresses import base_url
-from hub.api.routes.imports import ImportIn
+from hub.api.routes.imports import ImportIn, take_upload
 from hub.db.queries import find
-from hub.importers.actions import import_files, job_counts, start_import
+from hub.importers.formats import FORMATS
 from hub.importers.models import Import, ImportedFile
-from hub.importers.received import received
+from hub.importers.progress import status
 from hub.web.pages import address, done, in_team, page, paged, read
+
+Result = ImportedFile.Result
+
+_LABELS = {format.name: format.label for format in FORMATS}
+_FAULTS_FIRST = Case(
+    When(result=Result.FAILED, then=0), When(result=Result.SKIPPED, then=2), default=1
+)
 
 
 @in_team("GET", "POST")
@@ -18,26 +26,32 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
         earlier = Import.objects.restrict(actor).annotate(
             count=Count("files"), first=Min("files__path")
         )
-        context = {"imports": earlier.order_by("-created_at")[:10], "url": base_url(request)}
-        return render(request, "imports/upload.html", context | {"kinds": Import.Kind.choices})
-    uploads = received(request.FILES.getlist("files"), request.POST.getlist("paths"))
-    options = read(ImportIn, request.POST, files=[], paths=[], kind=request.POST.get("kind", ""))
-    names = ("kind", "name", "share", "open_to_agents")
-    run = start_import(actor, **{name: options[name] for name in names if name in options})
-    import_files(actor, run, uploads)
-    return done(request, "", address(actor, "import-report", run.pk))
+        context = {
+            "imports": earlier.order_by("-created_at")[:10],
+            "url": base_url(request),
+            "kinds": Import.Kind.choices,
+            "limit": settings.HUB_MAX_UPLOAD,
+        }
+        return render(request, "imports/upload.html", context)
+    data = read(ImportIn, request.POST, files=[], paths=[], kind=request.POST.get("kind", ""))
+    data |= {"files": request.FILES.getlist("files"), "paths": request.POST.getlist("paths")}
+    run, _files = take_upload(actor, data)
+    report = address(actor, "import-report", run.pk)
+    if request.headers.get("Accept") == "application/json":  # import.js, which has more to send
+        return JsonResponse({"id": run.pk, "report": report})
+    return done(request, "", report)
 
 
 @page
 def report(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     run = find(Import.objects.restrict(actor), pk=id)
     counts = dict(run.files.order_by().values_list("result").annotate(Count("pk")))
+    rows = paged(request, run.files.order_by(_FAULTS_FIRST, "path", "pk"))
     context = {
         "run": run,
-        "rows": paged(request, run.files.all()),
-        "totals": [
-            (r, label, counts[r]) for r, label in ImportedFile.Result.choices if r in counts
-        ],
-        "jobs": job_counts(run),
+        "rows": rows,
+        "files": [(file, _LABELS.get(file.format)) for file in rows],
+        "totals": [(r, label, counts[r]) for r, label in Result.choices if r in counts],
+        "status": status(run),
     }
     return render(request, "imports/report.html", context)

@@ -1,0 +1,114 @@
+"use strict";
+// Sends the chosen files in several requests, and shows how far the hub has read them.
+
+(() => {
+  const BATCH_FILES = 200;
+  const BATCH_BYTES = 16 * 1024 * 1024;
+  const LITTER = /(^|\/)(__macosx|\.ds_store|\.git|thumbs\.db|desktop\.ini|\._[^/]*)(\/|$)/i;
+
+  const form = document.getElementById("import");
+  const watch = document.getElementById("watch");
+  const sent = watch.querySelector("progress");
+
+  const pathOf = (file) => file.webkitRelativePath || file.name;
+  const isPage = (file) => /\.(md|markdown|txt)$/i.test(file.name);
+  const isManifest = (file) => file.name.toLowerCase() === "skill.md";
+  const folderOf = (path) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
+  const sizeOf = (files) => files.reduce((sum, file) => sum + file.size, 0);
+
+  // As the hub would judge it, which sees only one batch at a time.
+  function isWiki(files) {
+    const shown = files.filter((file) => !pathOf(file).includes("/.") || isPage(file));
+    return shown.length > 1 && shown.every(isPage) && !files.some(isManifest);
+  }
+
+  // Files that must travel in one request: a skill's folder, or else a single file.
+  function units(files) {
+    const skills = new Set(files.filter(isManifest).map((file) => folderOf(pathOf(file))));
+    const grouped = new Map();
+    for (const file of files) {
+      let folder = folderOf(pathOf(file));
+      while (folder && !skills.has(folder)) folder = folderOf(folder);
+      const owner = skills.has(folder) ? folder : file;
+      if (!grouped.has(owner)) grouped.set(owner, []);
+      grouped.get(owner).push(file);
+    }
+    return [...grouped.values()];
+  }
+
+  function batches(all) {
+    const most = Math.min(BATCH_BYTES, form.dataset.limit / 2);
+    const made = [];
+    for (const unit of all) {
+      const last = made.at(-1);
+      const fits = last?.length + unit.length <= BATCH_FILES && sizeOf(last) + sizeOf(unit) <= most;
+      if (fits) last.push(...unit);
+      else made.push([...unit]);
+    }
+    return made;
+  }
+
+  function post(fields, files = [], before = 0) {
+    const body = new FormData();
+    for (const [name, value] of Object.entries(fields)) body.append(name, value);
+    for (const file of files) {
+      body.append("files", file, "file");
+      body.append("paths", pathOf(file));
+    }
+    return new Promise((resolve, reject) => {
+      const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
+      request.open("POST", form.action);
+      request.setRequestHeader("Accept", "application/json");
+      request.setRequestHeader("HX-Request", "true"); // so that a refusal comes as JSON
+      request.upload.onprogress = ({ loaded, total }) => {
+        sent.value = before + (sizeOf(files) * loaded) / total;
+      };
+      request.onerror = () => reject(document.getElementById("toasts").dataset.unreachable);
+      request.onload = () => {
+        const { response, status, statusText } = request;
+        if (response?.id) resolve(response);
+        else reject(response?.error?.message ?? `${status} ${statusText}`);
+      };
+      request.send(body);
+    });
+  }
+
+  async function send(files, options) {
+    const all = units(files);
+    const large = all.find((unit) => sizeOf(unit) > form.dataset.limit);
+    if (large) throw `${pathOf(large[0])}: ${form.dataset.tooLarge}`;
+    if (!options.kind && isWiki(files)) options.kind = "wiki";
+    const { id, report } = await post({ ...options, more: true });
+    watch.hidden = false;
+    sent.max = sizeOf(files) || 1;
+    watch.scrollIntoView({ block: "nearest" });
+    // What this brings keeps itself up to date.
+    await htmx.ajax("GET", report, { target: "#progress", select: "#progress", swap: "outerHTML" });
+    const { csrfmiddlewaretoken } = options;
+    const parts = batches(all);
+    let before = 0;
+    for (const part of parts) {
+      await post({ csrfmiddlewaretoken, import: id, more: part !== parts.at(-1) }, part, before);
+      before += sizeOf(part);
+    }
+    return report;
+  }
+
+  const stay = (event) => event.preventDefault();
+
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    const inputs = [...form.querySelectorAll("input[type=file]")];
+    const files = inputs.flatMap((input) => [...input.files]).filter((f) => !LITTER.test(pathOf(f)));
+    if (!files.length) return toast(form.dataset.empty, "bad");
+    files.sort((a, b) => (pathOf(a) < pathOf(b) ? -1 : 1));
+    const { files: _, ...options } = Object.fromEntries(new FormData(form));
+    form.ariaBusy = "true";
+    addEventListener("beforeunload", stay);
+    const report = await send(files, options).catch((reason) => toast(reason, "bad"));
+    removeEventListener("beforeunload", stay);
+    form.ariaBusy = null;
+    if (report) location.assign(report);
+  });
+})();
