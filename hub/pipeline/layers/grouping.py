@@ -64,7 +64,7 @@ def _shelf(asset: Asset, repo: str, terms: set[str]) -> _Shelf:
     live = Revision.objects.live().filter(
         entry__backlinks__source__in=[one.pk for one in scenarios], entry__backlinks__kind=CITES
     )
-    sizes = dict(live.values_list("entry__backlinks__source").annotate(Count("*")))
+    sizes = dict(live.values_list("entry__backlinks__source").annotate(n=Count("*")))
     # A withdrawn one keeps its name and its atoms, and takes no more.
     sizes |= {one.pk: MAX_ATOMS for one in scenarios if one.entry.withdrawn_at}
     return _Shelf(asset, repo, scenarios, sizes)
