@@ -3,7 +3,7 @@ from django.db.models import Q
 
 from assets.access import PRIVATE, TEAM, granted_to_group
 from assets.actions.permissions import find_asset
-from assets.actions.tasks import admit, require_binder
+from assets.actions.tasks import admit, require_binder, require_team_task
 from assets.actions.versions import check_version
 from assets.models import Asset, Binding, Task
 from hub.accounts.actions.agents import require_manager
@@ -42,6 +42,7 @@ def bind(
     if version is not None:
         check_version(actor, asset, version)
     if isinstance(holder, Task):
+        require_team_task(holder)
         admit(holder, asset)
     values = {"mode": mode, "priority": priority, "version": version}
     binding, _created = holder.bindings.update_or_create(asset=asset, defaults=values)

@@ -44,6 +44,7 @@ class Task(models.Model):
     handover_at = models.DateTimeField(null=True)
 
     objects = TaskQuerySet.as_manager()
+    ending: str | None = None  # of the reader's latest stretch, where a query has added it
 
     class Meta:
         verbose_name = _("task")
@@ -57,6 +58,16 @@ class Task(models.Model):
     @property
     def found(self) -> bool:
         return self.found_in_id is not None
+
+    @property
+    def finished(self) -> bool:
+        return self.state == self.State.FINISHED
+
+    @property
+    def ending_label(self) -> str:
+        """Unless a person has finished or reopened it since."""
+        agrees = self.finished == (self.ending == Stretch.Ending.CHECKED)
+        return str(Stretch.Ending(self.ending).label) if self.ending and agrees else ""
 
 
 class Baseline(models.Model):

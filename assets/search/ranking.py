@@ -4,6 +4,7 @@ Access and scope apply before every LIMIT: a hidden row can neither be returned 
 permitted one. The statements leave the planner no choices, so that one plan serves every query.
 """
 
+from collections.abc import Collection
 from typing import Any
 
 from psycopg import sql
@@ -54,13 +55,14 @@ _BEST = f"""
         SELECT * FROM (
             SELECT DISTINCT ON (revision_id, turn_id) *, {SCORE} AS score
             FROM ({{signals}} OFFSET 0) signals
-            WHERE keyword > 0 OR (keyword = 0 AND cosine IS NOT NULL)
+            WHERE {{matching}}
             ORDER BY revision_id, turn_id, score DESC
         ) scored
         ORDER BY score DESC, id DESC OFFSET 0
     ) best, {{checked}}
     ORDER BY score DESC, best.id DESC LIMIT %(limit)s
 """
+_MATCHING = "keyword > 0 OR (keyword = 0 AND cosine IS NOT NULL)"
 _JUDGED = "({0}.kind <> 'skill' OR {0}.position = 0 OR %(whole_skills)s)"
 _VECTORS = f"""
     SELECT v.passage_id, {COSINE} AS cosine FROM assets_vector v
@@ -78,6 +80,10 @@ _OF_ALL = f"""
 _OF_CANDIDATES = f"""
     SELECT {SIGNALS}, {OWN_COSINE} AS cosine
     FROM assets_passage p WHERE p.id = ANY(ARRAY({{candidates}}))
+"""
+_OF_REVISIONS = f"""
+    SELECT p.id FROM assets_passage p WHERE p.revision_id = ANY(%(revisions)s::bigint[])
+        AND {IN_POOL.format("p")} AND {_JUDGED.format("p")}
 """
 _FIRST_CHECKED = f"""(
     SELECT ranked.id FROM ({{ranked}} OFFSET 0) ranked, {{checked}}
@@ -125,7 +131,7 @@ def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -
 
     def best_of(signals: str, **more: object) -> list[Match]:
         checked = CHECKED.format(check=pool.check, id="best.id")
-        statement = _BEST.format(signals=signals, checked=checked)
+        statement = _BEST.format(signals=signals, matching=_MATCHING, checked=checked)
         return [_match(row) for row in select(pool, statement, params | more)]
 
     [(size, everything)] = select(pool, _SIZE, {"exact": EXACT_UP_TO})
@@ -160,3 +166,18 @@ def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -
 def rank(pool: Pool, question: Question, weights: Weights, limit: int) -> list[Match]:
     with fixed_plans():
         return best_matches(pool, question, weights, limit)
+
+
+def rank_among(
+    pool: Pool, question: Question, weights: Weights, revisions: Collection[int]
+) -> list[Match]:
+    """All of these revisions that are in the pool, however little they match."""
+    statement = _BEST.format(
+        signals=_OF_CANDIDATES.format(candidates=_OF_REVISIONS),
+        matching="true",
+        checked=CHECKED.format(check=pool.check, id="best.id"),
+    )
+    params = question.params | weights.params()
+    params |= {"revisions": list(revisions), "limit": len(revisions)}
+    with fixed_plans():
+        return [_match(row) for row in select(pool, statement, params)]

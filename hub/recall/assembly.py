@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from assets.models import Binding
+from assets.models import Binding, Task
 from assets.search.pools import Query
 from assets.search.scoring import Match
 from hub.accounts.actors import Actor
@@ -17,6 +17,7 @@ from hub.recall.requests import RecallRequest
 class Assembly:
     actor: Actor
     request: RecallRequest
+    task: Task | None
     query: Query  # the request as a search, with the task's scope and the pins
     bindings: list[Binding]
     received: Received

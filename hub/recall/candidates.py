@@ -1,6 +1,7 @@
 """Rank what may enter a pack, and decide what does. When in doubt, nothing."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from statistics import fmean
 from typing import NamedTuple
@@ -11,16 +12,17 @@ from assets.models import Binding, Entry, Revision
 from assets.search.feedback import with_feedback
 from assets.search.pools import ENTRY_KINDS, Query, visible_pool
 from assets.search.questions import Question, read_question
-from assets.search.ranking import rank
+from assets.search.ranking import rank, rank_among
 from assets.search.scoring import Match, Weights
 from hub.decisions.deciding import Candidate, decide, is_remote
 from hub.decisions.models import Decision
 from hub.recall.assembly import Assembly
 from hub.recall.items import Item
+from hub.recall.linked_tasks import favoured, learnt_in_linked_tasks
 from hub.recall.models import Part, Reason
 from hub.text.prompts import topics_of
 
-CONSIDERED, FOR_A_TOPIC = 30, 3
+CONSIDERED, FOR_A_TOPIC, FROM_LINKS = 30, 3, 10
 # For matching every word. Unlike raw BM25, it means the same in a library of any size.
 KEYWORDS, FEWEST_WORDS = 0.3, 2
 IDENTIFIER, DATE, ON_DEMAND = 0.3, 0.1, 0.1
@@ -43,22 +45,33 @@ def _merit(match: Match) -> float:
     return match.score + match.spared
 
 
-def _ranked(assembly: Assembly, query: Query, question: Question, limit: int) -> list[Match]:
+def _own_merit(match: Match) -> float:
+    """What sets a bar for others. A link lets its memories in, and pushes none out."""
+    return _merit(match) - match.parts.get(Part.TASK_LINK, 0)
+
+
+def _ranked(
+    assembly: Assembly, query: Query, question: Question, limit: int, learnt: Mapping[int, bool]
+) -> list[Match]:
     all_words = max(question.attainable, FEWEST_WORDS * question.terms.rarest)
     question = replace(question, attainable=all_words)
     weights = Weights(KEYWORDS / all_words, IDENTIFIER, DATE)
-    matches = rank(visible_pool(assembly.actor, query), question, weights, limit)
-    favoured = {one.asset_id for one in assembly.bindings if one.mode == Binding.Mode.ON_DEMAND}
+    pool = visible_pool(assembly.actor, query)
+    matches = [one for one in rank(pool, question, weights, limit) if one.revision_id not in learnt]
+    if learnt:
+        linked = favoured(rank_among(pool, question, weights, learnt), learnt)
+        matches += sorted(linked, key=lambda one: -one.score)[:FROM_LINKS]
+    on_demand = {one.asset_id for one in assembly.bindings if one.mode == Binding.Mode.ON_DEMAND}
     return [
         replace(match, parts=match.parts | {Part.BINDING.value: ON_DEMAND})
-        if match.asset_id in favoured
+        if match.asset_id in on_demand
         else match
         for match in with_feedback(matches, assembly.actor.team.pk, assembly.request.query)
     ]
 
 
 def _skill_bar(matches: list[Match]) -> float:
-    merits = sorted((_merit(one) for one in matches if one.kind == Entry.Kind.SKILL), reverse=True)
+    merits = sorted((_own_merit(m) for m in matches if m.kind == Entry.Kind.SKILL), reverse=True)
     crowd = merits[CROWD]
     crowd += [min([USUAL_CROWD, *crowd])] * (CROWD.stop - CROWD.start - len(crowd))
     lowest, highest = SKILL_RANGE
@@ -77,8 +90,11 @@ class _Judged(NamedTuple):
 
 
 def _against(matches: list[Match], bars: dict[str, float]) -> list[_Judged]:
-    best = max((_merit(one) - one.parts.get(Part.IDENTIFIER, 0) for one in matches), default=0)
-    return [_Judged(match, bars[match.kind], SHARE_OF_BEST * best) for match in matches]
+    best = max((_own_merit(one) - one.parts.get(Part.IDENTIFIER, 0) for one in matches), default=0)
+    return [
+        _Judged(one, bars[one.kind], 0 if Part.TASK_LINK in one.parts else SHARE_OF_BEST * best)
+        for one in matches
+    ]
 
 
 def _judged(assembly: Assembly) -> list[_Judged]:
@@ -87,14 +103,14 @@ def _judged(assembly: Assembly) -> list[_Judged]:
     if not query.text:
         return []
     question = read_question(team, query.text, query.as_of)
-    ranked = _ranked(assembly, query, question, CONSIDERED)
+    ranked = _ranked(assembly, query, question, CONSIDERED, learnt_in_linked_tasks(assembly))
     bars = dict.fromkeys(ENTRY_KINDS, THRESHOLD)
     bars |= dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
     judged = _against(ranked, bars | {"skill": _skill_bar(ranked)})
     for topic in topics_of(query.text):
         # A model that has just failed is not waited for again.
         question = read_question(team, topic, query.as_of, use_vectors=question.model_answers)
-        ranked = _ranked(assembly, replace(query, kinds=["atom"]), question, FOR_A_TOPIC)
+        ranked = _ranked(assembly, replace(query, kinds=["atom"]), question, FOR_A_TOPIC, {})
         judged += _against(ranked, {"atom": TOPIC_THRESHOLD})
     surest = {one.match.entry_id: one for one in sorted(judged, key=lambda one: one.confidence)}
     worthy = [one for one in surest.values() if _merit(one.match) >= WORTH_A_LOOK]

@@ -55,7 +55,7 @@ def _start(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
     notices = [f"{one}, which this session received, has been withdrawn." for one in received.gone]
     if kept:
         notices.append(f"Newer versions of {len(kept)} of its assets wait for a task refresh.")
-    return Assembly(actor, request, query, bindings, received, notices)
+    return Assembly(actor, request, task, query, bindings, received, notices)
 
 
 def _store(pack: Pack, items: list[Item], decision: Decision | None) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from assets.actions.permissions import lock_assets
 from assets.kinds.chat.sessions import PURGED
@@ -14,9 +14,11 @@ from hub.pipeline.tasks.scheduling import schedule_tasks
 from reviews.models import Proposal
 
 
-def drop_unapproved_skills(stretches: QuerySet[Stretch]) -> None:
+def drop_unapproved_skills(stretches: QuerySet[Stretch], rejected_too: bool = True) -> None:
     """With their proposals, and the assets made for them. What a person approved is theirs."""
     drafts = Revision.objects.filter(pk__in=stretches.values("skill"), added_in=None)
+    if not rejected_too:  # they keep the same from being proposed again
+        drafts = drafts.filter(changes__proposal__state=Proposal.State.PENDING)
     held = list(drafts.values_list("pk", "asset", "asset__team"))
     if not held:
         return
@@ -60,8 +62,8 @@ def forget_atoms(entries: Collection[Entry]) -> None:
     stretches = Stretch.objects.filter(pk__in=list(touched.values_list("pk", flat=True)))
     drop_unapproved_skills(stretches)
     Anchor.objects.filter(stretch__in=stretches).delete()
-    found = Task.objects.filter(stretches__in=stretches, found_in__isnull=False)
+    found = Task.objects.filter(stretches__in=stretches, found_in=F("stretches__session"))
     found.update(name=PURGED, goal="")
-    stretches.update(notes={}, proof="", erased=True)
+    stretches.update(notes={}, proof="", erased=True, steps_weighed=0)
     for session in Session.objects.filter(pk__in=stretches.values("session")):
         schedule_tasks(session)

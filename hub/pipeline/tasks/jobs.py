@@ -1,19 +1,98 @@
+"""The jobs that split a session into tasks, and propose a skill from one."""
+
 from assets.models import Session
 from assets.models.tasks import Stretch
+from hub.accounts.models import Membership
 from hub.jobs.models import Job
 from hub.jobs.runner import Commit
+from hub.llm.asking import has_model
+from hub.pipeline.tasks.erasing import drop_found_tasks, drop_unapproved_skills
+from hub.pipeline.tasks.procedures import procedure_of, steps_of
+from hub.pipeline.tasks.reading import Reading, read_by_model
 from hub.pipeline.tasks.scheduling import schedule_tasks
+from hub.pipeline.tasks.skills import likely_skills, propose
+from hub.pipeline.tasks.splitting import starts_by_rule
+from hub.pipeline.tasks.stretches import Described, describe
+from hub.pipeline.tasks.work import Work
 
-__all__ = ["find_tasks", "schedule_tasks"]
+TURNS_A_JOB = 1000
+
+
+def _nothing() -> None:
+    pass
+
+
+def _state(session: Session) -> object:
+    """What a job's reading rests on. Another job, a capture or a purge may change it."""
+    return session.task_id, list(session.stretches.values_list("pk", "end", "erased"))
+
+
+def _read(job: Job, session: Session, stretches: list[Stretch]) -> list[Described]:
+    last = (
+        stretches[-1] if stretches else Stretch(session=session, task=session.task, start=0, end=0)
+    )
+    since, known = last.end, list(dict.fromkeys(one.task for one in [*stretches, last] if one.task))
+    work = Work.load(session, last.start, min(session.turn_count, since + TURNS_A_JOB))
+    if since == work.end:  # only results of calls may have come
+        reading = Reading(work.end, [])
+    elif has_model(job.team_id):
+        reading = read_by_model(job, work, since, last.task, known)
+    else:
+        starts = [] if session.task_id else starts_by_rule(work, since, last.task, known)
+        reading = Reading(work.end, starts)
+    erased = [one for one in stretches[:-1] if one.erased]
+    again = [Described(one, Work.load(session, one.start, one.end), []) for one in erased]
+    return again + describe(last, work, reading)
+
+
+def _regroup(session: Session) -> None:
+    """Its caller has named a task, to which all of it now belongs."""
+    drop_unapproved_skills(session.stretches.all(), rejected_too=False)
+    session.stretches.all().delete()
+    drop_found_tasks(session.found_tasks.filter(stretches=None, sessions=None))
 
 
 def find_tasks(job: Job) -> Commit:
+    sessions = Session.objects.filter(pk=job.arguments["session"], turn_count__gt=0)
+    if (session := sessions.select_related("asset", "task").first()) is None:
+        return _nothing
+    before, stretches = _state(session), list(session.stretches.select_related("task"))
+    renamed = session.task_id and any(one.task_id != session.task_id for one in stretches)
+    described = _read(job, session, [] if renamed else stretches)
+
     def commit() -> None:
-        session = Session.objects.filter(pk=job.arguments["session"]).exclude(task=None).first()
-        if session and (first := session.turns.order_by("position").first()):
-            began = first.occurred_at or first.recorded_at
-            values = {"task": session.task, "end": session.turn_count, "first_turn": first}
-            times = {"began_at": began, "ended_at": session.updated_at}
-            Stretch.objects.update_or_create(session=session, start=0, defaults=values | times)
+        if (now := sessions.select_for_update(no_key=True).first()) is None:
+            return
+        if _state(now) != before:
+            schedule_tasks(session)
+            return
+        if renamed:
+            _regroup(session)
+        for one in described:
+            one.store()
+        if described[-1].stretch.end < now.turn_count:
+            schedule_tasks(session)
+
+    return commit
+
+
+def propose_skill(job: Job) -> Commit:
+    due = Stretch.objects.filter(
+        pk=job.arguments["stretch"], ending=Stretch.Ending.CHECKED, skill=None, erased=False
+    )
+    stretch = due.select_related("session__asset__agent").first()
+    members = Membership.objects.filter(team=job.team_id, user=job.user_id)
+    if stretch is None or (member := members.select_related("team", "user").first()) is None:
+        return _nothing
+    work = Work.load(stretch.session, stretch.start, stretch.end)
+    if (steps := len(steps_of(work))) <= stretch.steps_weighed:
+        return _nothing
+    procedure = procedure_of(job, work, stretch, lambda: likely_skills(member, work))
+
+    def commit() -> None:
+        # A purge or a deletion in the meantime leaves nothing due.
+        unweighed = due.filter(steps_weighed__lt=steps)
+        if unweighed.update(steps_weighed=steps) and procedure and members.exists():
+            due.update(skill=propose(member, work, procedure))
 
     return commit

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
@@ -7,8 +9,9 @@ from assets.actions import bindings, tasks
 from assets.actions.permissions import find_asset
 from assets.models import Task
 from hub.accounts.actors import Actor
-from hub.api.routes.tasks import TaskChangeIn, TaskFilterIn, TaskIn
-from hub.recall.models import Pack
+from hub.api.shapes.tasks import HandoverIn, TaskChangeIn, TaskFilterIn, TaskIn
+from hub.pipeline.tasks.handover import progress_of
+from hub.recall.task_packs import recent_packs
 from hub.web.bindings import bind_chosen, binding_context
 from hub.web.pages import action, address, done, in_team, page, paged, read
 
@@ -21,7 +24,7 @@ def task_list(request: HttpRequest, actor: Actor) -> HttpResponse:
         task = tasks.create_task(actor, **read(TaskIn, request.POST))
         return done(request, _("Created."), address(actor, "task", task.pk))
     filters = read(TaskFilterIn, request.GET)
-    rows = paged(request, tasks.find_tasks(actor, **filters))
+    rows = paged(request, tasks.find_tasks(actor, **{"origin": "all"} | filters))
     context = {"rows": rows, "filters": filters, "states": Task.State.choices}
     return render(request, "tasks/list.html", context)
 
@@ -29,14 +32,21 @@ def task_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 @page
 def task(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     found = tasks.find_task(actor, id)
-    packs = Pack.objects.restrict(actor).filter(task=found, playground=False).defer("left_out")
-    context = binding_context(request, actor, found) | {
+    progress = progress_of(actor, found)
+    unsplit = found.sessions.restrict(actor).exclude(stretches__task=found)
+    context: dict[str, Any] = {
         "task": found,
-        "may_manage": tasks.may_bind(actor, found),
-        "rows": paged(request, tasks.moved_on(actor, found).order_by("-updated_at", "pk"), RECENT),
-        "sessions": found.sessions.restrict(actor).order_by("-updated_at")[:RECENT],
-        "packs": packs.select_related("agent").order_by("-created_at")[:RECENT],
+        "progress": progress,
+        "sessions": unsplit.order_by("-updated_at")[:RECENT],
+        "packs": recent_packs(actor, found, progress.stretches),
     }
+    if not found.found:
+        moved = tasks.moved_on(actor, found).order_by("-updated_at", "pk")
+        context |= binding_context(request, actor, found)
+        context |= {
+            "may_manage": tasks.may_bind(actor, found),
+            "rows": paged(request, moved, RECENT),
+        }
     return render(request, "tasks/task.html", context)
 
 
@@ -44,6 +54,12 @@ def task(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 def change(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     tasks.update_task(actor, tasks.find_task(actor, id), **read(TaskChangeIn, request.POST))
     return done(request, _("Saved."), address(actor, "task", id))
+
+
+@action
+def hand_over(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    tasks.hand_over(actor, tasks.find_task(actor, id), **read(HandoverIn, request.POST))
+    return done(request, _("The team can read the hand-over."), address(actor, "task", id))
 
 
 @action
@@ -69,6 +85,7 @@ urlpatterns = [
     path("tasks", task_list, name="tasks"),
     path("tasks/<id>", task, name="task"),
     path("tasks/<id>/change", change, name="task-change"),
+    path("tasks/<id>/handover", hand_over, name="task-handover"),
     path("tasks/<id>/refresh", refresh, name="task-refresh"),
     path("tasks/<id>/bind", bind, name="task-bind"),
     path("tasks/<id>/unbind", unbind, name="task-unbind"),

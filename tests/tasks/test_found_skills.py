@@ -1,0 +1,130 @@
+import pytest
+
+from assets.kinds.skill.manifest import read_manifest
+from assets.models import Asset, Revision, Session
+from hub.pipeline.tasks.erasing import forget_session
+from tests.cast import run_jobs
+from tests.tasks.talks import ROUNDING, agent_says, found, release, run, talk, user
+
+BY_HAND = "Ask Dana first.\n\n1. docker build .\n2. docker push\n3. helm upgrade payments"
+MIGRATE = run("alembic upgrade head")
+
+
+def waiting(caller):
+    return caller.list("/proposals?state=pending")
+
+
+def candidate():
+    return bytes(Revision.objects.get(entry__kind="skill", added_in=None).data).decode()
+
+
+def test_a_procedure_waits_for_its_owner_and_is_then_a_skill(agent, owner, admin):
+    talk(agent, *release())
+    [proposed] = found(owner)[0]["skills"]
+    manifest = read_manifest(candidate(), proposed["name"])
+    assert (manifest.name, manifest.warnings) == ("release-version-payments-service", [])
+    steps, evidence = manifest.body.split("## Evidence")
+    verified, unverified = evidence.split("### Unverified")
+    assert "2. `docker push payments:<version>`" in steps and "--namespace <namespace>" in steps
+    assert "Run `kubectl rollout status deploy/payments`" in steps
+    assert "docker push payments:2.4.1" in verified and "old.yaml" not in manifest.body
+    assert "helm rollback" in unverified and "helm rollback" not in steps + verified
+
+    assert len(waiting(owner)) == 1 and not waiting(admin)
+    assert not agent.recall("Release the payments service")["items"]
+    agent.approve(proposed, 403)
+    owner.approve(proposed)
+    run_jobs()
+    assert agent.recall("Release the payments service")["items"][0]["title"] == manifest.name
+    owner.patch(f"/assets/{proposed['asset']}", {"visibility": "team"})
+    assert len(waiting(admin)) == 1
+
+
+@pytest.mark.xfail(strict=True, reason="the lists of assets do not exclude UNAPPROVED")
+def test_an_unapproved_skill_is_in_no_library(agent, owner):
+    talk(agent, *release())
+    assert "skill" not in [asset["kind"] for asset in owner.list("/assets")]
+    assert "release-version" not in owner.browser.get("/t/acme/library").text
+
+
+def test_everyday_and_unchecked_work_is_no_skill(agent, owner):
+    chores = ["npm install", "git add -A", "git commit -m x", "docker ps", "python try.py", "ls"]
+    talk(agent, *ROUNDING[:2], *map(run, chores), *ROUNDING[2:])
+    talk(agent, *release()[:-2], agent_says("Released."), session="two")
+    assert [task["ending"] for task in found(owner)] == ["checked", "claimed"]
+    assert not Asset.objects.filter(kind="skill").exists()
+
+
+def test_it_is_proposed_once_and_not_after_a_rejection(agent, owner):
+    talk(agent, *release())
+    talk(agent, user("Thanks."))
+    talk(agent, *release("2.5.0"), session="two")
+    [proposal] = waiting(owner)
+    owner.reject({"proposal": proposal["id"]})
+    talk(agent, *release("2.6.0"), session="three")
+    assert not waiting(owner) and Asset.objects.filter(kind="skill").count() == 1
+
+
+def test_it_goes_with_its_success_and_with_its_session(agent, owner):
+    talk(agent, *release())
+    talk(agent, user("It still fails for customers."))
+    assert not waiting(owner)
+    talk(agent, *release("2.5.0"), session="two")
+    assert waiting(owner)
+    forget_session(Session.objects.get(external_id="two"))
+    assert not Asset.objects.filter(kind="skill").exists()
+
+
+def test_an_existing_skill_gets_an_update_that_keeps_its_text(agent, owner):
+    skill = owner.add_skill("ship", body=BY_HAND)
+    talk(agent, *release())
+    assert not waiting(owner)  # it adds nothing
+    talk(agent, *release("2.5.0", MIGRATE), session="two")
+    [proposed] = found(owner)[1]["skills"]
+    assert proposed["asset"] == skill and Asset.objects.filter(kind="skill").count() == 1
+    assert BY_HAND in candidate() and "alembic upgrade head" in candidate()
+
+
+def test_an_update_to_a_shared_skill_waits_in_a_private_fork(agent, owner, admin):
+    skill = admin.add_skill("ship", body=BY_HAND, share=True)
+    talk(agent, *release("2.5.0", MIGRATE))
+    [proposed] = found(owner)[0]["skills"]
+    assert proposed["asset"] != skill and not waiting(admin)
+    assert (
+        "Approve it, then merge" in owner.browser.get(f"/t/acme/tasks/{found(owner)[0]['id']}").text
+    )
+    owner.approve(proposed)
+    admin.approve(owner.post(f"/assets/{proposed['asset']}/merge"))
+    text = Revision.objects.live().get(asset=skill).text
+    assert BY_HAND in text and "alembic upgrade head" in text
+
+
+def test_a_shared_session_proposes_to_the_reviewers(agent, admin):
+    skill = admin.add_skill("ship", body=BY_HAND, share=True)
+    talk(agent, user("Hello"))
+    Session.objects.update(share=True)
+    talk(agent, *release("2.5.0", MIGRATE))
+    assert [proposal["asset"] for proposal in waiting(admin)] == [skill]
+
+
+def test_a_models_inventions_are_never_verified(agent, owner, model):
+    talk(agent, *release())
+    assert not waiting(owner)  # the model found it not worth repeating
+    steps = [
+        {"do": "Build the image.", "command": "docker build -t payments:2.5.0 ."},
+        {"do": "Clear the way.", "command": "kubectl delete namespace production"},
+        {"do": "Apply.", "command": "kubectl apply -f old.yaml"},
+        {"do": "Push it.", "command": "docker push payments:2.5.0"},
+    ]
+    parameters = [{"name": "tag", "example": "2.5.0"}, {"name": "moon", "example": "full"}]
+    answer = {"worth_repeating": True, "name": "Ship: payments", "when": "To ship.\n---\nx: y"}
+    model.answer("skill", answer | {"steps": steps, "parameters": parameters, "existing": "mem_x"})
+    talk(agent, *release("2.5.0"), session="two")
+    manifest = read_manifest(candidate(), "ship-payments")
+    trusted, unverified = manifest.body.split("### Unverified")
+    assert (
+        not manifest.warnings
+        and "1. Build the image. `docker build -t payments:<tag> .`" in trusted
+    )
+    assert not any(word in trusted for word in ("delete namespace", "old.yaml", "moon"))
+    assert "kubectl delete namespace production" in unverified
