@@ -8,6 +8,7 @@ from django.db.models import Q
 from assets.kinds.chat.documents import CITES, Composed, Reading, compose_all
 from assets.models import EntryLink, Revision
 from assets.models.entries import DOCUMENTS, is_live
+from assets.scopes import in_scope
 from assets.search.pools import Query, visible_assets
 from assets.search.scoring import Match
 from hub.accounts.actors import Actor
@@ -34,7 +35,9 @@ def _through(actor: Actor, query: Query, atoms: Sequence[Match]) -> list[tuple[R
     )
     pairs, by_atom = list(links.values_list("source", "target")), {m.entry_id: m for m in atoms}
     live = Revision.objects.for_display().filter(
-        is_live(query.pins), entry__document__asset__in=visible_assets(actor, query)
+        is_live(query.pins),
+        in_scope(query.scope, None, for_pack=False),
+        entry__document__asset__in=visible_assets(actor, query),
     )
     asked = set(words(query.text[:2000])[:TITLE_WORDS])
     titled = Q(pk__in=[])

@@ -52,13 +52,15 @@ def fitted_rows(item: Item, limit: int) -> Item | None:
 
 def personas(assembly: Assembly, whys: dict[str, str]) -> dict[str, Item]:
     """Of these assets, by id, each with why it is given."""
+    if not whys:
+        return {}
     query = assembly.query
     found = Revision.objects.for_display().filter(
         servable(query.scope, query.as_of, query.pins),
         entry__document__asset__in=whys,
         entry__kind=Entry.Kind.PERSONA,
     )
-    revisions = list(found) if whys else []
+    revisions = list(found)
     return {
         (asset := one.revision.asset_id): with_rows(
             Item.of(one.revision, query.pins, whys[asset]), rows

@@ -91,8 +91,8 @@ class Item:
 
     @property
     def repeated(self) -> set[str]:
-        """The atoms that a document gives word for word."""
-        return {one for row in self.rows if not row.line.text for one in row.cites}
+        """The atoms that a document gives, word for word or as a model put them."""
+        return {one for row in self.rows if row.written_by != "person" for one in row.cites}
 
     @property
     def group(self) -> str:

@@ -75,6 +75,9 @@ def retrieved_items(
     items = _within_counts(assembly, with_matching_lines(assembly, items, matches, given))
     cap, matched = assembly.request.item_cap, {item.id: item for item in items}
     settled = {item.id for item in given}.union(*(item.repeated for item in given))
+    for document in given:
+        for repeated in document.repeated & matched.keys():
+            assembly.leave_out(matched[repeated], Reason.DUPLICATE, document)
     placed: dict[str, Item] = {}
 
     def place(item: Item) -> bool:

@@ -53,8 +53,6 @@ def trace_of(actor: Actor, pack: Pack) -> Trace:
     revision_ids |= {row[name] for row in passed_over for name in ("revision", "other")}
     assets = Asset.objects.restrict(actor).in_bulk(asset_ids)
     revisions = Revision.objects.restrict(actor).for_display().in_bulk(revision_ids - {None})
-    for document in (one for one in revisions.values() if one.is_document):
-        document.text, document.composed = document.title, True  # its lines may be withheld by now
     hidden = _hidden_ids(actor, [*pack.notices, *(item.why for item in held)])
 
     def readable(asset_id: str, *ids: int | None) -> bool:

@@ -140,6 +140,6 @@ def documents_of(actor: Actor, asset: Asset) -> QuerySet[Revision]:
     cited_here = Revision.objects.live().filter(
         entry__backlinks__source=OuterRef("entry"), entry__backlinks__kind=CITES
     )
-    own_words = ~Q(text="") if actor.in_person else Q(pk__in=[])
+    own_words = ~Q(text="") & ~Q(text__startswith="#") if actor.in_person else Q(pk__in=[])
     found = documents(actor).filter(Exists(cited_here) | own_words, entry__document__asset=asset)
     return found.order_by("entry__kind", "repo", "title", "entry_id")

@@ -58,8 +58,9 @@ class Wording:
 
     @property
     def text(self) -> str:
-        own = (line for line in self.lines if line.text)
-        return "\n".join(cited(line.text, list(line.stamps)) for line in own)
+        """For the gates and the review queue: its own words, and then its headings."""
+        headings = [line.text for line in self.lines if line.level]
+        return "\n".join([*(line.claim for line in self.lines if line.claim), *headings])
 
     @property
     def data(self) -> bytes:

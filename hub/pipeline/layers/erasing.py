@@ -49,6 +49,7 @@ def erase_citing_lines(entries: Collection[Entry]) -> None:
             _erase_lines(asset, revision, ids)
         for document in Document.objects.filter(pk__in=scenarios_of(ids).values()):
             _erase_title(document, ids)
+        Document.objects.filter(pk__in=ids).update(repo="", topic="", offered={})
         # The atoms of a scenario that is itself purged need a new one.
         cited = Entry.objects.filter(backlinks__source__in=ids, backlinks__kind=CITES)
         note_changes(asset, [*own, *cited])

@@ -138,7 +138,7 @@ def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     asset, shown = opened.current.asset, compose(opened.revision)
     context = {
         "revision": opened.current,
-        "waiting": opened.waiting,
+        "earlier": opened.waiting,
         "document": shown,
         "withheld": [row for row in shown.rows if row.withheld],
         "base": base_of(shown, asset.version),
