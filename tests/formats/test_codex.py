@@ -63,6 +63,12 @@ def test_a_message_counts_once_in_however_many_streams(streams):
     assert_only_grows(lines)
 
 
+def test_a_wrapped_item_is_the_persons_only_if_it_comes_as_an_event_too():
+    wrapped = "<novel_context>Use tabs</novel_context>"
+    assert said(meta(), item("user", wrapped)) == []
+    assert said(meta(), item("user", wrapped), event("user", wrapped)) == [wrapped]
+
+
 def test_a_prompt_with_attachments_counts_once():
     attached = item("user", "<image name=[Image #1]>", "</image>", "Why red?", "[a.png]")
     assert said(meta(), attached, event("user", "Why red?")) == ["Why red?\n\n[a.png]"]
@@ -119,6 +125,7 @@ def test_the_earliest_files_have_no_envelope():
     [conversation], warnings = read(upload)
     assert (detect(upload).name, conversation.id, warnings) == ("codex", "s0", [])
     assert [each.text for each in conversation.events] == ["go", "ls"]
+    assert conversation.events[0].time.isoformat() == "2025-05-01T10:00:00+00:00"
 
 
 def test_calls_get_their_own_results():

@@ -56,6 +56,14 @@ def test_lines_that_name_their_conversation_are_sorted_into_it():
     assert [[m.text for m in each.events] for each in read(*lines)[0]] == [["a1", "a2"], ["b1"]]
 
 
+def test_ids_hold_when_an_editor_has_respelled_the_file():
+    [one], [other] = (
+        messages(*talk("café\nnow")),
+        messages({"role": "User ", "content": "cafe\u0301\r\nnow"}),
+    )
+    assert (one.id, one.role) == (other.id, other.role)
+
+
 def test_parts_names_and_times():
     parts = [text("Why red?"), {"type": "image_url", "image_url": {"url": "data:"}}]
     asked = {"role": "user", "content": parts, "name": "ann", "timestamp": "2023-05-24T10:00+02:00"}

@@ -140,8 +140,9 @@ def test_a_mistake_in_a_document_is_named_by_its_line():
         ),
         (bytes(range(1, 256)), "not valid JSON"),
         (b'[{"a":' * 100_000, "nested too deeply"),
+        (b'// mine\n[\n "a"\n]', "Line 1 is not valid JSON"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_broken_file_names_its_cause(data, cause):
     with pytest.raises(Invalid, match=cause):

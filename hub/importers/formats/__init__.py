@@ -55,19 +55,22 @@ def detect(upload: Upload) -> Format | None:
     named = upload.path.lower().endswith(_ENDINGS)
     is_json = named or (source.opens_as_json and not upload.path.lower().endswith(".md"))
     found = None
-    good = bad = 0
-    for _number, value, _envelope in islice(source.values(), _SNIFFED):
-        good += value is not None
-        bad += value is None
+    good, bad = 0, []
+    for number, value, _envelope in islice(source.values(), _SNIFFED):
+        if value is None:
+            bad.append(number)
+        else:
+            good += 1
         if isinstance(value, dict):
             found = found or next((each for each in FORMATS if each.is_own(value)), None)
         # A document that quotes a line of a session is not a session.
         if found and is_json:
             return found
-    if found and good >= bad:
+    if found and good >= len(bad):
         return found
     if source.error and (is_json or source.is_blank):
         raise source.error
-    if bad and not good and is_json:
-        raise Invalid(_("The file is not valid JSON, or not in UTF-8 or UTF-16."))
+    if is_json and source.by_line and len(bad) > good:
+        reason = _("Line %(line)s is not valid JSON, or the file is not in UTF-8 or UTF-16.")
+        raise Invalid(reason % {"line": bad[0]})
     return None

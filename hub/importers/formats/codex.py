@@ -4,6 +4,7 @@ A message is written twice, as an item and as an event, but some files have only
 Both are read, and whichever comes first stands, so a file may be cut between them.
 """
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -28,15 +29,18 @@ _EVENT_ROLES = {
     **dict.fromkeys(("user_message", "UserMessage"), "user"),
     **dict.fromkeys(("agent_message", "AgentMessage"), "assistant"),
 }
+# Each release adds such items. Had the person typed one, it would come as an event as well.
+_CONTEXT = re.compile(r"<([a-z]++_[a-z_]++)(?: [^<>]*+)?>.*</\1>", re.DOTALL)
 
 
 @dataclass
 class _Rollout:
     recording: Recording
     is_subagent: bool = False
+    started: object = None  # the only time that a file without envelopes has
     # How often each message has come, in each stream.
     counts: defaultdict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    unpaired: tuple[str, str] | None = None  # the stream and text of a prompt just taken
+    unpaired: tuple[str, str, str] | None = None  # role, stream and text of the one just taken
     prompts: list[int] = field(default_factory=list)  # their places among the steps
 
 
@@ -57,11 +61,12 @@ def read(source: Source) -> Iterator[Conversation]:
                 yield from rollout.recording.finish()
                 rollout = _Rollout(Recording(source.faults))
             _take_header(rollout, item)
+            rollout.started = None if kind else record["timestamp"]
         elif kind == "event_msg":
             _take_event(rollout, item, line, record.get("timestamp"))
         elif kind not in _PASSED_OVER:
             kind = string(item.get("type")) if kind == "response_item" else kind
-            _take_item(rollout, kind, item, line, record.get("timestamp"))
+            _take_item(rollout, kind, item, line, record.get("timestamp", rollout.started))
     yield from rollout.recording.finish()
 
 
@@ -129,19 +134,20 @@ def _say(
         rollout.recording.faults.add(Fault.NO_CONTENT, line)
         return
     text = spoken(content, role)
-    if not text or (role == "user" and rollout.is_subagent):
+    is_context = stream == "message" and _CONTEXT.fullmatch(text)
+    if not text or (role == "user" and (rollout.is_subagent or is_context)):
         return
-    # The twin of a prompt may differ by what was attached to it.
-    other, earlier = rollout.unpaired or (stream, "")
+    # A twin may differ by what was attached to it.
+    speaker, other, earlier = rollout.unpaired or ("", "", "")
     rollout.unpaired = None
-    if role == "user" and other != stream and (text in earlier or earlier in text):
+    if speaker == role and other != stream and (text in earlier or earlier in text):
         text = earlier
     counts = rollout.counts[digest(role, text)]
     is_new = counts[stream] == max(counts.values(), default=0)
     counts[stream] += 1
     if is_new:
+        rollout.unpaired = role, stream, text
         if role == "user":
-            rollout.unpaired = stream, text
             rollout.prompts.append(len(rollout.recording.steps))
         rollout.recording.say(line, role, text, stamp)
 

@@ -1,6 +1,7 @@
 """Take values out of a parsed record, whatever was put there instead."""
 
 import hashlib
+import unicodedata
 from typing import Any
 
 from hub.text.boilerplate import strip_boilerplate
@@ -34,9 +35,9 @@ def identifier(value: object) -> str:
 
 
 def digest(*texts: str) -> str:
-    """White space does not count, as line endings differ between copies of a file."""
+    """White space and the Unicode form do not count, as they differ between copies of a file."""
     words = "\0".join("".join(text.split()) for text in texts)
-    return hashlib.sha256(words.encode()).hexdigest()[:32]
+    return hashlib.sha256(unicodedata.normalize("NFC", words).encode()).hexdigest()[:32]
 
 
 def spoken(content: object, role: str) -> str:

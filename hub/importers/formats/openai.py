@@ -10,14 +10,14 @@ from hub.importers.formats.transcript import Conversation
 
 _ROLES = ("system", "developer", "user", "assistant", "tool", "function")
 _CONVERSATION_KEYS = ("conversation_id", "session_id", "thread_id")
-_TIME_KEYS = ("timestamp", "created_at", "create_time", "created", "time")
+_TIME_KEYS = ("timestamp", "created_at", "create_time", "created")
 _CALLS = ("function_call", "custom_tool_call", "local_shell_call")
 _OUTPUTS = tuple(f"{call}_output" for call in _CALLS)
 
 
 def is_own(record: Record) -> bool:
     return any(
-        message.get("role") in _ROLES and ("content" in message or "tool_calls" in message)
+        _role(message) in _ROLES and ("content" in message or "tool_calls" in message)
         for message in [record, *objects(record.get("messages"))]
     )
 
@@ -25,13 +25,15 @@ def is_own(record: Record) -> bool:
 def read(source: Source) -> Iterator[Conversation]:
     around: Record | None = None
     recordings: dict[str, Recording] = {}
+    name = ""
     for number, message, envelope in _messages(source):
         if envelope is not around:
             yield from _finish(recordings, around or {})
-            around, recordings = envelope, {}
+            around, recordings, name = envelope, {}, ""
         # A log with a message a line may name the conversation in each, or only where it changes.
-        name = _name(message, _CONVERSATION_KEYS) or next(reversed(recordings), "")
-        recordings[name] = recordings.pop(name, None) or Recording(source.faults)
+        name = _name(message, _CONVERSATION_KEYS) or name
+        if name not in recordings:
+            recordings[name] = Recording(source.faults)
         _take(recordings[name], message, number)
     yield from _finish(recordings, around or {})
 
@@ -58,6 +60,10 @@ def _messages(items: Iterable[Item]) -> Iterator[Item]:
             yield item
 
 
+def _role(message: Record) -> str:
+    return string(message.get("role")).strip().lower()
+
+
 def _name(record: Record, keys: tuple[str, ...]) -> str:
     return next((identifier(record[key]) for key in keys if record.get(key) is not None), "")
 
@@ -65,17 +71,13 @@ def _name(record: Record, keys: tuple[str, ...]) -> str:
 def _finish(recordings: dict[str, Recording], envelope: Record) -> Iterator[Conversation]:
     # A given id only sets conversations apart: two files may both count theirs from 1.
     given = _name(envelope, (*_CONVERSATION_KEYS, "id"))
-    for name, recording in sorted(recordings.items(), key=lambda each: _start(each[1])):
+    for name, recording in recordings.items():
         recording.title = string(envelope.get("title"))
         yield from recording.finish(seed=name or given)
 
 
-def _start(recording: Recording) -> int:
-    return recording.steps[0].number if recording.steps else 0
-
-
 def _take(recording: Recording, message: Record, number: int) -> None:
-    role, content = string(message.get("role")), message.get("content")
+    role, content = _role(message), message.get("content")
     kind = role or string(message.get("type"))
     if role in ("user", "assistant"):
         _say(recording, message, role, number)
