@@ -33,7 +33,7 @@ def _for_display(actor: Actor) -> QuerySet[Task]:
     """With `ending`: that of its latest stretch which the actor may read."""
     latest = Stretch.objects.restrict(actor).filter(task=OuterRef("pk")).order_by("-ended_at")
     tasks = Task.objects.restrict(actor).select_related("owner", "handover_by")
-    return tasks.annotate(ending=Subquery(latest.values("ending")[:1]))
+    return tasks.annotate(ending=Subquery(latest.values("ending")[:1]))  # type: ignore[no-redef]
 
 
 def find_task(actor: Actor, task_id: str) -> Task:

@@ -23,8 +23,10 @@ _LEARNT = f"""
         ) e
         WHERE t.session_id = s.session_id AND t.position >= s.start AND t.position < s."end"
         UNION
-        SELECT id FROM assets_revision
-        WHERE entry_id = (SELECT entry_id FROM assets_revision WHERE id = s.skill_id)
+        SELECT id FROM assets_revision WHERE entry_id = ANY(ARRAY(
+            SELECT entry_id FROM assets_revision WHERE id = s.skill_id
+            UNION ALL SELECT origin_entry_id FROM assets_mergebase WHERE revision_id = s.skill_id
+        ))
     ) learnt, LATERAL (SELECT id, type FROM assets_revision WHERE id = learnt.id OFFSET 0) r
     WHERE s.task_id = ANY(%(tasks)s::varchar[])
     ORDER BY 2 DESC, r.id DESC LIMIT {MAX_LEARNT}

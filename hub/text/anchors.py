@@ -87,7 +87,9 @@ def issues(text: str, place: Place) -> Iterator[Found]:
         yield _numbered(project, number)
     for found in _NUMBER.finditer(text):
         before = text[max(found.start() - 20, 0) : found.start()].lower()
-        meant = _SAID_ISSUE.search(before) or (len(found[2]) > 1 and not _SAID_OTHER.search(before))
+        # One digit is mostly a place in a list, and six are a colour.
+        likely = 1 < len(found[2]) < 6 and not _SAID_OTHER.search(before)
+        meant = likely or _SAID_ISSUE.search(before)
         if found[1] or (place.name and meant):
             yield _numbered(found[1] or place.name, found[2])
 

@@ -17,7 +17,7 @@ def keys(text, place=SHOP):
         "Error: Command failed with exit code 1",
         "AssertionError: assert 1 == 2",
         "Update README.md, docs/README.md and web/package.json.",
-        "Take option #12, and set color: #333.",
+        "Take option #12, and set color: #333, then try #283228.",
         "The id is 3f2a9c1d, and/or the regex [A-Z0-9].",
         "PAY-1 PAY-2 PAY-3 PAY-4 PAY-5 PAY-6",
     ],

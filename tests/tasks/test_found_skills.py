@@ -2,7 +2,6 @@ import pytest
 
 from assets.kinds.skill.manifest import read_manifest
 from assets.models import Asset, Revision, Session
-from hub.pipeline.tasks.erasing import forget_session
 from tests.cast import run_jobs
 from tests.tasks.talks import ROUNDING, agent_says, found, release, run, talk, user
 
@@ -19,7 +18,7 @@ def candidate():
 
 
 def test_a_procedure_waits_for_its_owner_and_is_then_a_skill(agent, owner, admin):
-    talk(agent, *release())
+    talk(agent, *release("2.4.1", user("This is for PAY-12.")))
     [proposed] = found(owner)[0]["skills"]
     manifest = read_manifest(candidate(), proposed["name"])
     assert (manifest.name, manifest.warnings) == ("release-version-payments-service", [])
@@ -36,6 +35,9 @@ def test_a_procedure_waits_for_its_owner_and_is_then_a_skill(agent, owner, admin
     owner.approve(proposed)
     run_jobs()
     assert agent.recall("Release the payments service")["items"][0]["title"] == manifest.name
+    talk(agent, user("Finish PAY-12."), session="two")
+    [item] = agent.recall("Release the payments service", session="two")["items"]
+    assert item["why"].startswith("Learnt in a linked task")
     owner.patch(f"/assets/{proposed['asset']}", {"visibility": "team"})
     assert len(waiting(admin)) == 1
 
@@ -71,7 +73,7 @@ def test_it_goes_with_its_success_and_with_its_session(agent, owner):
     assert not waiting(owner)
     talk(agent, *release("2.5.0"), session="two")
     assert waiting(owner)
-    forget_session(Session.objects.get(external_id="two"))
+    owner.delete(f"/sessions/{Session.objects.get(external_id='two').pk}")
     assert not Asset.objects.filter(kind="skill").exists()
 
 

@@ -5,8 +5,6 @@ from assets.models.tasks import Anchor
 from hub.jobs.models import Job
 from hub.jobs.runner import run_job
 from hub.pipeline.tasks import jobs
-from hub.pipeline.tasks.erasing import forget_session
-from hub.purging import purge
 from tests.cast import run_jobs
 from tests.scripted import said
 from tests.tasks.talks import ROUNDING, agent_says, edit, found, names, run, talk, user
@@ -73,6 +71,14 @@ def test_a_long_session_is_read_in_several_jobs(agent, monkeypatch):
     ]
 
 
+def test_a_very_long_stretch_is_continued_in_another(agent, monkeypatch):
+    monkeypatch.setattr(jobs, "LONGEST_STRETCH", 3)
+    talk(agent, *ROUNDING)
+    talk(agent, user("Also cover refunds."), agent_says("Done."))
+    [task] = found(agent)
+    assert [one["ending"] for one in task["sessions"]] == ["checked", "claimed"]
+
+
 def test_a_named_task_has_the_whole_session(agent):
     talk(agent, *ROUNDING, user(f"Next task: {DARK}."))
     talk(agent, agent_says("Done."), task="Polish")
@@ -124,10 +130,10 @@ def test_a_found_task_is_used_by_id_and_reads_the_newest(agent, admin):
     assert (len(task["sessions"]), task["packs"]) == (2, [recalled["pack"]])
 
 
-def test_forgetting_a_session(agent):
+def test_deleting_a_session(agent, owner):
     talk(agent, *ROUNDING)
     talk(agent, user(f"{DARK}."), session="two", task=found(agent)[0]["id"])
-    forget_session(Session.objects.get(external_id="one"))
+    owner.delete(f"/sessions/{Session.objects.get(external_id='one').pk}")
     assert not Task.objects.exists() and not Anchor.objects.exists()
     run_jobs()
     assert names(agent) == [DARK]
@@ -138,7 +144,7 @@ def test_a_purge_reaches_the_task(agent, owner):
         agent, user("We decided to use Globex for PAY-77 because it is cheap. Fix the tax export.")
     )
     assert "Globex" in found(owner)[0]["summary"]
-    purge(owner.actor, Entry.objects.get(kind="atom"), turns=True)
+    owner.delete(f"/memories/{Entry.objects.get(kind='atom').pk}?purge=true&turns=true")
     assert "Globex" not in str(found(owner))
     run_jobs()
     assert "Globex" not in str(found(owner)) and not Anchor.objects.exists()

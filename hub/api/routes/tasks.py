@@ -22,7 +22,6 @@ from hub.api.shapes.tasks import (
     HandoverIn,
     TaskChangeIn,
     TaskDetailOut,
-    TaskFilterIn,
     TaskIn,
     TaskOut,
     TasksIn,
@@ -50,7 +49,8 @@ class TaskBindingOut(BoundOut):
 @operation(query=TasksIn, returns=TaskOut)
 def list_tasks(actor: Actor, data: Data) -> QuerySet[Task]:
     """List the team's tasks, or those found in your sessions, newest first."""
-    return find_tasks(actor, **{name: data[name] for name in TaskFilterIn().fields if name in data})
+    filters = {name: data[name] for name in ("q", "state", "owner", "origin") if name in data}
+    return find_tasks(actor, **filters)
 
 
 @operation(body=TaskIn, returns=TaskDetailOut, statuses=(201,))

@@ -105,7 +105,7 @@ _USES = {
 
 
 def _simple(tokens: list[str], decides: bool) -> Simple:
-    text = " ".join(tokens)
+    text = " ".join(token for token in tokens if token != "2>&1") or tokens[0]
     rest = text
     while launcher := _LAUNCHER.match(rest):
         rest = rest[launcher.end() :]

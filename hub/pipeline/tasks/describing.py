@@ -1,5 +1,6 @@
 """What a stretch of work leaves behind: its anchors, and notes for whoever continues."""
 
+import re
 from collections import Counter
 
 from assets.models import ToolCall
@@ -12,6 +13,8 @@ from hub.text.anchors import Found
 
 MAX_LINES, MAX_FILES = 6, 30
 Notes = dict[str, list[str]]
+
+_TELLS_WHY = re.compile("error|fail|denied|refused|cannot|not found|timed out", re.IGNORECASE)
 
 
 def _troubles(work: Work) -> list[Found]:
@@ -47,7 +50,8 @@ def anchors_of(work: Work) -> list[Found]:
 
 def _failure(call: ToolCall, command: str, work: Work) -> str:
     errors = anchors.errors(call.output, work.place)
-    why = errors[0].label if errors else call.output.strip().rpartition("\n")[2]
+    lines = [line for line in call.output.splitlines() if _TELLS_WHY.search(line)]
+    why = errors[0].label if errors else "".join(lines[-1:])
     return wording.shortened(f"`{wording.shortened(command, 120)}`" + (f": {why}" if why else ""))
 
 
@@ -71,7 +75,7 @@ def notes_on(work: Work) -> Notes:
     checks = {True: "passed", False: "failed", None: "unknown"}
     last = [(simple, ok) for _call, simple, ok in ran if simple.use == Use.CHECK][-1:]
     return {
-        "done": latest([wording.claim(text) for text in answers]),
+        "done": latest([wording.achievement(text) for text in answers]),
         "failed": latest(failed),
         "open": latest(left),
         "files": work.changed_files[:MAX_FILES],

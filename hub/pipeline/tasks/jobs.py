@@ -15,7 +15,7 @@ from hub.pipeline.tasks.splitting import starts_by_rule
 from hub.pipeline.tasks.stretches import Described, describe
 from hub.pipeline.tasks.work import Work
 
-TURNS_A_JOB = 1000
+TURNS_A_JOB, LONGEST_STRETCH = 1000, 2000
 
 
 def _nothing() -> None:
@@ -27,10 +27,18 @@ def _state(session: Session) -> object:
     return session.task_id, list(session.stretches.values_list("pk", "end", "erased"))
 
 
+def _growing(session: Session, stretches: list[Stretch]) -> Stretch:
+    """The stretch that new turns join. It is read whole each time, so a long one is continued."""
+    if not stretches:
+        return Stretch(session=session, task=session.task, start=0, end=0)
+    last = stretches[-1]
+    if last.end - last.start < LONGEST_STRETCH or last.end == session.turn_count:
+        return last
+    return Stretch(session=session, task=last.task, start=last.end, end=last.end)
+
+
 def _read(job: Job, session: Session, stretches: list[Stretch]) -> list[Described]:
-    last = (
-        stretches[-1] if stretches else Stretch(session=session, task=session.task, start=0, end=0)
-    )
+    last = _growing(session, stretches)
     since, known = last.end, list(dict.fromkeys(one.task for one in [*stretches, last] if one.task))
     work = Work.load(session, last.start, min(session.turn_count, since + TURNS_A_JOB))
     if since == work.end:  # only results of calls may have come
@@ -40,7 +48,7 @@ def _read(job: Job, session: Session, stretches: list[Stretch]) -> list[Describe
     else:
         starts = [] if session.task_id else starts_by_rule(work, since, last.task, known)
         reading = Reading(work.end, starts)
-    erased = [one for one in stretches[:-1] if one.erased]
+    erased = [one for one in stretches if one.erased and one is not last]
     again = [Described(one, Work.load(session, one.start, one.end), []) for one in erased]
     return again + describe(last, work, reading)
 
@@ -90,9 +98,10 @@ def propose_skill(job: Job) -> Commit:
     procedure = procedure_of(job, work, stretch, lambda: likely_skills(member, work))
 
     def commit() -> None:
-        # A purge or a deletion in the meantime leaves nothing due.
-        unweighed = due.filter(steps_weighed__lt=steps)
-        if unweighed.update(steps_weighed=steps) and procedure and members.exists():
+        if not due.filter(steps_weighed__lt=steps).update(steps_weighed=steps) or not procedure:
+            return
+        unpurged = Work.load(stretch.session, stretch.start, stretch.end).turns == work.turns
+        if unpurged and members.exists():
             due.update(skill=propose(member, work, procedure))
 
     return commit

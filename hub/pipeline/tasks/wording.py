@@ -69,7 +69,7 @@ _CLAIMS = _cues(
     r"""^(?:all\ )?(?:done|fixed|implemented|added|updated|created|deployed|released|removed)
     |\bi(?:'ve|\ have)?\ (?:now\ )?(?:fixed|implemented|added|updated|created|changed|removed
     |renamed|written|wrote|refactored|deployed|migrated)|\b(?:tests?\ (?:now\ )?pass(?:es|ed)?
-    |should\ (?:now\ )?work|(?:is|are|has\ been)\ (?:now\ )?(?:fixed|done|complete|implemented))""",
+    |should\ (?:now\ )?work|(?:is|are|has\ been)\ (?:now\ )?(?:fixed|done(?=\W*$)|complete))""",
     "已经?(?:完成|修复|添加|实现|更新|修改|部署|发布)|完成了|修好了|改好了|测试(?:全部)?通过",
 )
 _GIVES_UP = _cues(
@@ -145,6 +145,14 @@ def complaint(text: str) -> str:
 
 def claim(text: str) -> str:
     return _first(_CLAIMS, text)
+
+
+def achievement(text: str) -> str:
+    """A claim that says what was done. After a bare "Done!", that is the next sentence."""
+    said = sentences(text)
+    first = next((at for at, one in enumerate(said) if _CLAIMS.search(one)), len(said))
+    telling = (one for one in said[first : first + 3] if len(topic(one)) > 1)
+    return shortened(next((one for one in telling if not one.endswith((":", "："))), ""))
 
 
 def surrender(text: str) -> str:

@@ -1,7 +1,9 @@
 """A run of a session's turns, with the tool calls among them."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import Self
 
 from django.db.models.functions import Left
@@ -46,7 +48,8 @@ class Work:
     def between(self, start: int, end: int) -> Self:
         first = self.turns[0].position
         turns, rest = self.turns[start - first : end - first], self.turns[end - first :]
-        calls = [call for call in self.calls if start < call.place <= end]
+        low, high = (bisect_right(self.calls, at, key=attrgetter("place")) for at in (start, end))
+        calls = self.calls[low:high]
         return type(self)(self.session, turns, calls, rest[0] if rest else self.after)
 
     @property
