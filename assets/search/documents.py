@@ -88,6 +88,6 @@ def document_hits(
         document, revision = composed[pk], composed[pk].revision
         own = [document.rows[at] for at in matched[pk]]
         text = _shown(document, matched[pk]) if query.through_atoms else document.markdown(own)
-        ids = {"revision_id": pk, "entry_id": revision.entry_id, "kind": revision.entry.kind}
-        hits.append((document.as_served(), text, replace(match, **ids)))
+        its = replace(match, revision_id=pk, entry_id=revision.entry_id, kind=revision.entry.kind)
+        hits.append((document.as_served(), text, its))
     return hits

@@ -10,9 +10,9 @@ from django.utils.translation import gettext as _
 from assets.actions.permissions import lock_asset
 from assets.actions.versions import check_version
 from assets.drafts import Edit
-from assets.kinds.chat.documents import Composed, Reading, compose, find_document, live_atoms
-from assets.kinds.chat.editing import read_edit
-from assets.kinds.chat.wording import CITATION, Wording
+from assets.kinds.chat.documents import Composed, Reading, compose, find_document
+from assets.kinds.chat.editing import named_in, read_edit
+from assets.kinds.chat.wording import Wording
 from assets.models import Entry, Revision
 from hub.accounts.actors import Actor, require_person
 from hub.errors import Conflict, Invalid
@@ -104,11 +104,7 @@ def edit_document(
         return Outcome(asset, current.entry, first.proposal if first else None, repeat=True)
 
     text = mask(text)
-    named = asset.entries.filter(pk__in=CITATION.findall(text)).values_list("pk", "kind")
-    scenarios = {pk for pk, kind in named if kind == Entry.Kind.SCENARIO}
-    ids = [pk for pk, _kind in named]
-    atoms = live_atoms(ids) | live_atoms(ids, reading)
-    title, wording = read_edit(text, composed, seen, atoms, scenarios)
+    title, wording = read_edit(text, composed, seen, named_in(text, asset, reading))
 
     # Approving a model's wording would make this edit stale.
     by_model = waiting_changes(current.entry).filter(proposal__origin=Proposal.Origin.EXTRACTION)

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from assets.models import Passage, Revision
-from tests.cast import ids, run_jobs, texts
+from tests.cast import Caller, ids, run_jobs, texts
 from tests.layers.steps import FRIDAYS, PAY, PORT, edit, line, persona, scenario, write
 
 REWORDED = "Releases stop before the weekend, as the zeppelin crew is away."
@@ -38,6 +38,19 @@ def test_a_line_left_as_it_was_follows_its_atom(owner):
     assert texts(scenario(owner, port)["lines"]) == [f"- {PORT.replace('6543', '7000')}"]
 
 
+def test_an_atoms_old_words_and_its_links_do_not_become_an_edit(owner, teammate):
+    linking = write(owner, f"The logo is teal, see [[{teammate.remember(BACKUPS)['id']}]]")
+    port = write(owner, PORT)
+    opened = scenario(owner, port)
+    owner.patch(f"/memories/{port['id']}", {"text": PORT.replace("6543", "7000")})
+    edit(owner, opened | {"base": ""}, more="\n## To do")
+
+    saved = scenario(owner, port)
+    assert [row["cites"] for row in saved["lines"]] == [[linking["id"]], [port["id"]]]
+    assert "6543" not in saved["text"] and "## To do" in saved["source"]
+    assert {row["written_by"] for row in saved["lines"]} == {"rules"}
+
+
 def _all_that_reaches(agent, document):
     asset, query = f"/assets/{document['asset']}", "When is the zeppelin crew away?"
     pack = agent.recall(query)
@@ -68,7 +81,7 @@ def test_a_line_goes_at_once_with_its_atom_on_every_path(reviewer, agent, change
     rule = write(reviewer, FRIDAYS, "constraint", share=True)
     write(reviewer, "We prefer tabs.", "preference", share=True)
     edit(reviewer, persona(reviewer, rule), FRIDAYS, REWORDED)
-    agent_owner = type(agent)(agent.membership)
+    agent_owner = Caller(agent.membership)
     agent_owner.put(f"/agents/Builder/bindings/{rule['asset']}", {"mode": "summary"})
     run_jobs()
     document = persona(reviewer, rule)

@@ -4,6 +4,8 @@ import re
 from datetime import timedelta
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from hub.decisions import deciding
@@ -175,3 +177,17 @@ def test_the_panel_edits_and_shows_text_as_text(owner):
     edit(owner, scenario(owner, rule), more="More.")
     owner.delete(f"/memories/{rule['id']}")
     assert "Not served" in owner.browser.get(address).text
+
+
+def test_pages_take_no_more_queries_as_they_fill(owner):
+    def queries(atom):
+        pages = [f"/t/acme/assets/{atom['asset']}/{name}" for name in ("persona", "scenarios")]
+        owner.browser.get(pages[0])
+        with CaptureQueriesContext(connection) as made:
+            assert {owner.browser.get(page).status_code for page in pages} == {200}
+        return len(made)
+
+    few = queries(write(owner, FRIDAYS, "constraint"))
+    for tool in ("ruff", "helm", "cargo"):
+        atom = write(owner, f"Pin {tool}.", "decision", scope={"repo": f"github.com/acme/{tool}"})
+    assert queries(atom) == few

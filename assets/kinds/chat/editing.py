@@ -1,16 +1,38 @@
 """Read back the Markdown that a person saved as a document's wording."""
 
-from collections.abc import Collection, Mapping
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
 
 from django.utils.translation import gettext as _
 
-from assets.kinds.chat.documents import Composed
+from assets.kinds.chat.documents import Composed, Reading, live_atoms
 from assets.kinds.chat.wording import CITATION, Line, Wording, stamp_of
-from assets.models import Revision
+from assets.models import Asset, Entry, Revision
 from hub.errors import Invalid
 
 MAX_LINES, MAX_LINE, MAX_TITLE = 1000, 2000, 200
-_CITATION_LENGTH = len("[[mem_]]") + 16
+
+
+@dataclass(frozen=True)
+class Named:
+    """What a text cites in its own asset."""
+
+    atoms: dict[str, Revision]  # those that are live
+    former: list[Revision]  # what these said before they were corrected
+    scenarios: set[str]
+
+
+def named_in(text: str, asset: Asset, reading: Reading) -> Named:
+    """An atom as the editor read it, if it was there by then."""
+    ids = set(CITATION.findall(text))
+    if len(ids) > MAX_LINES:
+        raise Invalid(_("A document cites at most 1,000 memories."), "text")
+    kinds = dict(asset.entries.filter(pk__in=ids).values_list("pk", "kind"))
+    atoms = live_atoms(list(kinds)) | live_atoms(list(kinds), reading)
+    former = asset.revisions.filter(entry__in=atoms, removed_in__gt=asset.shared_from)
+    scenarios = {pk for pk, kind in kinds.items() if kind == Entry.Kind.SCENARIO}
+    return Named(atoms, list(former), scenarios)
 
 
 def _refusal(number: int, cause: str) -> Invalid:
@@ -18,33 +40,29 @@ def _refusal(number: int, cause: str) -> Invalid:
     return Invalid(message, "text")
 
 
-def _without_last_citations(typed: str) -> str:
-    """An atom's own text may link to another, which is then no citation."""
-    end = len(typed)
-    while CITATION.fullmatch(typed, max(end - _CITATION_LENGTH, 0), end):
-        end -= _CITATION_LENGTH
-        while end and typed[end - 1] == " ":
-            end -= 1
-    return typed[:end]
+def _bare(text: str) -> str:
+    return " ".join(CITATION.sub("", text).split())
 
 
 class _Reader:
-    def __init__(self, opened: Composed, atoms: Mapping[str, Revision], scenarios: Collection[str]):
-        self.atoms, self.scenarios = {**opened.atoms, **atoms}, scenarios
+    def __init__(self, opened: Composed, named: Named):
+        self.atoms, self.scenarios = {**opened.atoms, **named.atoms}, named.scenarios
         self.own = {(r.text, frozenset(r.cites)): r.line for r in opened.rows if r.line.text}
+        self.saying: dict[str, list[str]] = defaultdict(list)
+        for atom in (*self.atoms.values(), *named.former):
+            self.saying[_bare(atom.text)].append(atom.entry_id)
 
-    def repeated(self, claim: str, ids: list[str]) -> Revision | None:
-        """Even without its citation: a copy would outlive the atom."""
-        found = (self.atoms[one] for one in ids or self.atoms if one in self.atoms)
-        return next((atom for atom in found if atom.text.split() == claim.split()), None)
+    def repeated(self, text: str, ids: list[str]) -> Revision | None:
+        """Even without its citation, or as it once read: a copy would outlive the atom."""
+        found = (one for one in self.saying[_bare(Line(text).claim)] if one in ids or not ids)
+        return next((self.atoms[one] for one in found if one in self.atoms), None)
 
     def lines(self, number: int, typed: str) -> list[Line]:
         named = list(dict.fromkeys(CITATION.findall(typed)))
         ids = [one for one in named if one not in self.scenarios]
-        body = _without_last_citations(typed)
-        if atom := body and self.repeated(Line(body).claim, ids):
-            return [Line(stamps={atom.entry_id: stamp_of(atom)})]
         text = CITATION.sub("", typed).rstrip()
+        if text and (atom := self.repeated(text, ids)):
+            return [Line(stamps={atom.entry_id: stamp_of(atom)})]
         # Left as it was, a line keeps what it was written from: nobody has vouched for it anew.
         if unchanged := self.own.get((text, frozenset(ids))):
             return [unchanged]
@@ -62,17 +80,13 @@ class _Reader:
 
 
 def read_edit(
-    text: str,
-    opened: Composed,
-    seen: Collection[str],
-    atoms: Mapping[str, Revision],
-    scenarios: Collection[str],
+    text: str, opened: Composed, seen: Collection[str], named: Named
 ) -> tuple[str, Wording]:
-    """The title and the wording. `seen` were on show; `atoms` and `scenarios` are those named."""
+    """The title and the wording. `seen` are the atoms that were on show."""
     typed = [line.rstrip() for line in text.rstrip().splitlines()]
     if len(typed) > MAX_LINES:
         raise Invalid(_("A document has at most 1,000 lines."), "text")
-    reader, title = _Reader(opened, atoms, scenarios), ""
+    reader, title = _Reader(opened, named), ""
     lines: list[Line] = []
     kept: set[str] = set()
     withheld = [row.line for row in opened.rows if row.withheld]

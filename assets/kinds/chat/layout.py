@@ -8,6 +8,8 @@ from assets.kinds.chat.wording import Line, Wording, stamp_of
 from assets.models import Revision
 from hub.text.rewording import additions, outline
 
+_HEADINGS = {f"## {word}" for section in SECTIONS for word in spellings(section)}
+
 
 @dataclass(eq=False)
 class Row:
@@ -93,12 +95,12 @@ def _place_for(rows: list[Row], section: str, language: str) -> int:
     return len(rows)
 
 
-def _without_empty_sections(rows: list[Row]) -> list[Row]:
+def _without_empty_sections(rows: list[Row], keep_own: bool = False) -> list[Row]:
     kept: list[Row] = []
     filled = 0  # headings up to this level have something under them
     for row in reversed(rows):
         if level := row.line.level:
-            if level <= filled:
+            if level <= filled or (keep_own and row.line.text not in _HEADINGS):
                 kept.append(row)
             filled = min(filled, level - 1)
         elif row.text:
@@ -130,7 +132,7 @@ def lay_out(wording: Wording, atoms: Mapping[str, Revision], members: Collection
         row = Row(Line(stamps={atom.entry_id: stamp_of(atom)}), [atom])
         rows.insert(_place_for(rows, atom.type or "fact", language), row)
         plain.append((words, row))
-    return _without_empty_sections(rows)
+    return _without_empty_sections(rows, keep_own=True)
 
 
 def _repeats(one: Revision, other: Revision) -> bool:

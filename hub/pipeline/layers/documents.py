@@ -41,4 +41,4 @@ def keeper(asset: Asset) -> Actor | None:
         written = asset.revisions.current().filter(author__in=members.values("user"))
         user = written.order_by("-added_in").values_list("author", flat=True).first()
     member = members.filter(user=user).first() if user else None
-    return member and Actor(member, None if asset.shared else asset.agent, unattended=True)
+    return Actor(member, None if asset.shared else asset.agent, unattended=True) if member else None

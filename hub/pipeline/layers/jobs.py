@@ -143,7 +143,7 @@ def _judge_changes(asset: Asset, actor: Actor) -> Commit:
 
 def write_persona(job: Job) -> Commit:
     asset = Asset.objects.filter(pk=job.arguments["asset"]).first()
-    actor = asset and keeper(asset)
+    actor = keeper(asset) if asset else None
     if asset is None or actor is None:
         return lambda: None
     if "document" in job.arguments:

@@ -79,8 +79,8 @@ def _chosen(asset: Asset, besides: Collection[str]) -> list[Revision]:
     found = asset.revisions.live().filter(type__in=RULE_TYPES, **_STABLE)
     found = found.exclude(entry__tier=Entry.Tier.BACKGROUND).exclude(entry__in=besides)
     weight = Case(*(When(type=one, then=at) for at, one in enumerate(RULE_TYPES)))
-    found = found.alias(said=Count("evidence"))
-    return list(found.order_by(weight, "-entry__tier", "-said", "-occurred_at", "pk")[:MAX_RULES])
+    order = (weight, "-entry__tier", "-said", "-occurred_at", "pk")
+    return list(found.annotate(said=Count("evidence")).order_by(*order)[:MAX_RULES])
 
 
 def rewrite(asset: Asset, confirming: Collection[str]) -> Document | None:
