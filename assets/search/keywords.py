@@ -38,7 +38,7 @@ def term_id(team_id: int, term: str) -> int:
 
 
 def count_terms(team_id: int, text: str) -> Counter[int]:
-    return Counter(term_id(team_id, term) for term in terms(text))
+    return Counter([term_id(team_id, term) for term in terms(text)])
 
 
 def identifier_ids(team_id: int, text: str) -> list[int]:
@@ -75,8 +75,8 @@ def weigh_passages(team_id: int, passages: Sequence[Passage]) -> None:
         passage.length = count.total()
         passage.terms = list(count)
         damping = K1 * (1 - B + B * passage.length / average)
-        weights = {term: round(n * (K1 + 1) / (n + damping), 3) for term, n in count.items()}
-        passage.weights = SparseVector(weights, DIMENSIONS)
+        weight = {n: round(n * (K1 + 1) / (n + damping), 3) for n in set(count.values())}
+        passage.weights = SparseVector({term: weight[n] for term, n in count.items()}, DIMENSIONS)
 
 
 @dataclass(frozen=True)

@@ -45,6 +45,7 @@ def main(name: str, *arguments: str) -> None:
     if name == "web":
         _web(int(arguments[0]))
     elif name == "worker":
+        os.nice(5)  # where cores are short, requests and uploads go before background work
         _celery("worker --without-gossip --without-mingle --without-heartbeat")
     else:
         _celery("beat")

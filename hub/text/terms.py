@@ -65,6 +65,15 @@ def stem(word: str) -> str:
     return str(_local.stemmer.stemWord(_IRREGULAR.get(word, word)))
 
 
+def _terms_of(word: str) -> tuple[str, ...]:
+    parts = [part.casefold() for part in _JOINT.split(word) if part]
+    whole = [stem(word.casefold()[:200])] if len(parts) > 1 else []
+    return (*whole, *(stem(part[:200]) for part in parts if part not in _STOP_WORDS))
+
+
+_terms_of_short = functools.lru_cache(maxsize=50_000)(_terms_of)
+
+
 def words(text: str) -> list[str]:
     """In the order in which they stand."""
     found: list[str] = []
@@ -72,11 +81,8 @@ def words(text: str) -> list[str]:
     for run, word in _TOKEN.findall(text):
         if run:
             found += [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
-            continue
-        parts = [part.casefold() for part in _JOINT.split(word) if part]
-        if len(parts) > 1:
-            found.append(stem(word.casefold()[:200]))
-        found += [stem(part[:200]) for part in parts if part not in _STOP_WORDS]
+        else:
+            found += _terms_of_short(word) if len(word) <= 24 else _terms_of(word)
     return found
 
 

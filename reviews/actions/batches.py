@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models import prefetch_related_objects
 
 from assets.actions.permissions import find_asset, lock_asset
 from assets.actions.versions import publish_version, store_candidates
@@ -26,6 +27,7 @@ def submit_each(
     lock_asset(asset)
     find_asset(actor, asset.pk)
     steps = store_candidates(actor, asset, edits)
+    prefetch_related_objects([step.revision for step in steps if step.revision], "evidence")
     findings: defaultdict[str, list[Finding]] = defaultdict(list)
     for finding in run_gates(actor, steps):
         findings[finding.entry].append(finding)
