@@ -82,6 +82,9 @@ document.addEventListener("htmx:load", ({ target }) => {
     target.prepend(label);
   }
   showTimes(target);
+  // On a phone, the tabs may be wider than the page.
+  const tab = target.querySelector(".tabs [aria-current]");
+  tab?.parentElement.scrollTo(tab.offsetLeft + tab.offsetWidth / 2 - tab.parentElement.clientWidth / 2, 0);
   target.querySelector(".fresh")?.scrollIntoView({ block: "nearest" });
 });
 

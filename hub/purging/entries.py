@@ -81,6 +81,10 @@ def _redact_calls(session: Session, quotes: set[str]) -> None:
             call.text, call.output = redacted
             changed.append(call)
     ToolCall.objects.bulk_update(changed, ["text", "output"], batch_size=500)
+    # A captured result is kept as a turn as well.
+    for turn in session.turns.filter(role__in=["tool", "function"]):
+        for spelling in set(words.findall(turn.text)):
+            redact_turn(turn, spelling)
 
 
 def _redact_sessions(evidence: QuerySet[Evidence]) -> None:

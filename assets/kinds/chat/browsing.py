@@ -99,4 +99,4 @@ def find_sessions(
         found = found.filter(Q(reading=reading))
     for word in q.split()[:MAX_WORDS]:
         found = found.filter(_mentions(actor, word))
-    return found.order_by("-started_at", "pk")
+    return found.order_by("-started_at", "pk")  # type: ignore[misc]

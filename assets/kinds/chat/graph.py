@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 
 from assets.kinds.chat.mentions import mentions, named_entries
 from assets.models import Asset, Entry, EntryLink, Revision
+from assets.models.entries import RevisionQuerySet
 from hub.accounts.actors import Actor
 
 Kind = EntryLink.Kind
@@ -49,7 +50,7 @@ def _node(revision: Revision) -> Node:
     return Node(revision.entry_id, revision.entry.kind, label, revision.asset_id, revision)
 
 
-def _readable(actor: Actor) -> QuerySet[Revision]:
+def _readable(actor: Actor) -> RevisionQuerySet:
     found = Revision.objects.restrict(actor).filter(entry__kind=Entry.Kind.ATOM)
     return found.filter(entry__withdrawn_at=None).select_related("entry").defer("data")
 
@@ -77,7 +78,8 @@ def _mentioned(actor: Actor, atoms: Iterable[Revision]) -> tuple[dict[str, Node]
         for mention in mentions(atom.text):
             writers[mention.key][atom.entry_id] = atom
             spelling[mention.key] = mention.name
-    named, nodes, edges = named_entries(actor, writers.keys()), {}, set()
+    named, edges = named_entries(actor, writers.keys()), set()
+    nodes: dict[str, Node] = {}
     for key, found in writers.items():
         if key in named:
             target = _node(named[key])
@@ -119,8 +121,8 @@ def _graph(actor: Actor, asset: Asset, links: list[Edge], focus: str = "") -> Gr
     nodes |= {revision.entry_id: _node(revision) for revision in newest.distinct("entry_id")}
     for edge in links:
         if {edge.source, edge.target} <= nodes.keys() and _holds(edge, nodes):
-            pair = [edge.source, edge.target]
-            mentioned.add(Edge(*(sorted(pair) if edge.kind in BOTH_WAYS else pair), edge.kind))
+            turned = edge.kind in BOTH_WAYS and edge.source > edge.target
+            mentioned.add(Edge(edge.target, edge.source, edge.kind) if turned else edge)
     edges = sorted(mentioned)
     if focus:
         reached = _reached(edges, {focus} & nodes.keys(), STEPS)

@@ -11,7 +11,7 @@ from reviews.actions.memories import find_memory, require_atom
 class NodeOut(Output):
     id = serializers.CharField()
     kind = serializers.CharField(help_text="atom, wiki, or a name that several memories mention")
-    label = serializers.CharField(help_text="The start of a memory, a page's title, or the name")
+    text = serializers.CharField(source="label", help_text="A memory's start, a title or a name")
     asset = serializers.CharField()
     type = serializers.CharField(source="revision.type", default="")
     state = serializers.CharField(source="revision.state", default="", help_text="live or retired")

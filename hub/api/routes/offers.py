@@ -1,7 +1,7 @@
-from django.db.models import QuerySet
+from django.db.models import Prefetch, QuerySet
 from rest_framework import serializers
 
-from assets.models import Revision
+from assets.models import Revision, Turn
 from assets.scopes import Scope
 from hub.accounts.actors import Actor, require_person
 from hub.api.endpoints import Data, WithStatus, endpoint, operation
@@ -58,7 +58,8 @@ class AnswersOut(Output):
 @operation(query=OffersIn, returns=OfferOut)
 def list_offers(actor: Actor, data: Data) -> QuerySet[Revision]:
     """List your private memories that look worth sharing, newest first."""
-    found = open_offers(actor).for_display().prefetch_related("evidence__turn")
+    turns = Prefetch("evidence__turn", Turn.objects.only("session"))
+    found = open_offers(actor).select_related("entry").prefetch_related(turns)
     if kind := data.get("type"):
         found = found.filter(type=kind)
     if repo := data.get("repo"):

@@ -60,7 +60,7 @@ def session(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "task": Task.objects.restrict(actor).filter(sessions=found).first(),
         "opening": opening,
         "turns": shown,
-        "failed": failed.order_by("-created_at").first() if found.reading == "failed" else None,
+        "failed": failed.order_by("-created_at").first(),
     }
     return render(request, "library/session.html", context)
 
