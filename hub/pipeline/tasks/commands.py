@@ -77,7 +77,7 @@ _USES = {
         |tsc|eslint|flake8|pylint|golangci-lint|ruff\ check|playwright\ test|node\ --test
         |(?:npm|pnpm|yarn|bun|deno)(?:\ run)?\ (?:test|build|lint|check|typecheck|e2e)(?::[\w:-]+)?
         |(?:cargo|go|dotnet|swift|mix|zig|flutter|bazel|rails|rake|manage\.py)
-        \ (?:test|build|check|vet|clippy|nextest)|make$|cmake\ --build
+        \ (?:test|build|check|vet|clippy|nextest)|make(?:\ -j\d*)?$|cmake\ --build
         |(?:make|just|mvnw?|gradlew?)(?:\ \S+){0,3}?\ (?:tests?|check|lint|build|verify|package|ci)
         |terraform\ validate|nginx\ -t|kubectl(?:\ \S+){0,2}?\ (?:rollout\ status|wait)
         |curl(?=.*\ (?:-[a-zA-Z]{0,5}f|--fail))(?=.*(?:health|ready|ping|status))

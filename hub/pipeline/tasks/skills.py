@@ -5,6 +5,7 @@ from functools import reduce
 from operator import or_
 
 from django.db.models import F, Q, QuerySet
+from django.utils.translation import gettext as _
 
 from assets.actions.assets import create_asset
 from assets.actions.permissions import lock_asset
@@ -85,7 +86,7 @@ def _was_proposed(owner: Actor, work: Work, procedure: Procedure) -> bool:
 
 def _existing(owner: Actor, work: Work, procedure: Procedure) -> Revision | None:
     current = Revision.objects.current().filter(asset__in=asset_ids(owner), entry__kind="skill")
-    # An untouched fork that holds no proposal says nothing that its origin does not.
+    # A fork whose update was never approved says nothing that its origin does not.
     current = current.exclude(asset__placeholder__version=F("asset__version"))
     if covering := _covering(current, work, procedure):
         return covering[0]
@@ -97,7 +98,7 @@ def _existing(owner: Actor, work: Work, procedure: Procedure) -> Revision | None
 def _open(actor: Actor, asset: Asset, edit: Edit) -> Revision | None:
     steps = store_candidates(actor, asset, [edit])
     kind, origin = Proposal.Kind.CHANGE, Proposal.Origin.EXTRACTION
-    note = "From a task that ended in a checked success"
+    note = _("From a task that ended in a checked success.")
     open_proposal(actor, asset, kind, steps, run_gates(actor, steps), origin=origin, note=note)
     return steps[0].revision
 
