@@ -1,5 +1,6 @@
 import pytest
 
+from hub.jobs.models import Job
 from tests.scripted import Raw, said
 
 A = '{"facts": [{"content": "Uses pnpm"}]}'
@@ -107,3 +108,12 @@ def test_after_ten_calls_it_fails_and_its_owner_alone_reads_the_reply(work, mode
     assert "91000" in owner.browser.get("/t/acme/jobs").text
     seen = [admin.browser.get(f"/t/acme/{page}").text for page in ("jobs", "model")]
     assert "91000" not in str([seen, admin.get("/model"), admin.get("/status")])
+
+
+def test_the_reply_to_nobodys_job_goes_with_access_to_its_asset(owner, admin):
+    error = "InvalidReply: The ceiling is 91000"
+    for asset in (admin.add_asset("team"), owner.add_asset(), None):
+        Job.objects.create(team=admin.team, kind="persona", arguments={"asset": asset}, error=error)
+    shown = [job["error"] for job in admin.list("/jobs") if job["kind"] == "persona"]
+    assert shown == ["InvalidReply", "InvalidReply", error]
+    assert admin.browser.get("/t/acme/jobs").text.count("91000") == 1

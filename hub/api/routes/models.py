@@ -68,7 +68,7 @@ def read_model(actor: Actor, data: Data) -> Data:
         }
     if actor.is_admin:
         setup = setup_of(actor.team.pk)
-        shown = {name: getattr(setup, name) for name in SetupIn().fields if name != "key"}
+        shown = {name: getattr(setup, name) for name in SetupIn().get_fields() if name != "key"}
         found["setup"] = shown | {"has_key": bool(setup.encrypted_key)}
     return found
 
@@ -134,7 +134,7 @@ class PromptOut(Output):
     name = serializers.CharField()
     title = serializers.CharField()
     text = serializers.CharField(help_text="The one in use")
-    default = serializers.CharField()  # type: ignore[assignment]
+    default = serializers.CharField()
     changed_at = serializers.DateTimeField(allow_null=True, help_text="Null unless overridden")
 
 

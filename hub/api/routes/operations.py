@@ -1,8 +1,10 @@
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
+from django.db.models.fields.json import KT
 from django.http import HttpResponseBase
 from rest_framework import serializers
 
 from assets.actions.audit import find_events
+from assets.models import Asset
 from assets.search.reembedding import progress
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
@@ -52,6 +54,11 @@ class JobsIn(PageIn):
     state = serializers.ChoiceField(Job.State.choices, required=False)
 
 
+def shown_error(actor: Actor, job: Job) -> str:
+    """Of a job from `list_jobs`."""
+    return job.error if vars(job)["of_the_team"] else error_for(actor, job)
+
+
 class JobOut(Output):
     id = serializers.CharField()
     kind = serializers.CharField()
@@ -64,13 +71,16 @@ class JobOut(Output):
     finished_at = serializers.DateTimeField(allow_null=True)
 
     def get_error(self, job: Job) -> str:
-        return error_for(self.context["actor"], job)
+        return shown_error(self.context["actor"], job)
 
 
 @operation(query=JobsIn, returns=JobOut)
 def list_jobs(actor: Actor, data: Data) -> QuerySet[Job]:
     """List your jobs; as an admin, the team's."""
-    found = jobs(actor).select_related("user").defer("arguments").order_by("-created_at", "pk")
+    # Work on Team memory is nobody's own, so its error goes with access to the asset.
+    readable = Q(user=None, asset__in=Asset.objects.restrict(actor).values("pk"))
+    found = jobs(actor).alias(asset=KT("arguments__asset")).annotate(of_the_team=readable)
+    found = found.select_related("user").defer("arguments").order_by("-created_at", "pk")
     return found.filter(state=data["state"]) if "state" in data else found
 
 

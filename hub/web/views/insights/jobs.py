@@ -6,9 +6,9 @@ from django.utils.translation import ngettext
 
 from assets.search.reembedding import progress
 from hub.accounts.actors import Actor
-from hub.api.routes.operations import JobsIn, list_jobs
+from hub.api.routes.operations import JobsIn, list_jobs, shown_error
 from hub.db.queries import find
-from hub.jobs.actions import cancel, error_for, jobs, retry
+from hub.jobs.actions import cancel, jobs, retry
 from hub.jobs.models import Job
 from hub.llm.actions import retry_failed
 from hub.llm.health import condition_of
@@ -30,7 +30,7 @@ def job_list(request: HttpRequest, actor: Actor) -> HttpResponse:
         "states": [(state, name, counts.get(state, 0)) for state, name in Job.State.choices],
         "rows": rows,
         "reembedding": progress(actor.team.pk),
-        "jobs": [(job, JOB_KINDS.get(job.kind, job.kind), error_for(actor, job)) for job in rows],
+        "jobs": [(job, JOB_KINDS.get(job.kind, job.kind), shown_error(actor, job)) for job in rows],
     }
     return render(request, "insights/jobs.html", context)
 
