@@ -16,7 +16,7 @@ from hub.importers.destinations import destination, imported_assets, take_turn
 from hub.importers.formats.identity import session_id
 from hub.importers.formats.transcript import Conversation
 from hub.importers.models import Import
-from hub.pipeline.capture import schedule_extraction
+from hub.pipeline.capture import schedule_extraction, schedule_sharing
 from hub.text.secrets import mask
 
 # Of one transaction.
@@ -72,7 +72,7 @@ def _warnings(run: Import, earlier: Session | None) -> Iterator[str]:
     if earlier and earlier.asset.open_to_agents and not run.open_to_agents:
         yield _("An earlier import opened this session to your agents.")
     if earlier and run.share and not earlier.share:
-        yield _("It is read again, to propose its memories to the team.")
+        yield _("It was imported before. Its memories are now proposed to the team.")
 
 
 def store(actor: Actor, run: Import, client: str, conversation: Conversation) -> Iterator[Piece]:
@@ -91,7 +91,7 @@ def store(actor: Actor, run: Import, client: str, conversation: Conversation) ->
                 values = {"title": conversation.title, "client": client, "share": run.share}
                 values["folder"] = conversation.cwd
                 if run.share and earlier and not earlier.share:
-                    values["extracted_count"] = 0
+                    schedule_sharing(actor, earlier)
             session, turns = append_turns(actor, asset, name, piece, **values)
             if piece is pieces[-1]:
                 schedule_extraction(actor, session, now=True)

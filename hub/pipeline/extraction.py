@@ -39,7 +39,7 @@ def _actor(asset: Asset) -> Actor | None:
     """None once its owner has left the team."""
     members = Membership.objects.select_related("team", "user")
     membership = members.filter(team=asset.team_id, user=asset.owner_id).first()
-    return membership and Actor(membership, asset.agent, unattended=True)
+    return Actor(membership, asset.agent, unattended=True) if membership else None
 
 
 def _alongside(asset: Asset) -> QuerySet[Asset]:
@@ -145,7 +145,7 @@ def extract_session(job: Job) -> Commit:
     """A failure leaves the session's cursor where it was."""
     sessions = Session.objects.select_related("asset__agent").filter(pk=job.arguments["session"])
     read = sessions.first()
-    actor = read and _actor(read.asset)
+    actor = _actor(read.asset) if read else None
     if read is None or actor is None:
         return lambda: None
     stretch, candidates = _read(job, actor, read)
@@ -154,7 +154,7 @@ def extract_session(job: Job) -> Commit:
         own = Asset.objects.filter(pk=read.asset_id)
         lock_assets(_alongside(read.asset) if read.share else own)
         session = sessions.first()
-        actor = session and _actor(session.asset)
+        actor = _actor(session.asset) if session else None
         if session is None or actor is None:
             return
         if session.extracted_count == stretch.start:  # or another job has read it meanwhile

@@ -1,12 +1,12 @@
 """Offer a person their private memories of team value, to share or to keep."""
 
 from django.db import transaction
-from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assets.actions.assets import team_memory
 from assets.drafts import Draft
 from assets.models import Asset, Revision
+from assets.models.entries import RevisionQuerySet
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
 from hub.errors import NotFound
@@ -15,7 +15,7 @@ from hub.pipeline.sharing import share
 from reviews.actions.submitting import Outcome
 
 
-def open_offers(actor: Actor) -> QuerySet[Revision]:
+def open_offers(actor: Actor) -> RevisionQuerySet:
     """Newest first. Not what has reached Team memory or its queue some other way."""
     own = Asset.objects.restrict(actor).filter(visibility=Asset.Visibility.PRIVATE)
     offered = Revision.objects.live().filter(asset__in=own, entry__offer__state=Offer.State.OPEN)

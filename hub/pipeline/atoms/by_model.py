@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from assets.models import Revision, Turn
+from assets.models import Turn
 from assets.scopes import Scope
 from hub.jobs.models import Job
 from hub.llm.asking import TooLong, ask, room
@@ -79,7 +79,7 @@ def _checked(stretch: Stretch, atom: Atom, turn: Turn, quote: str) -> Found:
     if quote in turn.text and _is_cjk(text) != _is_cjk(quote):  # it was translated
         text = " ".join(quote.split())
     path = Scope.of({"path": clean(atom.path or "")}).path
-    taste = atom.type == Revision.Type.PREFERENCE or is_taste(quote)
+    taste = atom.type == "preference" or is_taste(quote)
     found = Found(
         turn,
         quote,

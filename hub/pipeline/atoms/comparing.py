@@ -77,7 +77,7 @@ def compare(
     found = closest(pool, team_id, draft.text)
     if judged:
         found |= Revision.objects.live().filter(pk__in=judged, asset__in=assets)
-    compared = []
+    compared: Compared = []
     for known in found.select_related("entry"):
         relation, verdict = _by_rules(draft, known, is_change), judged.get(known.pk, "none")
         unseen = relation in ("none", "relates") and verdict != "none"

@@ -61,7 +61,7 @@ def unread(session: Session, zone: str) -> Stretch:
     new = spoken.filter(position__gte=start, position__lt=end).order_by("position")
     turns = [*reversed(earlier), *new]
     for turn in turns:
-        turn.text = turn.opening
+        turn.text = vars(turn)["opening"]
     calls = session.calls.filter(place__gt=turns[0].position if turns else end, place__lte=end)
     return Stretch(turns, list(calls), start, end, zone)
 

@@ -87,7 +87,7 @@ def find_by_rules(stretch: Stretch) -> list[Found]:
             claim.type,
             claim.confidence,
             about_branch=claim.about_branch,
-            personal=claim.type == Revision.Type.PREFERENCE,
+            personal=claim.type == "preference",
             is_change=is_change(claim.text),
         )
         for turn in stretch.turns
