@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db.models import QuerySet
 from rest_framework import serializers
 
@@ -68,8 +70,13 @@ class SessionDeletionIn(Input):
     )
 
 
-def _entry_ids(help_text: str) -> serializers.SlugRelatedField:  # type: ignore[type-arg]
-    return serializers.SlugRelatedField("entry_id", many=True, read_only=True, help_text=help_text)
+class _EntryId(serializers.CharField):
+    def to_representation(self, value: Any) -> str:
+        return str(value.entry_id)
+
+
+def _entry_ids(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=_EntryId(), help_text=help_text)
 
 
 class ReachOut(Output):
