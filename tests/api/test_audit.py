@@ -1,8 +1,10 @@
 import pytest
 
 from hub.audit.models import Event
+from hub.jobs.models import Job
 from hub.web.views.insights.wording import ACTIONS
 from tests.api.writes import WRITES, prepare
+from tests.cast import run_jobs
 from tests.tables import tables_holding
 
 EVENTS = {
@@ -15,6 +17,11 @@ EVENTS = {
     "post /tasks": ["task.create"],
     "patch /tasks/{task}": ["task.update", "task.finish"],
     "put /tasks/{task}/bindings/{shared}": ["task.bind"],
+    "put /tasks/{task}/handover": ["task.hand_over"],
+    "put /documents/{document}": ["asset.publish"],
+    "post /offers": ["offer.kept"],
+    "patch /model": ["model.update", "model.set_key"],
+    "put /model/prompts/atoms": ["prompt.override"],
     "put /decisions/{decision}/wrong": ["decision.mark_wrong"],
     "post /queries": ["query.create"],
     "patch /queries/{query}": ["query.update"],
@@ -70,7 +77,19 @@ def test_so_is_every_change_without_a_body(admin, agent):
     admin.recall("lunch")
     [decision] = admin.list("/decisions")
     admin.put(f"/decisions/{decision['id']}/wrong")
+    admin.put("/model/prompts/atoms", {"text": "Find decisions."})
+    admin.say("We must never deploy on Fridays.", end=True)
+    run_jobs()
+    [offer], [session] = admin.list("/offers"), admin.list("/sessions")
+    Job.objects.filter(kind="extract").update(state="failed")
     changes = {
+        "post /jobs/retry": "job.retry_all",
+        "delete /model/prompts/atoms": "prompt.reset",
+        f"post /offers/{offer['id']}/keep": "offer.kept",
+        f"post /sessions/{session['id']}/read-again": "session.read_again",
+        f"post /assets/{session['asset']}/read-again": "asset.read_again",
+        f"post /sessions/{session['id']}/share": "session.share",
+        f"delete /sessions/{session['id']}": "session.delete",
         f"post /memories/{memory}/share": "asset.publish",
         f"delete /memories/{memory}": "entry.withdraw",
         f"post /memories/{memory}/restore": "entry.restore",

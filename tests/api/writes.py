@@ -2,6 +2,8 @@
 
 import copy
 
+from tests.cast import run_jobs
+
 SCOPE = {
     "repo": "example.com/a/b",
     "branch": "main",
@@ -20,6 +22,7 @@ MEMORY = {
     "evidence": [{"kind": "note", "ref": "a", "quote": "b"}],
 }
 MESSAGE = {"role": "user", "content": "Hi.", "id": "m", "name": "n", "timestamp": "2020-01-01"}
+RESULT = {"role": "tool", "content": "ok", "tool_call_id": "c", "is_error": False}
 # Routes share these shapes, so each is filled in whole once, and in part elsewhere.
 PLACE = {"repo": SCOPE["repo"]}
 CORRECTION = {"text": MEMORY["text"], "scope": PLACE, "evidence": "a"}
@@ -31,7 +34,7 @@ SAVED_QUERY = {"name": "n", "query": "port", "agent": "Builder", "scope": PLACE,
 WRITES = {
     "post /capture": {
         "session": "s",
-        "messages": [MESSAGE],
+        "messages": [MESSAGE, RESULT],
         "scope": PLACE | {"branch": "main"},
         "task": "t",
         "end": True,
@@ -47,6 +50,12 @@ WRITES = {
     "post /tasks": TASK,
     "patch /tasks/{task}": TASK | {"state": "finished"},
     "put /tasks/{task}/bindings/{shared}": BINDING,
+    "put /tasks/{task}/handover": {"text": "t", "name": "Move", "goal": "g", "scope": PLACE},
+    "put /documents/{document}": {"text": "# Notes", "note": "n"},
+    "post /offers": {"answer": "keep", "offers": ["{offer}"]},
+    "patch /model": {"source": "off", "url": "https://example.com/v1", "model": "m", "key": "k"}
+    | {"context_tokens": 4096, "daily_tokens": 1},
+    "put /model/prompts/atoms": {"text": "t"},
     "put /decisions/{decision}/wrong": {"note": "n"},
     "post /queries": SAVED_QUERY | {"expected": ["{memory}"], "unwanted": ["{reason}"]},
     "patch /queries/{query}": SAVED_QUERY | {"expected": [], "expects_nothing": True},
@@ -73,7 +82,7 @@ WRITES = {
     "patch /agents/Builder": {"prompt": "p"},
     "put /agents/Builder/bindings/{shared}": BINDING,
     "post /keys": {"name": "n", "agent": "Builder", "read_only": True, "expires_at": "2999-01-01"},
-    "patch /me": {"open_private_memory": True},
+    "patch /me": {"open_private_memory": True, "time_zone": "Asia/Shanghai"},
     "patch /team": {"name": "n", "require_second_person": True, "confidence_threshold": 0.5},
     "patch /members/olive": {"role": "reviewer"},
     "post /invitations": {"role": "member"},
@@ -101,6 +110,13 @@ def prepare(route, admin, agent):
     if "{query}" in route:
         known["query"] = admin.post("/queries", {"name": "Old", "query": "port"})["id"]
     body = WRITES[route]
+    if "{document}" in route:
+        run_jobs()
+        known["document"] = admin.list(f"/assets/{memory['asset']}/documents")[0]["id"]
+    if "{offer}" in str(body):
+        admin.say("We must never deploy on Fridays.", end=True)
+        run_jobs()
+        known["offer"] = admin.list("/offers")[0]["id"]
     if "{reason}" in str(body):
         known["reason"] = admin.remember("The kitchen closes early.", share=True)["id"]
     for place, value in places(body):

@@ -4,7 +4,8 @@ from urllib.parse import urljoin
 import pytest
 
 from hub.web.markdown import render_markdown
-from tests.cast import run_jobs, skill_file
+from tests.cast import run_jobs, session_file, skill_file
+from tests.tasks.talks import agent_says, edit, run, talk, user
 
 HOSTILE = "\"'><img src=x onerror=alert(1)>"
 
@@ -37,6 +38,13 @@ def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
     admin.post("/queries", about | {"query": HOSTILE, "expected": [shared["id"]]})
     message = {"role": "user", "content": HOSTILE, "name": HOSTILE}
     admin.post("/capture", {"session": HOSTILE, "messages": [message], "task": task})
+    rules = f"We must never ship {HOSTILE}. We decided to keep [[{HOSTILE}]] because it is small."
+    work = [edit(HOSTILE), run(f"pytest {HOSTILE}", f"1 passed {HOSTILE}"), agent_says(HOSTILE)]
+    talk(admin, user(f"Fix the {HOSTILE} parser. {rules}"), *work, repo=HOSTILE)
+    admin.put(f"/tasks/{task}/handover", {"text": HOSTILE})
+    admin.put("/model/prompts/atoms", {"text": HOSTILE})
+    admin.patch("/model", {"model": HOSTILE})
+    admin.upload({f"{HOSTILE}.jsonl": session_file(HOSTILE, session=HOSTILE) + HOSTILE})
     run_jobs()
     pack = admin.recall(HOSTILE, session=HOSTILE, task=task)["pack"]
     admin.post("/feedback", {"verdict": "missed", "pack": pack, "note": HOSTILE})
@@ -60,7 +68,8 @@ def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
         links = re.findall(r'href="((?:/t/|\?path=)[^"#]*)', response.text)
         waiting += [urljoin(path, link.replace("&amp;", "&")) for link in links]
     assert showing == len(seen) > 25
-    for part in ("/tasks/", "/packs/", "/queries/", "/decisions", "/playground?", "?path="):
+    parts = "/tasks/ /packs/ /queries/ /decisions /playground? ?path= /sessions/ /documents/ /offers"
+    for part in parts.split():
         assert any(part in path for path in seen), part
 
 

@@ -13,7 +13,7 @@ from assets.actions.assets import team_memory
 from assets.models import Session
 from hub.accounts.actions.links import create_link
 from hub.jobs.models import Job
-from tests.cast import skill_file
+from tests.cast import run_jobs, skill_file
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 CAST = ("owner", "teammate", "admin", "outsider", "agent", "anonymous")
@@ -45,9 +45,9 @@ def world(team, owner, agent, admin, reviewer):
     owner.put(f"/agents/Builder/bindings/{asset}")
     owner.put(f"/agents/Builder/bindings/{team_memory(team).pk}")
     imported = owner.upload({f"{PRIVATE_WORD}/SKILL.md": skill_file(PRIVATE_WORD)})
-    agent.post(
-        "/capture", {"session": "s", "messages": [{"role": "user", "content": PRIVATE_WORD}]}
-    )
+    agent.say(f"Fix the {PRIVATE_WORD} import. We must never deploy to {PRIVATE_WORD}.", end=True)
+    run_jobs()
+    [offer] = owner.list("/offers")
     job = Job.objects.filter(user=owner.user).first()
     Job.objects.filter(pk=job.pk).update(state="failed", error=f"ValueError: {PRIVATE_WORD}")
     admin.put("/roles/security")
@@ -67,6 +67,9 @@ def world(team, owner, agent, admin, reviewer):
         "files": "SKILL.md",
         "memories": memory,
         "sessions": Session.objects.get().pk,
+        "offers": offer["id"],
+        "documents": owner.list(f"/assets/{offer['asset']}/documents")[0]["id"],
+        "prompts": "atoms",
         "packs": pack,
         "decisions": agent.list(f"/decisions?pack={pack}")[0]["id"],
         "queries": owner.post("/queries", {"name": "Q", "query": "port"})["id"],
@@ -129,6 +132,8 @@ def body_for(url, world):
         return {"asset": world["assets"]}
     if url.endswith("verdicts"):
         return {"verdict": "approve", "proposals": [world["proposals"]]}
+    if url.endswith(("offers", "offers/answer")):
+        return {"answer": "share", "offers": [world["offers"]]}
     if url.endswith("imports"):
         return {"files": [io.BytesIO(skill_file("new").encode())], "paths": ["new/SKILL.md"]}
     if url.endswith("capture"):

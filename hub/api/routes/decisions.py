@@ -32,7 +32,7 @@ class DecisionsIn(PageIn, PurposeIn):
     pack = optional(100)
 
 
-class OfferOut(Output):
+class OfferedOut(Output):
     id = serializers.CharField()
     kind = serializers.CharField()
     name = serializers.CharField(help_text="Its title, or the start of its text, as it is now")
@@ -68,9 +68,9 @@ class DecisionOut(Output):
         shown: Any = self.parent.instance if self.parent else [self.instance]
         return log.offers(self.context["actor"], shown)
 
-    @extend_schema_field(OfferOut(many=True))
+    @extend_schema_field(OfferedOut(many=True))
     def get_candidates(self, decision: Decision) -> Any:
-        return OfferOut(self._offers[decision.pk], many=True).data
+        return OfferedOut(self._offers[decision.pk], many=True).data
 
 
 def _decisions(actor: Actor) -> QuerySet[Decision]:

@@ -35,7 +35,7 @@ class QueueOut(Output):
     older_than = _counts("By age in days")
 
 
-class DayOut(Output):
+class WorkDayOut(Output):
     date = serializers.DateField()
     queue = serializers.IntegerField(help_text="Its size at the end of the day")
     recalls = serializers.IntegerField()
@@ -63,7 +63,7 @@ class OverviewOut(Output):
     wrong_rate = serializers.FloatField(source="work.wrong_rate", allow_null=True)
     entries = EntryCountsOut()
     provenance_coverage = serializers.FloatField(allow_null=True)
-    days = DayOut(source="work.days", many=True)
+    days = WorkDayOut(source="work.days", many=True)
 
 
 @operation(query=PeriodIn, returns=OverviewOut)
