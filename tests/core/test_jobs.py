@@ -1,7 +1,8 @@
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection, transaction
+from django.db import connection, connections, transaction
 from django.utils import timezone
 
 from assets.models import Task
@@ -257,3 +258,19 @@ def test_an_error_is_masked_and_only_for_whose_work_it_was(queue, owner, admin, 
     assert admin.list("/jobs?state=failed")[0]["error"] == "ValueError"
     assert teammate.list("/jobs") == []
     teammate.post(f"/jobs/{job.pk}/retry", status=404)
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_sweeper_does_not_wait_for_a_job_that_is_storing_its_result(queue):
+    def sweep():
+        with connection.cursor() as cursor, transaction.atomic():
+            cursor.execute("SET LOCAL lock_timeout = 1")
+            sweeper.sweep()
+
+    queue(timedelta(minutes=2))
+    Job.objects.update(state="running", attempts=1, lease_until=timezone.now())
+    with transaction.atomic(), ThreadPoolExecutor(1) as other:
+        Job.objects.update(state="done")
+        swept = other.submit(sweep)
+        other.submit(connections.close_all)
+        swept.result()
