@@ -31,8 +31,9 @@ def start(hub: Hub, options: dict[str, str], report: Report, files: int) -> Run:
 
 
 def send(run: Run, batch: list[Unit], more: bool) -> None:
+    """Without `more`, a last request ends the import, even if no file is left for it."""
     files = [file for unit in batch for file in unit]
-    while files:
+    while files or not more:
         try:
             _post(run, files, more)
         except multipart.Unreadable as lost:
@@ -41,7 +42,7 @@ def send(run: Run, batch: list[Unit], more: bool) -> None:
             files = [file for file in files if file.path != lost.file.path]
             continue
         except ClientError as error:
-            if error.status != 413:
+            if error.status != 413 or not files:
                 raise
             _send_in_halves(run, walking.units(files), more, str(error))
         return
@@ -70,10 +71,10 @@ def _untold(run: Run) -> list[dict[str, Any]]:
 def _send_in_halves(run: Run, batch: list[Unit], more: bool, refusal: str) -> None:
     """The hub, or a proxy before it, may take less than a batch. Only what cannot fit fails."""
     if middle := len(batch) // 2:
-        pages = any(walking.is_page(unit[0]) for unit in batch[:middle])  # not yet a whole wiki
-        send(run, batch[:middle], more or pages)
+        send(run, batch[:middle], more=True)
         send(run, batch[middle:], more)
         return
     for file in batch[0]:
         hint = " Unpack it and import the folder." if file.path.lower().endswith(".zip") else ""
         run.report.file(file.path, "failed", refusal + hint)
+    send(run, [], more)

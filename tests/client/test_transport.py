@@ -37,12 +37,12 @@ class Scripted(BaseHTTPRequestHandler):
         for part in email.message_from_bytes(head + body).get_payload():
             name = part.get_param("name", header="Content-Disposition")
             form.setdefault(name, []).append(part.get_payload(decode=True).decode())
-        if "paths" not in form:
+        if "import" not in form:
             self.server.options = form
             return self.answer(201, {"id": "i1", "team": "acme", "files": []})
         self.server.forms.append(form)
         self.server.before_answering()
-        files = [{"path": path, **self.server.outcome} for path in form["paths"]]
+        files = [{"path": path, **self.server.outcome} for path in form.get("paths", [])]
         return self.answer(*(self.server.upload or (201, {"id": "i1", "files": files})))
 
     def do_GET(self):
@@ -112,9 +112,15 @@ def test_a_413_before_the_body_is_read_fails_only_the_large_file(server, lib, ru
     options = {"share": "true", "open_to_agents": "false", "dry_run": "false", "name": "库"}
     assert server.options == {name: [value] for name, value in options.items()} | {"more": ["true"]}
     assert server.forms == [
-        {"paths": ["lib/a"], "files": ["first"], "import": ["i1"]},
+        {"paths": ["lib/a"], "files": ["first"], "import": ["i1"], "more": ["true"]},
         {"paths": ["lib/c"], "files": ["last"], "import": ["i1"]},
     ]
+
+
+def test_an_import_is_finished_though_its_last_file_cannot_be_sent(server, lib, run):
+    (lib / "c").write_bytes(b"x" * 2_000_000)
+    assert run()[0] == 1
+    assert [form.get("more") for form in server.forms] == [["true"], None]
 
 
 @pytest.mark.parametrize(
