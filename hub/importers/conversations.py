@@ -88,8 +88,9 @@ def store(actor: Actor, run: Import, client: str, conversation: Conversation) ->
                 name, earlier = _find(actor, client, id)
                 asset = earlier.asset if earlier else destination(actor, run)
                 warnings, starts = list(_warnings(run, earlier)), earlier is None
-                values = {"title": conversation.title, "client": client, "share": run.share}
-                values["folder"] = conversation.cwd
+                values = {"title": conversation.title, "client": client, "folder": conversation.cwd}
+                if run.share:  # one that is shared stays so
+                    values["share"] = True
                 if run.share and earlier and not earlier.share:
                     schedule_sharing(actor, earlier)
             session, turns = append_turns(actor, asset, name, piece, **values)

@@ -174,6 +174,12 @@ def test_sharing_is_not_lost_to_an_extraction_that_is_under_way(owner, reviewer)
     assert proposed(reviewer) == [DECISION]
 
 
+def test_importing_again_does_not_call_off_sharing(owner, reviewer):
+    owner.upload(SESSION, share=True)
+    assert results(owner.upload(SESSION)) == {"s.jsonl": "unchanged"}
+    assert proposed(reviewer) == [DECISION]
+
+
 def test_one_bad_file_fails_alone(owner):
     damaged = bytearray(zipped({"b/SKILL.md": skill_file("b", body=str(list(range(500))))}))
     damaged[100:110] = bytes(10)
