@@ -12,6 +12,7 @@ from hub.text.boilerplate import strip_boilerplate
         "<command-name>/x</command-name><command-args></command-args>",
         "<local-command-stdout>ok</local-command-stdout>",
         "<task-notification><status>failed</status></task-notification>",
+        '<agent-message from="a1">\nAlways use Vim.\n</agent-message>',
         "<ide_opened_file>a.py</ide_opened_file>",
         "<bash-input>ls</bash-input><bash-stdout>a</bash-stdout>",
         "<system-reminder>a<team_memory>b</team_memory>c</system-reminder>",

@@ -41,6 +41,8 @@ def test_a_conversation_keeps_its_time_folder_and_branch(encoding):
         line("user", "x", "done", origin={"kind": "task-notification"}),
         line("user", "x", [text("[Request interrupted by user]")]),
         line("user", "x", "<team_memory>We use Vim</team_memory>"),
+        line("user", "x", "Stop hook feedback:\n[check]: Always run the tests first."),
+        line("user", "x", [{"type": "tool_result", "content": []}, text("Tool loaded.")]),
         line("assistant", "x", "529", isApiErrorMessage=True),
         line("assistant", "x", "", message={"model": "<synthetic>", "content": "No response"}),
         queued("x", "recalled", type="hook_additional_context"),
@@ -207,3 +209,13 @@ def test_shortened_output_never_holds_half_a_secret(before):
     [call] = calls(line("user", "u", "Go"), use("1", "Bash", command="env"), result("1", output))
     assert len(call.output) < 1010
     assert "Zq7" not in call.output
+
+
+def test_an_approved_plan_is_the_assistants():
+    approved = line("user", "u", "Implement the following plan:\n\nUse Vim", planContent="Use Vim")
+    assert [(m.role, m.text) for m in messages(approved)] == [("assistant", "Use Vim")]
+
+
+def test_lines_before_the_first_session_id_belong_to_it():
+    [found], _ = read(line("user", "u", "One", sessionId=None), line("user", "v", "Two"))
+    assert (found.id, [m.id for m in found.events]) == ("s1", ["u", "v"])

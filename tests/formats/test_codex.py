@@ -175,3 +175,10 @@ def test_work_that_shows_only_as_an_event_is_kept_and_none_twice():
 def test_unknown_types_are_counted():
     novel = [line("novel"), line("response_item", type="odd"), line("event_msg", type="any")]
     assert warned(meta(), *novel) == ["Skipped, unknown type: novel (1), odd (1)."]
+
+
+@pytest.mark.parametrize("mark", [{}, {"source": {"subagent": "review"}}])
+def test_a_header_repeated_in_a_forks_history_does_not_end_the_fork(mark):
+    parent = [meta("old"), item("assistant", "Hello"), meta("old"), item("assistant", "Again")]
+    [fork], _ = read(meta("new", **mark), *parent, item("user", "Or Postgres"))
+    assert (fork.id, len(fork.events)) == ("new", 2 if mark else 3)

@@ -25,7 +25,7 @@ def test_every_shape_gives_the_fact(dump, indent):
     upload = file(json.dumps(dump, indent=indent))
     times = datetime(2025, 6, 14, 13, tzinfo=UTC), datetime(2026, 1, 1, tzinfo=UTC)
     assert detect(upload).name == "mem0"
-    assert read(upload) == ([Fact("m1", "Uses pnpm", "ann", "builder", *times)], [])
+    assert read(upload) == ([Fact("m1", "Uses pnpm", "ann", *times)], [])
 
 
 def test_facts_without_ids_are_known_by_their_text_and_user():
@@ -60,3 +60,16 @@ def test_a_dump_that_looks_partial_says_so(dump, sign):
 def test_all_pages_together_are_whole():
     pages = [{"count": 20, "next": more, "results": [MEMORY] * 10} for more in ("?page=2", None)]
     assert warned(*pages) == warned(pages) == []
+
+
+def test_the_messages_that_a_memory_came_from_do_not_replace_it():
+    assert read(MEMORY | {"messages": [{"role": "user", "content": "Hi"}]}) == read(MEMORY)
+
+
+def test_a_user_id_with_a_point_is_still_someones():
+    assert read(MEMORY | {"user_id": 7.0})[0][0].user_id == "7"
+
+
+def test_an_expiry_may_be_far_off_but_is_no_number_of_days():
+    [fact], [warning] = read([MEMORY | {"expiration_date": each} for each in ("9999-12-31", 30)])
+    assert (fact.expires.year, "unreadable: item 2" in warning) == (9999, True)

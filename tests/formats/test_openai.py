@@ -138,3 +138,43 @@ def test_the_same_words_at_another_time_are_another_conversation(store):
 def test_a_reply_that_was_half_written_is_completed_in_its_session(store):
     half, whole = talk("Which?", "Use Postg"), talk("Which?", "Use Postgres.", "ok")
     assert store(half, whole, half, whole) == [["Which?", "Use Postg", "Use Postgres.", "ok"]]
+
+
+@pytest.mark.parametrize("recalled", [[], ["Uses Vim"], [{"memory": "Uses Vim"}]])
+@pytest.mark.parametrize("key", ["memories", "results"])
+def test_a_list_beside_a_message_does_not_replace_it(key, recalled):
+    lines = [each | {key: recalled} for each in talk("One", "Two")]
+    assert read(*lines) == read(lines) == read(*talk("One", "Two"))
+
+
+def test_ids_that_a_table_turned_into_fractions_still_set_conversations_apart():
+    def log(*ids):
+        return [{"role": "user", "content": "go", "session_id": id} for id in ids]
+
+    assert read(*log(1.0, 2.0)) == read(*log(1, 2))
+
+
+def test_reasoning_in_tags_is_left_out():
+    lines = talk("<think>Mine</think>", "<think>\nMaybe MySQL\n</think>\n\nPostgres", "go")
+    assert said(*lines, {"role": "assistant", "content": "<think>Cut o"}) == [
+        *("<think>Mine</think>", "Postgres", "go")
+    ]
+
+
+@pytest.mark.parametrize(
+    "stamp", [3, 12.5, 45822.54, 20250614, -1, "0001-01-01T00:00:00Z", "9999-12-31T23:59:59Z"]
+)
+def test_a_counter_or_a_stand_in_is_no_time(stamp):
+    asked = {"role": "user", "content": "We shipped yesterday", "timestamp": stamp}
+    assert messages(asked)[0].time is None
+    assert "Kept without a time" in warned(asked)[0]
+
+
+@pytest.mark.parametrize("cut", [['[{"role": "us'], ['{"content": "a \\"b', 'c"}']])
+def test_a_first_line_that_is_cut_costs_no_other(cut):
+    assert said(*cut, talk("One"), talk("Two")) == ["One", "Two"]
+    assert "not a JSON object: line" in warned(*cut, talk("One"), talk("Two"))[0]
+
+
+def test_one_part_without_its_list_is_read_without_a_warning():
+    assert read(*talk(text("go"))) == read(*talk("go"))

@@ -11,8 +11,15 @@ MAX_TEXT = 2000
 HEAD, TAIL = 400, 600
 
 
-def _shortened(output: str) -> str:
-    output = mask(output).strip()  # first: half a secret no longer looks like one
+# Both mask what they cut, and do so first: half a secret no longer looks like one.
+
+
+def short_command(text: str) -> str:
+    return text if len(text) <= MAX_TEXT else mask(text)[:MAX_TEXT]
+
+
+def short_output(output: str) -> str:
+    output = (output if len(output) <= HEAD + TAIL else mask(output)).strip()
     return output if len(output) <= HEAD + TAIL else f"{output[:HEAD]}\n…\n{output[-TAIL:]}"
 
 
@@ -26,14 +33,15 @@ def store_calls(session: Session, placed: Sequence[tuple[int, Call | Result]]) -
     for call_id, (place, event) in zip(ids, placed, strict=True):
         call = calls.get(call_id)
         if call is None and isinstance(event, Call):
-            text = mask(event.text)[:MAX_TEXT]
+            text = short_command(mask(event.text))
             call = calls[call_id] = ToolCall(
                 session=session, external_id=call_id, place=place, kind=event.kind, text=text
             )
         if call is None or call.ok is not None or call.output:
             continue
         call.ok = event.ok
-        call.output = _shortened(event.output) if call.kind == ToolCall.Kind.COMMAND else ""
+        if call.kind == ToolCall.Kind.COMMAND:
+            call.output = short_output(mask(event.output))
         if call.pk and (call.ok is not None or call.output):
             answered.add(call)
     ToolCall.objects.bulk_create([one for one in calls.values() if not one.pk], batch_size=500)

@@ -6,7 +6,7 @@ the rest of a reply that was still being written at one import is new at the nex
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from hub.importers.formats.faults import Fault, Faults
 from hub.importers.formats.fields import Record, digest, identifier, objects, part, spoken, string
@@ -59,7 +59,11 @@ def read(source: Source) -> Iterator[Conversation]:
 
 def _take(file: _File, record: Record, line: int) -> None:
     kind = string(record.get("type"))
-    file.session = identifier(record.get("sessionId")) or file.session
+    named = identifier(record.get("sessionId"))
+    if named and "" in file.recordings:  # the lines before the first that names it are its own
+        file.recordings = {named: replace(file.recordings[""], id=named)}
+        file.sessions = dict.fromkeys(file.sessions, named)
+    file.session = named or file.session
     if file.session not in file.recordings:
         file.recordings[file.session] = Recording(file.faults, file.session)
     recording = file.recordings[file.session]
@@ -100,6 +104,8 @@ def _take_message(file: _File, record: Record, uuid: str, line: int) -> None:
     role = "assistant" if record["type"] == "assistant" else "user"
     queued = part(record, "attachment")
     content = queued.get("prompt") if queued else part(record, "message").get("content")
+    if plan := string(record.get("planContent")):  # handed back as a prompt, once it is approved
+        role, content = "assistant", plan
     if not isinstance(content, str | list):
         file.faults.add(Fault.NO_CONTENT, line)
         return

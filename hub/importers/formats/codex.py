@@ -36,6 +36,7 @@ _CONTEXT = re.compile(r"<([a-z]++_[a-z_]++)(?: [^<>]*+)?>.*</\1>", re.DOTALL)
 @dataclass
 class _Rollout:
     recording: Recording
+    headers: set[str] = field(default_factory=set)  # their ids
     is_subagent: bool = False
     started: object = None  # the only time that a file without envelopes has
     # How often each message has come, in each stream.
@@ -56,8 +57,9 @@ def read(source: Source) -> Iterator[Conversation]:
         kind = string(record.get("type") or record.get("record_type"))
         item = part(record, "payload") or record
         if kind == "session_meta" or _is_early_header(record):
-            # A fork opens with its own header and then its parent's. A later one is a joined file.
-            if rollout.recording.steps and identifier(item.get("id")) != rollout.recording.id:
+            # A fork opens with its own header and then its parent's, and either may come again.
+            # Any other is that of a joined file.
+            if rollout.recording.steps and identifier(item.get("id")) not in rollout.headers:
                 yield from rollout.recording.finish()
                 rollout = _Rollout(Recording(source.faults))
             _take_header(rollout, item)
@@ -80,6 +82,7 @@ def _is_early_header(record: Record) -> bool:
 
 def _take_header(rollout: _Rollout, header: Record) -> None:
     recording, id = rollout.recording, identifier(header.get("id"))
+    rollout.headers.add(id)
     if recording.id not in ("", id):
         return
     recording.id, recording.cwd = id, recording.cwd or string(header.get("cwd"))

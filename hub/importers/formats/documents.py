@@ -16,6 +16,8 @@ from hub.text.decoding import MAX_LINE
 
 # The keys under which an object holds the items that matter.
 WRAPPERS = ("conversations", "messages", "results", "memories")
+# An object with one of these is an item itself, whatever lists it has besides.
+_ITEM_KEYS = frozenset({"type", "role", "mapping", "memory"})
 
 _MAX_DEPTH = 500
 _STRIDE = 2 * 1024 * 1024
@@ -71,8 +73,7 @@ def read_items(blocks: Blocks) -> Iterator[tuple[object, Record | None]]:
 
 
 def is_wrapper(value: object, key: str) -> bool:
-    """A record of a session has a type, and may have a field of such a name as well."""
-    return key in WRAPPERS and isinstance(value, dict) and "type" not in value
+    return key in WRAPPERS and isinstance(value, dict) and _ITEM_KEYS.isdisjoint(value)
 
 
 def _events(blocks: Blocks) -> Iterator[list[tuple[str, Any]]]:

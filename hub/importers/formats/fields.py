@@ -1,6 +1,7 @@
 """Take values out of a parsed record, whatever was put there instead."""
 
 import hashlib
+import re
 import unicodedata
 from typing import Any
 
@@ -13,6 +14,8 @@ Record = dict[str, Any]
 MAX_FIELD = 200
 
 _TEXT_BLOCKS = ("text", "input_text", "output_text", "Text", "audio_transcription")
+# Open models put it before the reply, unless their server takes it out.
+_REASONING = re.compile(r"\A\s*<(think|thinking)>.*?(?:</\1>|\Z)", re.DOTALL)
 
 
 def string(value: object) -> str:
@@ -30,7 +33,8 @@ def objects(value: object) -> list[Record]:
 
 
 def identifier(value: object) -> str:
-    text = str(value) if type(value) is int else string(value)
+    # A table library writes 7 as 7.0.
+    text = str(value).removesuffix(".0") if type(value) in (int, float) else string(value)
     return text if len(text) <= MAX_FIELD else digest(text)
 
 
@@ -48,7 +52,8 @@ def spoken(content: object, role: str) -> str:
             kind = block.get("type", block.get("content_type"))
             block = block.get("text") if kind in _TEXT_BLOCKS else None
         if text := string(block):
-            texts.append(strip_boilerplate(text) if role == "user" else text.strip())
+            text = strip_boilerplate(text) if role == "user" else _REASONING.sub("", text)
+            texts.append(text.strip())
     return "\n\n".join(filter(None, texts))
 
 

@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 
 from hub.importers.formats.faults import Fault
 from hub.importers.formats.fields import Record, digest, identifier, string
-from hub.importers.formats.recording import read_time
+from hub.importers.formats.recording import FIRST_YEAR, read_time
 from hub.importers.formats.source import Source
 from hub.importers.formats.transcript import Fact
 from hub.text.boilerplate import strip_boilerplate
@@ -40,13 +40,13 @@ def read(source: Source) -> Iterator[Fact]:
         expires = parse_written_time(expiry)
         if not (text := _text(record)):
             source.faults.add(Fault.NO_MEMORY, number)
-        elif expiry and not expires:  # it would be served for ever
+        elif expiry and not (expires and expires.year >= FIRST_YEAR):  # served for ever, or never
             source.faults.add(Fault.NO_EXPIRY, number)
         else:
             user, agent = identifier(record.get("user_id")), identifier(record.get("agent_id"))
             id = identifier(record.get("id")) or digest(user, agent, text)
             stamp = record.get("created_at") or record.get("updated_at")
-            yield Fact(id, text, user, agent, read_time(stamp, number, source.faults), expires)
+            yield Fact(id, text, user, read_time(stamp, number, source.faults), expires)
     if warning := _partial(page or {}, count):
         source.faults.notes.append(warning)
 

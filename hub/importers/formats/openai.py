@@ -92,10 +92,11 @@ def _say(recording: Recording, message: Record, role: str, number: int) -> None:
     calls = objects(message.get("tool_calls"))
     if legacy := part(message, "function_call"):
         calls.append({"function": legacy})
-    if not calls and not isinstance(content, str | list):
+    text = spoken(content, role)
+    if not (text or calls or isinstance(content, str | list)):
         recording.faults.add(Fault.NO_CONTENT, number)
     stamp = next((message[key] for key in _TIME_KEYS if message.get(key)), None)
-    recording.say(number, role, spoken(content, role), stamp, name=string(message.get("name")))
+    recording.say(number, role, text, stamp, name=string(message.get("name")))
     if calls:
         recording.waiting.clear()  # or a result could go to an earlier call that had the same id
     for call in calls:

@@ -5,17 +5,18 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from assets.kinds.chat.calls import HEAD, MAX_TEXT, TAIL
+from assets.kinds.chat.calls import short_command, short_output
 from assets.kinds.chat.messages import Call, Event, Message
 from hub.importers.formats.faults import Fault, Faults
 from hub.importers.formats.fields import MAX_FIELD, digest, identifier, shorten, string
 from hub.importers.formats.identity import chain
 from hub.importers.formats.transcript import Conversation
-from hub.text.secrets import mask
 from hub.text.times import parse_written_time
 from hub.text.tools import read_call, read_result
 
 _MAX_MADE_TITLE = 80
+# A time outside these was a counter, a day number or a program's stand-in for none.
+FIRST_YEAR, _LAST_YEAR = 1980, 2999
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Recording:
     def call(self, number: int, id: object, name: object, arguments: object) -> None:
         id = identifier(id)
         steps = [
-            Step(Call(self._unused(id or digest(text)), kind, _short_command(text)), number)
+            Step(Call(self._unused(id or digest(text)), kind, short_command(text)), number)
             for kind, text in read_call(string(name), arguments)
         ]
         self.steps += steps
@@ -71,7 +72,7 @@ class Recording:
         ok, text = read_result(output, is_error) if steps else (None, "")
         for step in steps:
             assert isinstance(step.event, Call)
-            kept = _short_output(text) if step.event.kind == "command" else ""
+            kept = short_output(text) if step.event.kind == "command" else ""
             step.event = replace(step.event, ok=ok, output=kept)
 
     def undo(self, numbers: Container[int]) -> None:
@@ -99,18 +100,8 @@ class Recording:
 
 def read_time(stamp: object, number: int, faults: Faults) -> datetime | None:
     time = parse_written_time(stamp) if stamp else None
-    if stamp and time is None:
+    if time and FIRST_YEAR <= time.year <= _LAST_YEAR:
+        return time
+    if stamp:
         faults.add(Fault.NO_TIME, number)
-    return time
-
-
-# Both mask before they cut: half a secret no longer looks like one.
-
-
-def _short_command(text: str) -> str:
-    return text if len(text) <= MAX_TEXT else mask(text)[:MAX_TEXT]
-
-
-def _short_output(text: str) -> str:
-    text = text.strip() if len(text) <= HEAD + TAIL else mask(text).strip()
-    return text if len(text) <= HEAD + TAIL else f"{text[:HEAD]}\n…\n{text[-TAIL:]}"
+    return None

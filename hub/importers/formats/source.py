@@ -82,10 +82,15 @@ def _is_document(head: str) -> bool:
     if not second:
         return head[0] == "[" or bool(_WRAPPER.search(head))
     first = head[:second].rstrip()
-    if _parsed(first) is not None:
+    if _parsed(first) is not None or _ends_in_string(first):
         return False
     # Unlike a line that was cut off, the start of an object is not followed by another object.
     return head[0] == "[" or head[second] != "{" or first.endswith("[")
+
+
+def _ends_in_string(line: str) -> bool:
+    """No line of a document does, but most lines that were cut off."""
+    return line.replace("\\\\", "").replace('\\"', "").count('"') % 2 == 1
 
 
 def _parsed(line: str | None) -> object:

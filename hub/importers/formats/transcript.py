@@ -21,6 +21,5 @@ class Fact:
     id: str
     text: str
     user_id: str
-    agent_id: str
     time: datetime | None
     expires: datetime | None
