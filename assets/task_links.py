@@ -22,6 +22,7 @@ from hub.text.secrets import mask
 
 MAX_LINKS, MAX_OF_A_KIND = 10, 5
 LATEST = 20  # for each anchor
+MOST_ANCHORS = 100  # of a task that many sessions worked on: its own text's, then the latest
 ENOUGH_FILES = 3
 
 
@@ -53,15 +54,17 @@ _SHARED_ANCHORS = f"""
         ), '') AS id
     ),
     mine AS (
-        SELECT key, repo, among, occurred_at FROM assets_anchor a
+        SELECT key, repo, among, occurred_at, stretch_id IS NULL AS stated FROM assets_anchor a
         WHERE task_id = (SELECT id FROM source) AND {_SEEN}
         UNION ALL
-        SELECT *, 'infinity' FROM unnest(%(keys)s::varchar[], %(repos)s::text[], %(among)s::int[])
+        SELECT *, 'infinity', true
+        FROM unnest(%(keys)s::varchar[], %(repos)s::text[], %(among)s::int[])
     )
     SELECT theirs.task_id, kind, label, greatest(theirs.among, first.among)
     FROM (
         SELECT key, max(repo) AS repo, max(among) AS among, min(occurred_at) AS occurred_at
         FROM mine GROUP BY key
+        ORDER BY bool_or(stated) DESC, max(occurred_at) DESC, key LIMIT {MOST_ANCHORS}
     ) first, LATERAL (
         SELECT * FROM assets_anchor a
         WHERE team_id = %(team)s::bigint AND a.key = first.key

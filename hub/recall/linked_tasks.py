@@ -13,11 +13,15 @@ FAVOUR = 0.12
 # A diagnosis of the same error is the answer, in whatever words the query asks.
 DIAGNOSIS_SCORE, MAX_DIAGNOSES = 0.42, 3
 MAX_LEARNT = 300
+LATEST_STRETCHES = 20  # of each linked task
 
 # Ids alone: the pool decides which of them the caller may have.
 _LEARNT = f"""
     SELECT r.id, r.type = 'diagnosis' AND s.task_id = ANY(%(same_problem)s::varchar[])
-    FROM assets_stretch s, LATERAL (
+    FROM (SELECT DISTINCT unnest(%(tasks)s::varchar[]) AS id) linked, LATERAL (
+        SELECT task_id, session_id, start, "end", skill_id FROM assets_stretch
+        WHERE task_id = linked.id ORDER BY ended_at DESC LIMIT {LATEST_STRETCHES}
+    ) s, LATERAL (
         SELECT e.revision_id AS id FROM assets_turn t, LATERAL (
             SELECT revision_id FROM assets_evidence WHERE turn_id = t.id OFFSET 0
         ) e
@@ -28,7 +32,6 @@ _LEARNT = f"""
             UNION ALL SELECT origin_entry_id FROM assets_mergebase WHERE revision_id = s.skill_id
         ))
     ) learnt, LATERAL (SELECT id, type FROM assets_revision WHERE id = learnt.id OFFSET 0) r
-    WHERE s.task_id = ANY(%(tasks)s::varchar[])
     ORDER BY 2 DESC, r.id DESC LIMIT {MAX_LEARNT}
 """
 

@@ -17,7 +17,8 @@ _STANDARDS = frozenset(
     """AES AGPL ANSI API ARM ASCII BASE BLAKE BSD CC COVID CP CRC CSS CWE DALL DES DIN ECMA EIP EN
     ERC ES FIPS GB GCC GFDL GMT GPL GPT GLM HMAC HS HTML HTTP ID IEC IEEE INT IP IPV ISO JDK JEP JIS
     JSR KOI LATIN LGPL LLAMA MD MIT MPEG MPL MS NIST OAUTH PCI PEP PHP PKCS PSR RFC RHEL RS RSA SHA
-    SOC SQL SSL STEP TLS TOP UCS USB UTC UTF UUID WCAG WIN WINDOWS YYYY""".split()  # noqa: SIM905
+    SOC SQL SSL STEP TLS TOP UCS USB UTC UTF UUID WCAG WIN WINDOWS YYYY
+    AC ADR FR FY NFR PART PHASE PR TC""".split()  # noqa: SIM905
 )
 _ISSUE_URL = re.compile(
     r"/([\w.-]{1,100}/[\w.-]{1,100})/(?:-/)?(?:issues|pull|merge_requests)/(\d{1,7})\b"
@@ -37,7 +38,7 @@ _COMMIT = re.compile(
     r"([0-9a-f]{7,40})(?![a-z0-9])|^\[[^\s\]]{1,200} (?:\(root-commit\) )?([0-9a-f]{7,40})\]",
     re.IGNORECASE | re.MULTILINE | re.ASCII,
 )
-_PATH = re.compile(r"(?<![\w./:\\@~-])(?:\./)?([\w.-]++(?:/[\w.-]++)++)", re.ASCII)
+_PATH = re.compile(r"(?<![\w./:\\@~-])(?:\./)?([\w.-]++(?>(?:/[\w.-]++)+))", re.ASCII)
 _FILE_NAME = re.compile(r"[\w-]\.[a-z]{1,6}$")
 # Every project has these, and work of every kind touches them.
 _EVERYDAY = re.compile(
@@ -96,6 +97,7 @@ def issues(text: str, place: Place) -> Iterator[Found]:
 
 def scoped_issue(issue: str, place: Place) -> list[Found]:
     """A scope's `issue`, which is one whatever it looks like."""
+    issue = issue.removeprefix("#")
     found = list(issues(f"issue #{issue}" if issue.isdigit() else issue, place))
     named = issue and not issue.isdigit()
     return found or ([Found(ISSUE, issue, issue.upper())] if named else [])

@@ -13,11 +13,12 @@ _ERROR = re.compile(
     re.VERBOSE,
 )
 _CODE = re.compile(
-    r"""\b(?:(?:ERR|E)_[A-Z0-9]++(?:_[A-Z0-9]++)++|ORA-\d{5}
+    r"""\b(?:(?:ERR|E)_[A-Z0-9]++(?>(?:_[A-Z0-9]++)+)|ORA-\d{5}
     |(?:ECONNREFUSED|ECONNRESET|EADDRINUSE|ETIMEDOUT|ENOTFOUND)\ [\w.:-]{3,100}(?<![.:]))""",
     re.VERBOSE | re.ASCII,
 )
 _EVERYDAY_CODES = ("ERR_MODULE_NOT_FOUND", "ERR_INVALID_ARG_TYPE", "ERR_CONNECTION_REFUSED")
+_TYPES = ("string", "number", "boolean", "any", "void", "never", "str", "int")
 # Where the message ends and the sentence around it goes on.
 _END = re.compile(
     r"""[.!?;,](?:\s|$)|[`"”](?:\s|$)(?<![\w/]["`]\s)|[\u3000-\u9fff\uff00-\uffef]|\s[-–—]\s
@@ -26,8 +27,9 @@ _END = re.compile(
 )
 _QUOTED = re.compile(r"""(?<!\w)(['"`])[^'"`\s]{1,100}\1""")
 _VARYING = re.compile(
-    r"""\b0x[0-9a-f]+\b|\b(?=[a-f-]{0,40}\d)[0-9a-f-]{8,}\b|(?<![\w./])(?:[a-z]:)?(?:[/\\][\w.-]++)++
-    |(?<![\w:])(?![45]\d\d\b)\d++(?:[.:-]\d++)*+[a-z]{0,2}\b""",
+    r"""\b0x[0-9a-f]+\b|\b(?=[a-f-]{0,40}\d)[0-9a-f-]{8,}\b
+    |(?<![\w./])(?:[a-z]:)?(?>(?:[/\\][\w.-]++)+)
+    |(?<![\w:])(?![45]\d\d\b)\d++(?>(?:[.:-]\d++)*)[a-z]{0,2}\b""",
     re.VERBOSE,
 )
 _WORD = re.compile(r"[a-z0-9_]+")
@@ -62,6 +64,11 @@ def error_signatures(text: str) -> Iterator[tuple[str, str]]:
             continue
         words = _WORD.findall(_VARYING.sub(" ", message.lower()))
         telling = [word for word in words if word not in _VAGUE]
+        # A compiler has few messages, so only a name tells one case from the next.
+        if name.startswith(("error[", "error ")):
+            quoted = " ".join(one[0] for one in _QUOTED.finditer(message)).lower()
+            if _VAGUE.union(_TYPES).issuperset(_WORD.findall(quoted)):
+                continue
         typed = name.lower() not in ("error", "exception", "fatal", "panic")
         named = typed and any(len(one[0]) > 5 for one in _QUOTED.finditer(message))
         if len(telling) >= FEWEST_WORDS - typed or (named and telling):

@@ -1,6 +1,6 @@
 import pytest
 
-from hub.text.anchors import Place, anchors_in
+from hub.text.anchors import Place, anchors_in, scoped_issue
 
 SHOP, BLOG = Place("github.com/acme/shop"), Place("github.com/acme/blog")
 
@@ -13,6 +13,9 @@ def keys(text, place=SHOP):
     "text",
     [
         "Use UTF-8, SHA-256, ISO-8601 and GPT-4.",
+        "It must meet AC-1 and FR-2 in PHASE-3.",
+        "error TS2353: Object literal may only specify known properties, and 'x' does not exist",
+        "error[E0308]: mismatched types",
         "Error: failed",
         "Error: Command failed with exit code 1",
         "AssertionError: assert 1 == 2",
@@ -51,4 +54,5 @@ def test_different_anchors():
     assert not keys("ECONNREFUSED 127.0.0.1:5432") & keys("ECONNREFUSED 127.0.0.1:6379")
     text = "Fix #12 in src/billing/tax.py"
     assert len(keys(text)) == 2 and not keys(text) & keys(text, BLOG)
-    assert not keys(text, Place())
+    assert not keys(text, Place()) and not scoped_issue("#12", Place())
+    assert keys("error TS2305: Module 'tui' has no exported member 'EditorTheme'.")
