@@ -53,8 +53,38 @@ def test_everyday_and_unchecked_work_is_no_skill(agent, owner):
     chores = ["npm install", "git add -A", "git commit -m x", "docker ps", "python try.py", "ls"]
     talk(agent, *ROUNDING[:2], *map(run, chores), *ROUNDING[2:])
     talk(agent, *release()[:-2], agent_says("Released."), session="two")
-    assert [task["ending"] for task in found(owner)] == ["checked", "claimed"]
+    merging = ["gh pr create", "gh pr checks", "gh pr merge", "docker stop db", "docker rm db"]
+    talk(agent, *ROUNDING[:2], *map(run, merging), *ROUNDING[2:], session="three")
+    asked, *steps = release()[:3]
+    talk(agent, asked, run("pytest"), *steps, MIGRATE, session="four")  # checked too early
+    endings = [task["ending"] for task in found(owner)]
+    assert endings == ["checked", "claimed", "checked", "checked"]
     assert not Asset.objects.filter(kind="skill").exists()
+
+
+def test_steps_stand_as_they_were_run(agent):
+    commands = [
+        "docker push payments:$(git rev-parse HEAD)",
+        "cd infra && terraform apply",
+        "cat grants.sql | psql shop",
+        "kubectl apply -f db.yaml",
+        "kubectl apply -f app.yaml",
+    ]
+    talk(agent, user("Set up the payments stack."), *map(run, commands), run("./smoke.sh"))
+    assert "\n".join(f"{n}. `{text}`" for n, text in enumerate(commands, 1)) in candidate()
+
+
+def test_a_skill_holds_no_password(agent):
+    commands = [
+        "echo hunter2 | docker login --password-stdin",
+        "mysql -uroot -phunter2 shop",
+        "redis-cli -a 'hunter2' flushall",
+        "twine upload -p hunter2 dist/*",
+        "vault login $TOKEN",
+        "docker run -p 80:80 payments",
+    ]
+    talk(agent, user("Set up the payments stack."), *map(run, commands), run("./smoke.sh"))
+    assert "hunter2" not in candidate() and all(one in candidate() for one in commands[-2:])
 
 
 def test_it_is_proposed_once_and_not_after_a_rejection(agent, owner):
@@ -101,12 +131,12 @@ def test_an_update_to_a_shared_skill_waits_in_a_private_fork(agent, owner, admin
     assert BY_HAND in text and "alembic upgrade head" in text
 
 
-def test_a_shared_session_proposes_to_the_reviewers(agent, admin):
-    skill = admin.add_skill("ship", body=BY_HAND, share=True)
+def test_sharing_a_session_does_not_share_its_commands(agent, owner, admin):
+    admin.add_skill("ship", body=BY_HAND, share=True)
     talk(agent, user("Hello"))
     Session.objects.update(share=True)
     talk(agent, *release("2.5.0", MIGRATE))
-    assert [proposal["asset"] for proposal in waiting(admin)] == [skill]
+    assert waiting(owner) and not waiting(admin)
 
 
 def test_a_models_inventions_are_never_verified(agent, owner, model):
@@ -130,3 +160,4 @@ def test_a_models_inventions_are_never_verified(agent, owner, model):
     )
     assert not any(word in trusted for word in ("delete namespace", "old.yaml", "moon"))
     assert "kubectl delete namespace production" in unverified
+    assert "2. Clear the way. (unverified)" in trusted

@@ -23,6 +23,12 @@ def test_the_summary_says_where_things_stand(agent):
     assert "still needs a default" in sections["Still open"]
 
 
+def test_a_word_alone_leaves_nothing_open(agent):
+    answer = agent_says("I added a TODO list. The API remains unchanged.")
+    talk(agent, user("Write the release notes."), answer)
+    assert "Still open" not in found(agent)[0]["summary"]
+
+
 def test_the_team_reads_what_was_handed_over_and_nothing_else(agent, owner, other_agent, admin):
     talk(agent, *WORK)
     path = f"/tasks/{found(owner)[0]['id']}"

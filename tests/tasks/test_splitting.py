@@ -88,6 +88,13 @@ def test_a_named_task_has_the_whole_session(agent):
     assert stretch["end"] == Session.objects.get().turn_count
 
 
+def test_a_team_task_keeps_its_turns_when_the_session_names_the_next(agent):
+    talk(agent, *ROUNDING, task="Rounding")
+    talk(agent, user(f"{DARK}."), agent_says("Done."), task="Theme")
+    endings = {task["name"]: task["ending"] for task in agent.list("/tasks")}
+    assert endings == {"Rounding": "checked", "Theme": "claimed"}
+
+
 def test_a_found_task_is_private_everywhere(agent, owner, admin, other_agent):
     talk(agent, *ROUNDING)
     [task] = found(owner)
@@ -149,6 +156,16 @@ def test_a_purge_reaches_the_task(agent, owner):
     run_jobs()
     assert "Globex" not in str(found(owner)) and not Anchor.objects.exists()
     assert names(owner) == ["Fix the tax export"]
+
+
+def test_a_purge_reaches_a_task_that_is_being_read(agent, owner):
+    agent.say("Fix the tax export. We decided to use Globex because it is cheap.", end=True)
+    run_job(Job.objects.get(kind="extract").pk)
+    commit = jobs.find_tasks(Job.objects.get(kind="tasks"))
+    owner.delete(f"/memories/{Entry.objects.get(kind='atom').pk}?purge=true&turns=true")
+    commit()
+    run_jobs()
+    assert names(owner) == ["Fix the tax export"] and "Globex" not in str(found(owner))
 
 
 def test_what_a_model_says_is_checked(agent, model):
@@ -237,6 +254,19 @@ ENDINGS = [
     ("failed", [EDIT, PASS, run("npm run build", ok=False)]),
     ("failed", [EDIT, PASS, CLAIM, user("It still fails in production.")]),
     ("failed", [EDIT, agent_says("I couldn't fix the export.")]),
+    ("failed", [PASS, agent_says("I couldn't reproduce the crash.")]),
+    ("failed", [EDIT, run("pytest a b", ok=False), run("pytest a", "1 passed"), CLAIM]),
+    ("failed", [run("helm upgrade tax .", ok=False), run("curl -f localhost/health")]),
+    ("checked", [run("helm upgrade tax .", ok=False), run("helm upgrade tax chart"), PASS]),
+    ("checked", [EDIT, run("pytest tests/a.py", ok=False), run("pytest tests", "9 passed")]),
+    ("checked", [FAIL, EDIT, run("pytest tests/a.py", "1 passed"), run("gh pr create")]),
+    ("claimed", [run("pytest a.py", ok=False), EDIT, run("pytest b.py", "1 passed"), CLAIM]),
+    ("claimed", [EDIT, run("pytest", "Command running in background with ID: b1"), CLAIM]),
+    ("claimed", [EDIT, run("pytest", "=== 4 skipped in 0.1s ==="), CLAIM]),
+    ("claimed", [EDIT, run("go test ./...", "?  shop/tax [no test files]"), CLAIM]),
+    ("claimed", [PASS, run("python - <<EOF\nPath('tax.py').write_text(s)\nEOF"), CLAIM]),
+    ("claimed", [agent_says("Shall I?"), user("Confirmed."), run("helm upgrade tax ."), CLAIM]),
+    ("claimed", [CLAIM, user("That works. Also add the VAT column to it."), CLAIM]),
     ("open", [EDIT, agent_says("Which currency should I use?")]),
     ("open", [EDIT, PASS, user("Also add the VAT column to it.")]),
 ]

@@ -19,13 +19,18 @@ _PASSED = re.compile(
     re.VERBOSE | re.MULTILINE,
 )
 _NOT_RUN = re.compile(
-    r"no tests ran|No tests found|^Ran 0 tests|command not found|No module named '?pytest", re.M
+    r"""no\ tests\ ran|No\ tests\ found|^Ran\ 0\ tests|\[no\ test\ files]|^[= ]*+\d+\ skipped\ in
+    |command\ not\ found|No\ module\ named\ '?pytest""",
+    re.VERBOSE | re.MULTILINE,
 )
+_STILL_RUNNING = re.compile(r"^(?:Command running in background|Process running with)", re.M)
 
 
 def succeeded(call: ToolCall, simple: Simple) -> bool | None:
     """None if nothing shows it: `pytest | tail` and `pytest || true` exit with 0 in any case."""
     output = call.output
+    if _STILL_RUNNING.search(output):
+        return None
     if simple.use != Use.CHECK:
         if call.ok and simple.decides:
             return True

@@ -2,7 +2,8 @@
 
 import enum
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 
@@ -19,7 +20,7 @@ class Use(enum.Enum):
 class Simple:
     """One program with its arguments."""
 
-    text: str
+    text: str  # with the `cd` and the pipe that lead to it, so that it can be run as it stands
     words: tuple[str, ...]  # from the program on, without what only launches it
     use: Use
     decides: bool  # whether the whole line would have failed if this had
@@ -41,20 +42,23 @@ class Simple:
 _DEEP = ("aws", "gcloud", "az", "gh", "prisma")
 _SHALLOW = ("pytest", "jest", "vitest", "mypy", "eslint", "psql", "pg_dump", "pg_restore", "ssh")
 _SUBCOMMAND = re.compile(r"[a-z][a-z0-9_:-]{0,30}")
+_ENCLOSED = r"""[$<]\((?>(?:[^()]|\([^()]*+\))*)\)|'[^']*+'|"(?>(?:[^"\\]|\\.)*)["]"""
 _TOKEN = re.compile(
-    r"""(?P<word>(?:[^\s;&|()'"\\]|(?<=[<>])&|&(?=>)|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+")++)
+    rf"""(?P<word>(?>(?:{_ENCLOSED}|[^\s;&|()'"\\]|(?<=[<>])&|&(?=>)|\\.)+))
     |(?P<joint>&&|\|\||\|&?|[;&\n])""",
     re.VERBOSE | re.DOTALL,
 )
 _HERE_DOCUMENT = re.compile(r"<<-?\s?['\"]?(\w++)['\"]?([^\n]*+)\n.*?(?:^\1$|\Z)", re.S | re.M)
 _LAUNCHER = re.compile(
-    r"""(?:\w+=\S*|sudo|time|env|nohup|do|then|npx(?:\ -y)?|bunx|uvx|timeout\ \S+|bundle\ exec
+    rf"""(?:\w+=(?>(?:{_ENCLOSED}|\S)*)|sudo|time|env|nohup|do|then|npx(?:\ -y)?|bunx|uvx
+    |timeout\ \S+|bundle\ exec
     |(?:uv|poetry|pipenv|pdm|hatch)\ run|(?:pnpm|yarn)\ (?:exec|dlx)|(?:ba|z)?sh(?=\ [^-])
     |\S*python[\d.]*(?:\ -m|(?=\ \S+\.py))|docker[\ -]compose\ (?:exec|run)(?:\ -\S+)*\ \S+)\ """,
     re.VERBOSE,
 )
 _REDIRECT = re.compile(r"[\d&]?>")
 _WRITES = re.compile(r"(?:^|\s)>>?\s?(?!/dev/|/tmp/|&)\S")
+_SCRIPT_WRITES = re.compile(r"""write_text\(|writeFile|\bopen\([^()\n]{1,200}['"][wa]b?['"]""")
 
 
 def _use(pattern: str) -> re.Pattern[str]:
@@ -62,11 +66,15 @@ def _use(pattern: str) -> re.Pattern[str]:
 
 
 _TOOLS = "docker|docker-compose|podman|kubectl|helm|terraform|tofu|aws|gcloud|az|gh|systemctl"
+# These tools also serve everyday work.
+_CHORES = r"""gh\ (?:pr|issue|api|run|auth|repo)|kubectl\ port-forward
+    |docker(?:[\ -]compose)?\ (?:down|stop|start|restart|rm|kill)"""
 _USES = {
     Use.LOOK: _use(
         rf"""ls|cat|head|tail|grep|rg|find|fd|wc|pwd|cd|echo|printf|which|type|command|tree|stat|file
         |diff|less|sort|uniq|cut|awk|jq|nl|du|df|ps|lsof|date|sleep|true|set|export|source|test|\[
         |sed(?!.*\ -i)|tee|\#|for|done|if|fi|.*\ (?:--version|--help|--collect-only|--dry-run)
+        |\w+=\S*
         |git\ (?:status|diff|log|show|blame|branch|grep|ls-files|rev-parse|remote)
         |(?:{_TOOLS}|npm|pip3?|alembic)(?:\ \S+){{0,3}}?\ (?:get|describe|logs|ps|ls|list|show|view
         |inspect|images|info|version|history|current|top|(?:describe|list|get)-[\w-]+
@@ -88,7 +96,8 @@ _USES = {
         |git\ (?:apply|revert|merge|rebase|cherry-pick|restore|reset\ --hard|stash)"""
     ),
     Use.STEP: _use(
-        rf"""{_TOOLS}|pulumi|ansible-playbook|vault|certbot|openssl|keytool|flyctl|fly|heroku|vercel
+        rf"""(?!{_CHORES})(?:{_TOOLS})
+        |pulumi|ansible-playbook|vault|certbot|openssl|keytool|flyctl|fly|heroku|vercel
         |wrangler|serverless|alembic|flyway|liquibase|prisma|knex|sqlx|dbt|psql|pg_dump|pg_restore
         |createdb|dropdb|mysql|mysqldump|redis-cli|mongodump|mongorestore|protoc|buf|twine|rsync|scp
         |goreleaser|fastlane|bump2?version|changeset|msgfmt|xgettext|pybabel|git\ tag|build$
@@ -97,14 +106,15 @@ _USES = {
         [a-z][\w:-]*|(?:scripts?|bin|tools|ops|deploy)/[\w./-]+"""
     ),
     Use.ROUTINE: _use(
-        r"""git|mkdir|rm|cp|mv|touch|chmod|ln|kill|pkill|black|isort|prettier|ruff|gofmt|open|code
+        rf"""git|mkdir|rm|cp|mv|touch|chmod|ln|kill|pkill|black|isort|prettier|ruff|gofmt|open|code
+        |{_CHORES}
         |(?:pip3?|npm|pnpm|yarn|bun|uv|poetry|cargo|go)\ (?:install|i|ci|add|sync|fmt|get|mod|pip)
         |(?:\S*python[\d.]*|node|ruby|bash|sh)\ (?:-[ce]?|<<\S*)"""
     ),
 }
 
 
-def _simple(tokens: list[str], decides: bool) -> Simple:
+def _simple(tokens: list[str], decides: bool, script_writes: bool) -> Simple:
     text = " ".join(token for token in tokens if token != "2>&1") or tokens[0]
     rest = text
     while launcher := _LAUNCHER.match(rest):
@@ -117,11 +127,23 @@ def _simple(tokens: list[str], decides: bool) -> Simple:
     use = next((use for use, pattern in _USES.items() if pattern.match(line)), Use.OTHER)
     if program in ("cat", "echo", "printf") and _WRITES.search(text):
         use = Use.EDIT
+    if script_writes and re.fullmatch(r"\S*python[\d.]*|node", program):
+        use = Use.EDIT
     return Simple(text, words, use, decides)
+
+
+def _in_context(simples: list[Simple], joints: list[str]) -> Iterator[Simple]:
+    folder = pipe = ""
+    for simple, joint in zip(simples, [*joints, ""], strict=False):
+        yield replace(simple, text=folder + pipe + simple.text)
+        pipe = f"{pipe}{simple.text} | " if joint.startswith("|") and joint != "||" else ""
+        if simple.words[0] == "cd":  # an absolute path is one machine's, and mostly the project
+            folder = f"{folder}{simple.text} && " if re.match(r"cd [\w.]", simple.text) else ""
 
 
 @lru_cache(maxsize=2000)
 def read_command(command: str) -> tuple[Simple, ...]:
+    writes = bool(_SCRIPT_WRITES.search(command))
     command = _HERE_DOCUMENT.sub(r"<<\1\2", command).replace("\\\n", " ").strip()
     groups: list[list[str]] = [[]]
     joints: list[str] = []  # the one after each group
@@ -136,8 +158,8 @@ def read_command(command: str) -> tuple[Simple, ...]:
     keeps_failure = {"&&", *(["|", "|&"] if "pipefail" in command else [])}
     if re.search(r"\bset -[a-z]{0,3}e", command):
         keeps_failure |= {";", "\n"}
-    return tuple(
-        _simple(tokens, keeps_failure.issuperset(joints[at:]) and joints[at - 1 : at] != ["||"])
-        for at, tokens in enumerate(groups)
-        if tokens
-    )
+    simples = []
+    for at, tokens in enumerate(filter(None, groups)):
+        decides = keeps_failure.issuperset(joints[at:]) and joints[at - 1 : at] != ["||"]
+        simples.append(_simple(tokens, decides, writes))
+    return tuple(_in_context(simples, joints))

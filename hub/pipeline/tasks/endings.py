@@ -18,16 +18,27 @@ class Verdict(NamedTuple):
 
 
 def _targets(check: Simple) -> set[str]:
-    return {word for word in check.words[len(check.shape.split()) :] if word.strip("./")[:1] != "-"}
+    words = check.words[len(check.shape.split()) :]
+    return {word.strip("./") for word in words if not word.startswith("-")}
+
+
+def _covers(wide: Simple, narrow: Simple) -> bool:
+    """Whether the first runs all that the second does."""
+    paths = tuple(_targets(wide) or [""])
+    within = (target.startswith(paths) for target in _targets(narrow) or [""])
+    return wide.shape == narrow.shape and all(within)
 
 
 class _Reading:
     """Follows the work event by event."""
 
-    def __init__(self) -> None:
+    def __init__(self, sees_calls: bool) -> None:
+        self.sees_calls = sees_calls
         self.verdict = Verdict(Ending.OPEN)
         # What failed and has not passed since, and whether anything was changed in between.
         self.failing: dict[Simple, bool] = {}
+        self.step_failed = False  # and no step has succeeded since, and nothing was changed
+        self.confirmed = False  # the verdict rests on the person's word
         self.answered = False
 
     def call(self, call: ToolCall) -> None:
@@ -39,14 +50,22 @@ class _Reading:
                 self._edit()
             elif simple.use == Use.CHECK:
                 self._check(simple, ok)
-            elif ok is False and simple.use == Use.STEP:
-                self.verdict = Verdict(Ending.FAILED, simple.text)
+            elif simple.use == Use.STEP:
+                self._step(simple, ok)
             elif ok is False and self.verdict.ending == Ending.CHECKED:
                 self.verdict = Verdict(Ending.OPEN)
 
     def _edit(self) -> None:
         self.verdict = Verdict(Ending.OPEN)
-        self.failing = dict.fromkeys(self.failing, True)
+        self.failing, self.step_failed = dict.fromkeys(self.failing, True), False
+
+    def _step(self, step: Simple, ok: bool | None) -> None:
+        if ok is False:
+            self.verdict, self.step_failed = Verdict(Ending.FAILED, step.text), True
+        elif ok and self.step_failed:
+            self.verdict, self.step_failed = Verdict(Ending.OPEN), False
+        elif self.confirmed and self.verdict.ending == Ending.CHECKED:  # that was a go-ahead
+            self.verdict = Verdict(Ending.OPEN)
 
     def _check(self, check: Simple, ok: bool | None) -> None:
         if ok is False:
@@ -57,30 +76,34 @@ class _Reading:
             self.failing = {
                 old: edited
                 for old, edited in self.failing.items()
-                if old.shape != check.shape or not (edited or _targets(check) <= _targets(old))
+                if not (_covers(check, old) or (edited and _covers(old, check)))
             }
-            if not self.failing:
-                self.verdict = Verdict(Ending.CHECKED, check.text)
+            if not self.failing and not self.step_failed:
+                self.verdict, self.confirmed = Verdict(Ending.CHECKED, check.text), False
 
     def person(self, text: str) -> None:
         if not self.answered:
             return
         if said := wording.confirmation(text):
-            self.failing = {}
+            self.failing, self.step_failed = {}, False
             if self.verdict.ending != Ending.CHECKED:
-                self.verdict = Verdict(Ending.CHECKED, said)
+                self.verdict, self.confirmed = Verdict(Ending.CHECKED, said), True
         elif said := wording.complaint(text):
             self.verdict = Verdict(Ending.FAILED, said)
 
     def turn(self, turn: Said) -> None:
         if turn.role == "user":
             self.person(turn.text)
+            # Where no edit would show, asking for more stands for one.
+            checked = self.verdict.ending == Ending.CHECKED
+            if checked and not self.sees_calls and wording.request_in(turn.text):
+                self._edit()
         elif turn.role == "assistant":
             self.answered = True
-            if self.verdict.ending == Ending.CHECKED:
-                return
             if said := wording.surrender(turn.text):
                 self.verdict = Verdict(Ending.FAILED, said)
+            elif self.verdict.ending == Ending.CHECKED:
+                return
             # A claim does not outweigh a check that is still failing.
             elif all(self.failing.values()) and (said := wording.claim(turn.text)):
                 self.verdict = Verdict(Ending.CLAIMED, said)
@@ -89,7 +112,7 @@ class _Reading:
 def ending_of(work: Work) -> Verdict:
     events: list[Said | ToolCall] = [*work.calls, *work.turns]
     events.sort(key=lambda one: one.position if isinstance(one, Said) else one.place - 0.5)
-    reading = _Reading()
+    reading = _Reading(sees_calls=bool(work.calls))
     for event in events:
         if isinstance(event, Said):
             reading.turn(event)

@@ -9,6 +9,7 @@ from assets.models import Evidence, Revision, Task
 from assets.models.tasks import Stretch
 from assets.task_links import Kind, links_from
 from hub.accounts.actors import Actor
+from hub.pipeline.tasks.describing import MAX_FILES
 from hub.pipeline.tasks.stretches import BY_MODEL
 from hub.pipeline.tasks.wording import shortened
 from reviews.models import Proposal
@@ -75,11 +76,12 @@ def _summary(actor: Actor, task: Task, stretches: list[Stretch]) -> str:
 
     failures = [line for one in stretches for line in one.notes.get("failed", [])]
     failures += _noted(stretches, "failed") + known(Type.REJECTED_APPROACH, Type.DIAGNOSIS)
+    files = list(dict.fromkeys(_noted(stretches, "files")))
     sections = {
         _("Done so far"): _noted(stretches, "done"),
         _("Decisions"): known(Type.DECISION, Type.CONSTRAINT),
         _("What failed, and why"): failures,
-        _("Files changed"): [", ".join(dict.fromkeys(_noted(stretches, "files")))],
+        _("Files changed"): [", ".join(files[-MAX_FILES:])],
         _("Last check"): _last_check(stretches),
         _("Still open"): _noted([last], "open"),
     }

@@ -1,13 +1,14 @@
 """The jobs that split a session into tasks, and propose a skill from one."""
 
-from assets.models import Session
+from assets.actions.permissions import lock_assets
+from assets.models import Asset, Session
 from assets.models.tasks import Stretch
 from hub.accounts.models import Membership
 from hub.jobs.models import Job
 from hub.jobs.runner import Commit
 from hub.llm.asking import has_model
 from hub.pipeline.tasks.erasing import drop_found_tasks, drop_unapproved_skills
-from hub.pipeline.tasks.procedures import procedure_of, steps_of
+from hub.pipeline.tasks.procedures import checked_steps, procedure_of
 from hub.pipeline.tasks.reading import Reading, read_by_model
 from hub.pipeline.tasks.scheduling import schedule_tasks
 from hub.pipeline.tasks.skills import likely_skills, propose
@@ -22,6 +23,11 @@ def _nothing() -> None:
     pass
 
 
+def _lock(session: Session) -> None:
+    """Its asset, on which a purge takes its turn too."""
+    lock_assets(Asset.objects.filter(pk=session.asset_id))
+
+
 def _state(session: Session) -> object:
     """What a job's reading rests on. Another job, a capture or a purge may change it."""
     return session.task_id, list(session.stretches.values_list("pk", "end", "erased"))
@@ -32,9 +38,11 @@ def _growing(session: Session, stretches: list[Stretch]) -> Stretch:
     if not stretches:
         return Stretch(session=session, task=session.task, start=0, end=0)
     last = stretches[-1]
-    if last.end - last.start < LONGEST_STRETCH or last.end == session.turn_count:
+    task = session.task or last.task
+    goes_on = task == last.task and last.end - last.start < LONGEST_STRETCH
+    if goes_on or last.end == session.turn_count:
         return last
-    return Stretch(session=session, task=last.task, start=last.end, end=last.end)
+    return Stretch(session=session, task=task, start=last.end, end=last.end)
 
 
 def _read(job: Job, session: Session, stretches: list[Stretch]) -> list[Described]:
@@ -53,6 +61,13 @@ def _read(job: Job, session: Session, stretches: list[Stretch]) -> list[Describe
     return again + describe(last, work, reading)
 
 
+def _is_renamed(session: Session, stretches: list[Stretch]) -> bool:
+    """Whether it names a task at last. What a team task has of it stays with that task."""
+    others = any(one.task_id != session.task_id for one in stretches)
+    kept = any(one.task and not one.task.found for one in stretches)
+    return bool(session.task_id and others) and not kept
+
+
 def _regroup(session: Session) -> None:
     """Its caller has named a task, to which all of it now belongs."""
     drop_unapproved_skills(session.stretches.all(), rejected_too=False)
@@ -65,13 +80,14 @@ def find_tasks(job: Job) -> Commit:
     if (session := sessions.select_related("asset", "task").first()) is None:
         return _nothing
     before, stretches = _state(session), list(session.stretches.select_related("task"))
-    renamed = session.task_id and any(one.task_id != session.task_id for one in stretches)
+    renamed = _is_renamed(session, stretches)
     described = _read(job, session, [] if renamed else stretches)
 
     def commit() -> None:
+        _lock(session)
         if (now := sessions.select_for_update(no_key=True).first()) is None:
             return
-        if _state(now) != before:
+        if _state(now) != before or any(one.work.is_stale() for one in described):
             schedule_tasks(session)
             return
         if renamed:
@@ -93,15 +109,16 @@ def propose_skill(job: Job) -> Commit:
     if stretch is None or (member := members.select_related("team", "user").first()) is None:
         return _nothing
     work = Work.load(stretch.session, stretch.start, stretch.end)
-    if (steps := len(steps_of(work))) <= stretch.steps_weighed:
+    if (steps := checked_steps(work, stretch.proof)) <= stretch.steps_weighed:
         return _nothing
     procedure = procedure_of(job, work, stretch, lambda: likely_skills(member, work))
 
     def commit() -> None:
-        if not due.filter(steps_weighed__lt=steps).update(steps_weighed=steps) or not procedure:
+        _lock(stretch.session)
+        if not due.exists() or work.is_stale():
             return
-        unpurged = Work.load(stretch.session, stretch.start, stretch.end).turns == work.turns
-        if unpurged and members.exists():
+        first = due.filter(steps_weighed__lt=steps).update(steps_weighed=steps)
+        if first and procedure and members.exists():
             due.update(skill=propose(member, work, procedure))
 
     return commit

@@ -7,10 +7,18 @@ import yaml
 from django.utils.text import slugify
 
 from hub.pipeline.tasks import wording
-from hub.pipeline.tasks.procedures import Parameter, Procedure
+from hub.pipeline.tasks.procedures import Parameter, Procedure, Step
 
 NAME_WORDS, NAME_LENGTH = 6, 64
 _FILLER = ("a", "an", "the", "of", "to", "for", "and", "our", "my", "with", "on", "in")
+# What these options take is a credential, whatever it looks like.
+_CREDENTIAL = re.compile(
+    r"""(\b(?:mysql\w*\ [^|&]*?(?<=\ )-p|(?:login|twine)\ [^|&]*?(?<=\ )-p\ |vault\ login\ (?!-)
+    |redis-cli\ [^|&]*?(?<=\ )-a\ |gh\ secret\ [^|&]*?(?<=\ )(?:--body|-b)\ |pass(?:in|out)\ pass:
+    |(?:storepass|keypass|otp)[\ =]|(?:echo|printf)\ (?:-n\ )?(?=.*--password-stdin)))
+    (?!["']?\$)(?:'[^']*'|"[^"]*"|\S+)""",
+    re.VERBOSE,
+)
 
 
 def skill_name(procedure: Procedure) -> str:
@@ -27,7 +35,7 @@ def skill_name(procedure: Procedure) -> str:
 
 
 def _code(text: str) -> str:
-    text = " ".join(text.splitlines())
+    text = _CREDENTIAL.sub(r"\1<secret>", " ".join(text.splitlines()))
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 
@@ -39,16 +47,18 @@ def _general(text: str, parameters: list[Parameter]) -> str:
     return re.sub(whole, lambda found: f"<{names[found[0]]}>", text) if names else text
 
 
+def _step(step: Step, parameters: list[Parameter]) -> str:
+    how = _code(_general(step.command, parameters)) if step.command else "(unverified)"
+    return f"{step.do} {how}".lstrip()
+
+
 def _section(heading: str, lines: Iterable[str]) -> str:
     return f"{heading}\n\n" + ("\n".join(lines) or "None.") + "\n"
 
 
 def _sections(procedure: Procedure, level: str) -> list[str]:
     parameters = procedure.parameters
-    numbered = [
-        f"{number}. {step.do} {step.command and _code(_general(step.command, parameters))}"
-        for number, step in enumerate(procedure.steps, 1)
-    ]
+    numbered = [f"{n}. {_step(step, parameters)}" for n, step in enumerate(procedure.steps, 1)]
     meanings = [
         f"- `<{one.name}>`: {wording.shortened(one.meaning) or 'as the case needs'}"
         f" (was {_code(one.example)})"
@@ -60,7 +70,7 @@ def _sections(procedure: Procedure, level: str) -> list[str]:
         how = "No command checked it. Have a person confirm the result."
         verified.append(f"- The person confirmed: “{procedure.confirmation}”")
     return [
-        _section(f"{level} Steps", [line.replace(".  ", ". ", 1).rstrip() for line in numbered]),
+        _section(f"{level} Steps", numbered),
         _section(f"{level} Parameters", meanings),
         _section(f"{level} How to verify", [how]),
         f"{level} Evidence\n",

@@ -62,17 +62,24 @@ class Procedure:
 
 
 def steps_of(work: Work) -> list[Simple]:
-    """The last success of each command that does something, but not of a script being written."""
+    """The commands that did something and last succeeded, but not a script being written."""
     written = {path.rpartition("/")[2] for path in work.changed_files}
     steps: dict[str, Simple] = {}
     for _call, simple, ok in runs(work.calls):
         own_script = any(word.rpartition("/")[2] in written for word in simple.words[:2])
         if simple.use in (Use.STEP, Use.OTHER) and not own_script:
             if ok and len(simple.text) <= LONGEST_COMMAND and "<<" not in simple.text:
-                steps[simple.shape] = simple
+                steps[simple.text] = simple
             elif ok is False:
-                steps.pop(simple.shape, None)
+                steps.pop(simple.text, None)
     return list(steps.values())
+
+
+def checked_steps(work: Work, proof: str) -> int:
+    """How many steps the proof speaks for. A check says nothing of those that came after it."""
+    ran = [simple.text for _call, simple, ok in runs(work.calls) if ok]
+    end = max((at for at, text in enumerate(ran) if text == proof), default=len(ran))
+    return len({step.text for step in steps_of(work)}.intersection(ran[:end]))
 
 
 def _only_said(work: Work) -> list[str]:
@@ -143,14 +150,16 @@ def _checked(answer: Answer, work: Work, by_rule: Procedure) -> Procedure | None
         command = mask(step.command).strip()
         found = [outcomes.get(one.words, (one, None)) for one in read_command(command[:2000])]
         found = [(one, ok) for one, ok in found if one.use != Use.LOOK]
+        do = wording.shortened(step.do)
         if found and all(ok for _one, ok in found):
             verified += [one for one, _ok in found]
-            command = " && ".join(one.text for one, _ok in found)
-        elif command:
+            steps.append(Step(do=do, command=found[0][0].text))
+            steps += [Step(command=one.text) for one, _ok in found[1:]]
+            continue
+        if command:
             unverified.append(wording.shortened(command, LONGEST_COMMAND))
-            command = ""
-        if command or step.do.strip():
-            steps.append(Step(do=wording.shortened(step.do), command=command))
+        if do:
+            steps.append(Step(do=do))
     if (
         len({one.shape for one in verified} & {s.shape for s in steps_of(work)})
         < FEWEST_FOR_A_MODEL
@@ -176,6 +185,7 @@ def procedure_of(
     by_rule = _by_rule(work, stretch)
     if not has_model(job.team_id):
         steps = [one for one in by_rule.verified if one.use == Use.STEP]
-        return by_rule if FEWEST_STEPS <= len(steps) <= MOST_STEPS else None
+        different = len({one.shape for one in steps})
+        return by_rule if different >= FEWEST_STEPS and len(steps) <= MOST_STEPS else None
     answer = ask(job, "skill", _question(work, skills(), room(job.team_id)), Answer)
     return _checked(answer, work, by_rule) if answer.worth_repeating else None

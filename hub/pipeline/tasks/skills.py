@@ -128,7 +128,7 @@ def _propose_update(
     actor: Actor, work: Work, procedure: Procedure, base: Revision
 ) -> Revision | None:
     owner, asset, entry = Actor(actor.membership), base.asset, base.entry
-    if asset.shared and not work.session.share:
+    if asset.shared:
         # Reviewers would read it there. In a fork it waits for its owner, who can then merge it.
         if not may_carry_out(owner, asset) or size_refusal(asset):
             return None

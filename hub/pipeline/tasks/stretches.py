@@ -8,7 +8,7 @@ from hub.jobs.actions import enqueue
 from hub.pipeline.tasks.describing import anchors_of, latest, notes_on
 from hub.pipeline.tasks.endings import Ending, ending_of
 from hub.pipeline.tasks.erasing import drop_unapproved_skills
-from hub.pipeline.tasks.procedures import FEWEST_FOR_A_MODEL, steps_of
+from hub.pipeline.tasks.procedures import FEWEST_FOR_A_MODEL, checked_steps
 from hub.pipeline.tasks.reading import Note, Reading
 from hub.pipeline.tasks.splitting import new_task
 from hub.pipeline.tasks.work import Work
@@ -31,7 +31,8 @@ class Described:
             stretch.ending, stretch.proof = ending_of(work)
             stretch.notes = notes_on(work) | self._notes(by_model)
             self.anchors = anchors_of(work)
-            self.steps = len(steps_of(work)) if stretch.ending == Ending.CHECKED else 0
+            if stretch.ending == Ending.CHECKED:
+                self.steps = checked_steps(work, stretch.proof)
 
     def _notes(self, by_model: list[Note]) -> dict[str, list[str]]:
         new = [note for note in by_model if self.work.start <= note.turn < self.work.end]
@@ -66,7 +67,8 @@ class Described:
             return
         self._update_task(task)
         store_anchors(task, self.anchors, stretch)
-        if stretch.ending == Ending.FAILED and stretch.skill_id:  # it was no success after all
+        # No success after all. Its skill may have been proposed since the stretch was read.
+        if stretch.ending == Ending.FAILED and (self.was_checked or stretch.skill_id):
             drop_unapproved_skills(Stretch.objects.filter(pk=stretch.pk), rejected_too=False)
             Stretch.objects.filter(pk=stretch.pk).update(steps_weighed=0)
         more = self.steps >= FEWEST_FOR_A_MODEL and self.steps > stretch.steps_weighed

@@ -83,7 +83,8 @@ _UNSURE = _cues(
     "如果|是否|确保|确认一下|希望|应该|吗|？|没|不|但",
 )
 LEFT_OPEN = _cues(
-    r"""\b(?:todo|next\ steps?|remain(?:s|ing)|still\ (?:needs?|to\ do)|not\ yet
+    r"""\b(?:todo(?=:)|next\ steps?|what\ remains|remains\ (?:to|open)|still\ (?:needs?|to\ do)
+    |remaining(?=:|\ (?:work|steps?|tasks?))|not\ yet
     |(?:haven't|have\ not)\ (?:yet|run|tested)|you(?:'ll|\ will)\ need\ to|left\ to\ do)""",
     "还需要|尚未|还没|下一步|待办",
 )

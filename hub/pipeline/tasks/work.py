@@ -45,6 +45,10 @@ class Work:
         calls = session.calls.filter(place__gt=start, place__lte=end)
         return cls(session, turns, list(calls)).between(start, end)
 
+    def is_stale(self) -> bool:
+        """Whether a purge has changed its turns since they were read."""
+        return self.load(self.session, self.start, self.end).turns != self.turns
+
     def between(self, start: int, end: int) -> Self:
         first = self.turns[0].position
         turns, rest = self.turns[start - first : end - first], self.turns[end - first :]
