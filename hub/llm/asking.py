@@ -74,7 +74,7 @@ def _answer(model: TeamModel, question: Question[M]) -> M:
 def ask(job: Job, prompt: str, question: dict[str, Any], shape: type[M]) -> M:
     """Call outside any transaction, and let `ModelFailed` and `Postponed` propagate.
 
-    A postponed job starts over, so what it has paid for is kept until then: else a job with more
+    The job then starts over, so what it has paid for is kept until then: else a job with more
     questions than a limit lets through at once would never end.
     """
     if (model := model_of(job.team_id)) is None:
@@ -95,7 +95,7 @@ def ask(job: Job, prompt: str, question: dict[str, Any], shape: type[M]) -> M:
     except TooLong:
         paid[name] = None
         raise
-    except Postponed:
+    except (Postponed, ModelFailed):
         KeptAnswer.objects.bulk_create(
             KeptAnswer(job=job, question=name, value=_masked(value)) for name, value in paid.items()
         )

@@ -77,7 +77,7 @@ class Override(models.Model):
 
 
 class KeptAnswer(models.Model):
-    """An answer that a job had paid for when it was postponed. No door shows it."""
+    """An answer that a job had paid for when it had to stop. No door shows it."""
 
     job = models.ForeignKey(Job, models.CASCADE, related_name="+")
     question = models.CharField()  # a digest

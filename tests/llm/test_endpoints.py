@@ -163,6 +163,12 @@ def test_a_postponed_job_does_not_pay_again_for_its_answers(work, model, owner):
     assert KeptAnswer.objects.count() == 0
 
 
+def test_nor_does_a_job_whose_later_question_failed(work, model):
+    model.answer("facts", FOUND, refused(500), "No.", "No.", FOUND)
+    assert work.finish(work.start("a", "b")).state == "done"
+    assert [question["text"] for question in model.asked("facts")] == [*"abbbb"]
+
+
 def test_all_failed_jobs_are_retried_after_a_repair(
     work, model, owner, teammate, admin, agent, outsider
 ):
