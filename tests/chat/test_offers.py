@@ -50,3 +50,15 @@ def test_a_selection_is_answered_at_once(owner, reviewer):
     assert "Waiting for review: 2." in shown and "Not done: 1." in shown
     assert len(reviewer.list("/proposals?state=pending")) == 2
     owner.post("/offers", {"answer": "keep", "offers": ["mem_x"] * 501}, 400)
+
+
+def test_a_quote_that_came_after_the_offer_was_shown_stays_private(owner, reviewer):
+    owner.say(RULE, end=True)
+    run_jobs()
+    [offer] = owner.list("/offers")
+    owner.say(RULE.lower(), session="two", end=True)
+    run_jobs()
+    assert len(owner.get(f"/memories/{offer['id']}")["evidence"]) == 2
+    assert owner.list("/offers") == [offer] and RULE.lower() not in html(owner, "offers")
+    copy = owner.post(f"/offers/{offer['id']}/share")
+    assert [one["quote"] for one in reviewer.get(f"/memories/{copy['id']}")["evidence"]] == [RULE]

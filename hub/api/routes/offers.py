@@ -35,7 +35,7 @@ class OfferOut(Output):
     text = serializers.CharField()
     scope = scope_out()
     confidence = serializers.FloatField(allow_null=True)
-    evidence = QuoteOut(many=True, help_text="Its quotes are shared with it")
+    evidence = QuoteOut(many=True, help_text="What is shared with it: the first")
     occurred_at = serializers.DateTimeField()
 
 
@@ -69,7 +69,7 @@ def list_offers(actor: Actor, data: Data) -> QuerySet[Revision]:
 
 @operation(returns=OutcomeOut)
 def share_offer(actor: Actor, data: Data, id: str) -> Outcome:
-    """Propose an offered memory to Team memory, with its quotes."""
+    """Propose an offered memory to Team memory, with the quote that it was taken from."""
     return accept_offer(actor, id)
 
 
