@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from django.db.models.functions import Left
 
 from assets.models import Evidence, Revision, Turn
-from hub.text.dates import ISO_DATE
+from hub.text.dates import without_dates
 from hub.text.identifiers import identifiers
 from hub.text.terms import words
 from reviews.claims import find_conflict
@@ -16,6 +16,7 @@ READ = 60_000  # characters of each
 # The shares of a memory's words that those turns must have, and of its quote's that it must keep.
 SAID, KEPT = 0.5, 0.25
 _NUMBER = re.compile(r"\d+")
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+|(?<=[一-鿿])[A-Za-z]{2,}")  # within a sentence
 
 
 def occurs(quote: str, text: str) -> bool:
@@ -32,19 +33,20 @@ def _around(turn: Turn) -> str:
 def _supports(cited: Evidence, text: str) -> bool:
     """A true quote proves little by itself: a model may pin any claim on it."""
     assert cited.turn is not None
-    text = ISO_DATE.sub(" ", text)  # resolved, so never said
+    text = without_dates(text)
     claimed, quoted = set(words(text)), set(words(cited.quote))
     if find_conflict(text, cited.quote):
         return False
     if claimed <= quoted:
         return True
     around = _around(cited.turn)
-    lowered = around.lower()
+    lowered, said = around.lower(), set(words(around))
     return (
         len(claimed & quoted) >= max(KEPT * min(len(claimed), len(quoted)), 1)
-        and len(claimed.intersection(words(around))) >= SAID * len(claimed)
+        and len(claimed & said) >= SAID * len(claimed)
         and set(_NUMBER.findall(text)) <= set(_NUMBER.findall(around))
         and all(name in lowered for name in identifiers(text))
+        and all(name.lower() in lowered or set(words(name)) <= said for name in _NAME.findall(text))
     )
 
 

@@ -24,22 +24,30 @@ _SHIFTS = {
 _UNITS = {"天": "day", "周": "week", "星期": "week", "月": "month", "年": "year"}
 
 _ZH_SHIFT = r"(?<![线以马晚早加一如])(?P<shift>上上|下下|[上本这下])个?"
+# Two words that only happen to meet, as in 目前天气.
+_NO_DAY = r"(?!(?<=[目之以当提此])前天|(?<=[然之以最此])后天|(?<=[说证表声])明天|(?<=如)今天)"
+# Not the end of "1.5", "2-3", "twenty two", "two or three" or "half a".
+_WHOLE = r"(?<!\d[.,/–-])(?<![nrfxh]ty[ -])(?<!\bor )(?<!\d to )(?<!half )"
 # The most exact first: what one has matched, the next does not see.
 _PHRASES = [
     re.compile(pattern, re.IGNORECASE | re.ASCII)
     for pattern in (
-        rf"(?<![\w./-])(?P<day>{'|'.join(sorted(_DAYS, key=len, reverse=True))})(?![\w(/-]|\.\w)",
+        rf"(?<![\w./-]){_NO_DAY}(?P<day>{'|'.join(sorted(_DAYS, key=len, reverse=True))})"
+        r"(?![\w(/-]|\.\w)",
         rf"(?<!the )\b(?P<shift>last|this|next) (?P<weekday>{'|'.join(_WEEKDAYS)})day\b",
         r"(?<!the )\b(?P<shift>last|this|next) (?P<unit>week|month|year)\b",
-        rf"\b(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year)s? ago\b",
+        rf"\b{_WHOLE}(?P<count>\d{{1,3}}|{'|'.join(_COUNTS)}) "
+        r"(?P<unit>day|week|month|year)s? ago\b",
         rf"{_ZH_SHIFT}(?:周|星期)(?P<weekday>[一二三四五六日天])(?![直定共起致般])",
         rf"{_ZH_SHIFT}(?P<unit>周(?![期围边])|星期|月)",
         r"(?<!过)(?P<shift>[去今明])(?P<unit>年)",
-        r"(?<![\d十百])(?P<count>\d{1,3}|[一二两三四五六七八九十]) ?(?:个(?=月|星期))?"
+        rf"(?<![\d一二两三四五六七八九十百几到至~]){_WHOLE}"
+        r"(?P<count>\d{1,3}|[一二两三四五六七八九十]) ?(?:个(?=月|星期))?"
         r"(?P<unit>天|周|星期|月(?<=个月)|年)[之以]?前",
     )
 ]
 ISO_DATE = re.compile(r"(?<!\d)\d{4}-\d\d(?:-\d\d)?(?!\d)")
+_YEAR_LABEL = re.compile(r"(?:['’]s)? \(\d{4}\)")
 
 
 class Dated(NamedTuple):
@@ -107,3 +115,11 @@ def with_dates(text: str, today: date) -> str:
         if label not in text[end : end + len(label) + 4]:
             text = f"{text[:end]} ({label}){text[end:]}"
     return text
+
+
+def without_dates(text: str) -> str:
+    """Less what `with_dates` or a model has worked out, and so nobody said."""
+    for end in sorted((found.end() for found in _phrases(text)), reverse=True):
+        if year := _YEAR_LABEL.match(text, end):
+            text = text[:end] + text[year.end() :]
+    return ISO_DATE.sub(" ", text)

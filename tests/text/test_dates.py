@@ -43,6 +43,9 @@ def test_relative_words_get_their_date_once(words, label):
         "We deploy on Fridays.",
         "线上周期任务不能停。",
         "3月前要完成。",
+        "It was 1.5 years ago, half a year ago, 2-3 weeks ago or twenty-two days ago.",
+        "1.5年前，两三天前。",
+        "目前天气接口很慢，然后天天超时。",
     ],
 )
 def test_other_words_stay(text):
