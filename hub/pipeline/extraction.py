@@ -19,7 +19,7 @@ from hub.pipeline.atoms.by_model import find_by_model
 from hub.pipeline.atoms.comparing import Compared, Relations, compare, is_echo, judge
 from hub.pipeline.atoms.storing import add_evidence, is_cited, is_settled, store_new
 from hub.pipeline.atoms.stretches import Found, Stretch, draft_of, unread
-from hub.pipeline.capture import extractions, schedule_extraction
+from hub.pipeline.capture import extractions, schedule_extraction, schedule_sharing
 from hub.pipeline.models import Offer
 from hub.pipeline.rules.talk import find_by_rules
 from hub.pipeline.sharing import share_atoms
@@ -60,6 +60,9 @@ def _is_new(actor: Actor, asset: Asset, candidate: Candidate) -> bool:
 
 def _read(job: Job, actor: Actor, session: Session) -> tuple[Stretch, list[Candidate]]:
     stretch, asset = unread(session, actor.membership.time_zone), session.asset
+    # The other goes on until it has caught up. Should both give way, the last to end starts anew.
+    if extractions(job.team_id, session).filter(state=Job.State.RUNNING).exclude(pk=job.pk):
+        return stretch.between(stretch.start, stretch.start), []
     if with_model := has_model(job.team_id):
         stretch, found = find_by_model(job, stretch)
     else:
@@ -78,7 +81,8 @@ def _read(job: Job, actor: Actor, session: Session) -> tuple[Stretch, list[Candi
 def _repeated(asset: Asset, draft: Draft, compared: Compared) -> Revision | None:
     """Its own asset's first. A firm statement is not left to wait behind a doubtful one."""
     for known, relation in sorted(compared, key=lambda pair: pair[0].asset_id != asset.pk):
-        firmer = known.state == "pending" and (known.confidence or 1) < (draft.confidence or 0)
+        held_at = 1 if known.confidence is None else known.confidence
+        firmer = known.state == "pending" and held_at < (draft.confidence or 0)
         own = known.asset_id == asset.pk and not firmer
         if relation == "repeats" and (own or known.state == "live"):
             return known
@@ -161,6 +165,8 @@ def extract_session(job: Job) -> Commit:
             _store_all(actor, session, candidates)
         if session.share and read.share:
             share_atoms(actor, session)
+        elif session.share:  # only since it was read, so Team memory is not locked
+            schedule_sharing(actor, session)
         _go_on(actor, session, stretch, backlog=stretch.end < read.turn_count)
 
     return commit

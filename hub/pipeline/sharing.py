@@ -11,8 +11,10 @@ from assets.models import Asset, EntryLink, Evidence, Revision, Session
 from assets.models.entries import is_live
 from hub.accounts.actors import Actor
 from hub.pipeline.atoms.comparing import Relations, compare
-from hub.pipeline.atoms.storing import add_evidence, is_cited, is_settled, store_new
+from hub.pipeline.atoms.storing import add_evidence, is_settled, store_new
 from hub.pipeline.models import Offer
+from hub.text.dates import without_dates
+from hub.text.terms import words
 from reviews.actions.memories import Memory
 from reviews.actions.reasons import shared_reasons
 from reviews.actions.submitting import Outcome
@@ -48,8 +50,20 @@ def share(actor: Actor, revision: Revision, draft: Draft, is_change: bool) -> Ou
     return store_new(actor, shared, draft, compared, reasons)
 
 
+def _as_said_in(turns: set[str], revision: Revision) -> Draft | None:
+    """With the evidence of these turns alone, as other sessions are not shared.
+
+    None if they only repeat a memory that was taken from elsewhere, and it says more than they do.
+    """
+    draft = Draft.of(revision)
+    own = tuple(cited for cited in draft.evidence if cited.turn_id in turns)
+    quoted = set(words(" ".join(cited.quote for cited in own)))
+    said = draft.evidence[0] in own or set(words(without_dates(draft.text))) <= quoted
+    return replace(draft, evidence=own) if said else None
+
+
 def share_atoms(actor: Actor, session: Session) -> None:
-    """Those of team value, less what a gate doubts or their owner has turned down or corrected."""
+    """Those of team value, less what a gate doubts or their owner has turned down."""
     waiting = Change.objects.filter(proposal__asset=session.asset, proposal__state="pending")
     for cause in DOUBTS:
         waiting = waiting.exclude(proposal__findings__contains=[{"cause": cause}])
@@ -60,10 +74,14 @@ def share_atoms(actor: Actor, session: Session) -> None:
         entry__offer__state__in=[Offer.State.OPEN, Offer.State.SHARED],
     )
     shared, turns = team_memory(actor.team), set(said.values_list("turn", flat=True))
+    heard = set(said.filter(revision__asset=shared).values_list("turn", flat=True))
     for revision in atoms.select_related("entry__offer").order_by("pk"):
-        draft = Draft.of(revision)
-        # It may rest on other sessions too, which are not shared.
-        own = [cited for cited in draft.evidence if cited.turn_id in turns]
-        draft, is_change = replace(draft, evidence=tuple(own)), revision.entry.offer.is_change
-        if not (all(is_cited(shared, one) for one in own) or is_settled(shared, draft, is_change)):
-            share(actor, revision, draft, is_change)
+        offer, draft = revision.entry.offer, _as_said_in(turns, revision)
+        if draft is None:
+            continue
+        if offer.state == Offer.State.SHARED and all(c.turn_id in heard for c in draft.evidence):
+            continue
+        not_kept = Offer.objects.filter(pk=offer.pk).exclude(state=Offer.State.KEPT)
+        settled = is_settled(shared, draft, offer.is_change)
+        if not settled and not_kept.update(state=Offer.State.SHARED):
+            share(actor, revision, draft, offer.is_change)

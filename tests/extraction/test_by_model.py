@@ -4,11 +4,12 @@ import pytest
 
 from assets.models import EntryLink, Revision, Session
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
+from hub.jobs.runner import claim, run_job
 from hub.llm.asking import room
 from hub.pipeline.capture import share_session
+from hub.pipeline.extraction import extract_session
 from hub.text.tokens import estimate_tokens
-from tests.cast import run_jobs
+from tests.cast import run_jobs, texts
 from tests.extraction.talking import (
     assistant,
     atom,
@@ -55,6 +56,8 @@ def test_a_claim_comes_with_its_quote_scope_and_reason(agent, model):
         ),
         (atom(QUOTE, "Dedupe webhooks with a unique index on order_id."), "unsupported"),
         (atom(QUOTE, f"Never {QUOTE}."), "unsupported"),
+        (atom(QUOTE, "Dedupe webhooks with a unique index in Oracle."), "unsupported"),
+        (atom(QUOTE, f"Since yesterday, {QUOTE}."), "low_confidence"),
         (atom(QUOTE, f"Since 2019-03-04, {QUOTE}."), "low_confidence"),
         (atom(QUOTE, CLAIM, confidence=0.3), "low_confidence"),
     ],
@@ -83,10 +86,50 @@ def test_a_suggestion_goes_live_only_if_it_was_accepted(agent, model, reply, kep
     assert live_texts() == [CLAIM] * kept
 
 
-def test_a_guess_is_held_however_sure_the_model_is(agent, model):
-    model.answer("atoms", {"atoms": [atom("maybe the pool is too small", confidence=1)]})
-    talk(agent, "maybe the pool is too small")
-    assert live() == []
+def test_a_quote_is_judged_with_the_clause_that_it_was_cut_from(agent, owner, model):
+    cut_from = {
+        "maybe the pool is too small": "maybe the pool is too small",
+        "the disk is full": "I guess the disk is full.",
+        "we shard by tenant": "Should we shard by tenant?",
+        "use Redis for sessions": "Do not use Redis for sessions.",
+        "log card numbers": "We don't ever log card numbers.",
+        "在周五部署": "不要在周五部署",
+        "invoices are immutable": "Maybe, or not. Don't forget that invoices are immutable, ok?",
+        "prefer short names": "I prefer short names.",
+    }
+    model.answer("atoms", {"atoms": [atom(quote, confidence=1) for quote in cut_from]})
+    talk(agent, *cut_from.values())
+    assert live_texts() == ["invoices are immutable", "prefer short names"]
+    assert texts(owner.list("/offers")) == ["invoices are immutable"]
+
+
+def test_an_atom_that_is_given_as_its_own_reason_does_not_fail_the_job(agent, model):
+    twice = [atom(QUOTE, CLAIM, confidence=0), atom(QUOTE, CLAIM, because=1)]
+    model.answer("atoms", {"atoms": twice})
+    talk(agent, SAID)
+    assert live_texts() == [CLAIM]
+
+
+def test_a_shared_session_proposes_memories_whose_quotes_overlap(agent, owner, reviewer, model):
+    model.answer("atoms", {"atoms": [atom(SAID, CLAIM), atom("ours evicts keys under load")]})
+    talk(agent, SAID)
+    for _ in range(2):
+        share_session(owner.actor, Session.objects.get())
+        run_jobs()
+        assert len(waiting(reviewer)) == 2
+
+
+def test_two_jobs_do_not_pay_for_the_same_turns(agent, owner, reviewer, model):
+    model.answer("atoms", {"atoms": [atom(QUOTE, CLAIM)]})
+    send(agent, SAID)
+    first = claim(Job.objects.get(kind="extract").pk)
+    commit = extract_session(first)
+    share_session(owner.actor, Session.objects.get())
+    run_jobs()
+    Job.objects.filter(pk=first.pk).update(state="done")
+    commit()
+    run_jobs()
+    assert (len(model.asked("atoms")), live_texts(), len(waiting(reviewer))) == (1, [CLAIM], 1)
 
 
 def test_a_memory_stays_in_its_language(agent, model):
@@ -176,6 +219,19 @@ def test_a_models_repeat_adds_evidence_unless_it_would_lose_a_value(agent, model
     judged(agent, model, OLD, new, "repeats")
     assert live_texts() == ([OLD] if repeats else [OLD, new])
     assert live()[0].evidence.count() == repeats
+
+
+def test_a_comparison_that_is_cut_off_is_asked_for_in_halves(agent, model):
+    def judge(question):
+        return said("{", "length") if len(question["pairs"]) > 1 else {"verdicts": []}
+
+    agent.remember(OLD)
+    run_jobs()
+    new = [NEW, "Ann signs the contracts at Acme."]
+    model.answer("atoms", {"atoms": [atom(one, type="fact") for one in new]})
+    model.answer("compare", judge)
+    talk(agent, *new)
+    assert [len(question["pairs"]) for question in model.asked("compare")] == [2, 1, 1]
 
 
 def test_nothing_but_the_conversation_is_sent_and_no_secret(agent, model):

@@ -88,6 +88,11 @@ def test_yesterday_is_counted_from_the_speakers_own_day(agent, owner, said_at, z
     assert event.evidence.get().quote == "We shipped yesterday"
 
 
+def test_a_resolved_year_is_not_taken_for_an_invented_number(agent):
+    talk(agent, user("We decided last year to use Postgres.", timestamp="2023-05-24T10:00:00Z"))
+    assert live_texts() == ["We decided last year (2022) to use Postgres."]
+
+
 def test_an_unknown_time_zone_is_refused(owner):
     assert owner.patch("/me", {"time_zone": "../Mars"}, 400)["error"]["field"] == "time_zone"
 
@@ -189,6 +194,26 @@ def test_sharing_one_session_shows_no_quote_of_another(agent, owner, reviewer):
     run_jobs()
     reviewer.post(f"/proposals/{waiting(reviewer)[0]['id']}/approve")
     assert [cited.quote for cited in live(shared=True)[0].evidence.all()] == [DECISION]
+
+
+def test_sharing_a_repeat_shows_no_word_that_was_said_only_in_private(agent, owner, reviewer):
+    talk(agent, "We decided to use Postgres for the Initech ledger.", "Never deploy on Fridays.")
+    talk(agent, DECISION, "Never deploy on Fridays!", session="two")
+    assert len(live()) == 2
+    share_session(owner.actor, Session.objects.get(external_id="two"))
+    run_jobs()
+    [proposal] = waiting(reviewer)
+    reviewer.post(f"/proposals/{proposal['id']}/approve")
+    assert live_texts(shared=True) == ["Never deploy on Fridays."]
+
+
+def test_what_the_team_has_since_changed_is_not_proposed_again(agent, owner, reviewer):
+    talk(agent, PORT)
+    known = reviewer.remember("Staging runs on port 6543.", share=True)
+    share_sessions(owner)
+    reviewer.patch(f"/memories/{known['id']}", {"text": "Staging runs on port 7654."})
+    talk(agent, "Thanks, that is all.")
+    assert waiting(reviewer) == []
 
 
 def test_reading_again_finds_nothing_twice(agent, owner):

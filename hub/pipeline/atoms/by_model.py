@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -10,11 +11,12 @@ from assets.models import Turn
 from assets.scopes import Scope
 from hub.jobs.models import Job
 from hub.llm.asking import TooLong, ask, room
+from hub.pipeline.atoms.clauses import clause_of, drops_negation
 from hub.pipeline.atoms.questions import Question, halves, questions
 from hub.pipeline.atoms.stretches import DOUBTFUL, Found, Stretch
 from hub.pipeline.rules.talk import confirmed_at, is_guess, is_taste
 from hub.text.cleaning import clean
-from hub.text.dates import ISO_DATE, with_dates
+from hub.text.dates import ISO_DATE, relative_dates
 from hub.text.terms import words
 
 MAX_ATOMS = 30  # of one reply
@@ -66,12 +68,25 @@ def _locate(quote: str, turns: list[Turn]) -> tuple[Turn, str] | None:
     return None
 
 
+def _dates(text: str, today: date | None) -> list[str]:
+    relative = relative_dates(text, today) if today else []
+    return ISO_DATE.findall(text) + [dated.label for dated in relative]
+
+
+def _invents_date(found: Found, today: date | None) -> bool:
+    if not (claimed := _dates(found.text, today)):
+        return False
+    said = " ".join([*_dates(found.turn.text, today), str(today)])
+    return any(day not in said for day in claimed)
+
+
 def _is_doubtful(stretch: Stretch, found: Found) -> bool:
-    turn, today = found.turn, stretch.day_of(found.turn)
-    said = " ".join([with_dates(found.quote, today), str(today)]) if today else ""
-    invented = (day not in said and day not in turn.text for day in ISO_DATE.findall(found.text))
-    unconfirmed = turn.role == "assistant" and confirmed_at(stretch, turn, found.type) is None
-    return any(invented) or (turn.role == "user" and is_guess(found.quote)) or unconfirmed
+    turn = found.turn
+    if _invents_date(found, stretch.day_of(turn)) or drops_negation(found):
+        return True
+    if turn.role == "assistant":
+        return confirmed_at(stretch, turn, found.type) is None
+    return is_guess(clause_of(turn.text, found.quote))
 
 
 def _checked(stretch: Stretch, atom: Atom, turn: Turn, quote: str) -> Found:
@@ -79,7 +94,7 @@ def _checked(stretch: Stretch, atom: Atom, turn: Turn, quote: str) -> Found:
     if quote in turn.text and _is_cjk(text) != _is_cjk(quote):  # it was translated
         text = " ".join(quote.split())
     path = Scope.of({"path": clean(atom.path or "")}).path
-    taste = atom.type == "preference" or is_taste(quote)
+    taste = atom.type == "preference" or is_taste(quote) or is_taste(clause_of(turn.text, quote))
     found = Found(
         turn,
         quote,
@@ -110,10 +125,10 @@ def _claims(stretch: Stretch, atoms: list[Atom]) -> list[Found]:
         unquoted += located is None
         if words(atom.text) and (located or unquoted <= MAX_UNQUOTED):
             found[number] = _checked(stretch, atom, *located or (turns[0], quote[:MAX_QUOTE]))
+    reasons = (found.get(atoms[number - 1].because or 0) for number in found)
     return [
-        replace(one, reason=found.get(because) if because and because != number else None)
-        for number, one in found.items()
-        for because in [atoms[number - 1].because]
+        replace(one, reason=reason) if reason and reason.text != one.text else one
+        for one, reason in zip(found.values(), reasons, strict=True)
     ]
 
 

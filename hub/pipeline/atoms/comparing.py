@@ -15,7 +15,7 @@ from assets.search.questions import read_question
 from assets.search.ranking import rank
 from assets.search.scoring import Weights
 from hub.jobs.models import Job
-from hub.llm.asking import ask, room
+from hub.llm.asking import TooLong, ask, room
 from hub.pipeline.rules.changes import replaces
 from hub.text.identifiers import identifiers
 from hub.text.rewording import additions, outline
@@ -27,6 +27,7 @@ from reviews.likeness import SIMILAR, closest, live_atoms
 Relation = Literal["repeats", "changes", "contradicts", "relates", "none"]
 Relations = dict[int, Relation]  # by revision
 Compared = list[tuple[Revision, Relation]]
+Pair = tuple[Relations, Draft, Revision]  # with where its verdict goes
 
 JUDGED = 3  # memories that a model compares with one claim
 ECHOED = 0.7  # the share of a claim's words that a known memory has
@@ -112,10 +113,29 @@ def _similar(assets: QuerySet[Asset], team_id: int, draft: Draft) -> Iterator[Re
             yield known
 
 
+def _judge_pairs(job: Job, batch: list[Pair]) -> None:
+    pairs = [
+        {"pair": number, "new": draft.text, "stored": known.text}
+        for number, (_relations, draft, known) in enumerate(batch, 1)
+    ]
+    try:
+        verdicts = ask(job, "compare", {"pairs": pairs}, Verdicts).verdicts
+    except TooLong:
+        if not (middle := len(batch) // 2):
+            raise
+        _judge_pairs(job, batch[:middle])
+        _judge_pairs(job, batch[middle:])
+        return
+    for verdict in verdicts:
+        if 1 <= verdict.pair <= len(batch):
+            relations, _draft, known = batch[verdict.pair - 1]
+            relations[known.pk] = verdict.relation
+
+
 def judge(job: Job, assets: QuerySet[Asset], drafts: Sequence[Draft]) -> list[Relations]:
     """Ask the model about each draft and the few live memories that are most like it."""
     judged: list[Relations] = [{} for _ in drafts]
-    batches: list[list[tuple[Relations, Draft, Revision]]] = [[]]
+    batches: list[list[Pair]] = [[]]
     spent, most = 0, room(job.team_id)
     for relations, draft in zip(judged, drafts, strict=True):
         for known in islice(_similar(assets, job.team_id, draft), JUDGED):
@@ -126,12 +146,5 @@ def judge(job: Job, assets: QuerySet[Asset], drafts: Sequence[Draft]) -> list[Re
                 batches[-1].append((relations, draft, known))
                 spent += cost
     for batch in filter(None, batches):
-        pairs = [
-            {"pair": number, "new": draft.text, "stored": known.text}
-            for number, (_relations, draft, known) in enumerate(batch, 1)
-        ]
-        for verdict in ask(job, "compare", {"pairs": pairs}, Verdicts).verdicts:
-            if 1 <= verdict.pair <= len(batch):
-                relations, _draft, known = batch[verdict.pair - 1]
-                relations[known.pk] = verdict.relation
+        _judge_pairs(job, batch)
     return judged
