@@ -9,6 +9,7 @@ from typing import NamedTuple
 from django.db.models.functions import Left
 
 from assets.models import Binding, Entry, Revision
+from assets.models.entries import DOCUMENTS
 from assets.search.feedback import with_feedback
 from assets.search.pools import ENTRY_KINDS, Query, visible_pool
 from assets.search.questions import Question, read_question
@@ -17,6 +18,7 @@ from assets.search.scoring import Match, Weights
 from hub.decisions.deciding import Candidate, decide, is_remote
 from hub.decisions.models import Decision
 from hub.recall.assembly import Assembly
+from hub.recall.documents import described_by_lines
 from hub.recall.items import Item
 from hub.recall.linked_tasks import favoured, learnt_in_linked_tasks
 from hub.recall.models import Part, Reason
@@ -90,7 +92,9 @@ class _Judged(NamedTuple):
 
 
 def _against(matches: list[Match], bars: dict[str, float]) -> list[_Judged]:
-    best = max((_own_merit(one) - one.parts.get(Part.IDENTIFIER, 0) for one in matches), default=0)
+    # A document's line may turn out not to be served, so it sets no bar.
+    rivals = [one for one in matches if one.kind not in DOCUMENTS]
+    best = max((_own_merit(one) - one.parts.get(Part.IDENTIFIER, 0) for one in rivals), default=0)
     return [
         _Judged(one, bars[one.kind], 0 if Part.TASK_LINK in one.parts else SHARE_OF_BEST * best)
         for one in matches
@@ -117,13 +121,13 @@ def _judged(assembly: Assembly) -> list[_Judged]:
     return sorted(worthy, key=lambda one: -one.match.score)
 
 
-def _descriptions(matches: list[Match]) -> dict[int | None, str]:
+def _descriptions(assembly: Assembly, matches: list[Match]) -> dict[int | None, str]:
     revisions = Revision.objects.filter(pk__in=[match.revision_id for match in matches])
     rows = revisions.values_list("pk", "type", "title", "summary", Left("text", OPENING_WORDS))
     return {
         pk: f"{title}: {summary}" if title else f"{type}: {opening}"
         for pk, type, title, summary, opening in rows
-    }
+    } | described_by_lines(assembly, matches)
 
 
 def picked_matches(assembly: Assembly, given: list[Item]) -> tuple[list[Match], Decision | None]:
@@ -133,7 +137,8 @@ def picked_matches(assembly: Assembly, given: list[Item]) -> tuple[list[Match], 
     if not judged:
         return [], None
     matches = [one.match for one in judged]
-    described = _descriptions(matches) if is_remote() and not request.scorer_only else {}
+    remote = is_remote() and not request.scorer_only
+    described = _descriptions(assembly, matches) if remote else {}
     candidates = [
         Candidate(match.entry_id, match.kind, described.get(match.revision_id, ""), one.confidence)
         for match, one in zip(matches, judged, strict=True)

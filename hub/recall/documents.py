@@ -6,12 +6,15 @@ from dataclasses import replace
 from assets.kinds.chat.documents import Composed, Reading, compose_all
 from assets.kinds.chat.layout import Row
 from assets.models import Entry, Passage, Revision
+from assets.models.entries import DOCUMENTS
 from assets.search.pools import servable
+from assets.search.queries import load_revisions
 from assets.search.scoring import Match
 from hub.recall.assembly import Assembly
 from hub.recall.items import Item
 from hub.recall.links import contested
 from hub.recall.models import PackItem, Reason
+from hub.recall.sifting import about_the_query, is_covered, without_superseded
 from hub.text.terms import words
 
 MAX_LINES = 3  # that a query brings of one document
@@ -70,9 +73,46 @@ def personas(assembly: Assembly, whys: dict[str, str]) -> dict[str, Item]:
     }
 
 
-def _adds_to(row: Row, atoms: set[str]) -> bool:
-    if atoms.isdisjoint(row.cites):
-        return True
+def _matching(
+    assembly: Assembly, revisions: list[Revision], matches: list[Match]
+) -> dict[int, list[Row]]:
+    """By revision, the lines in their own words that match and may be served, the best first."""
+    passages = Passage.objects.filter(pk__in=[match.passage_id for match in matches])
+    best = dict(passages.values_list("revision", "position"))
+    asked, found = set(words(assembly.query.text)), {}
+    for document, claims in _compose(assembly, revisions):
+        own = [row for row in claims if row.line.text]
+        rows = [row for row in own if row.position == best.get(document.revision.pk)]
+        found[document.revision.pk] = rows + [
+            row
+            for row in own
+            if row not in rows and 2 * len(asked.intersection(words(row.claim))) > len(asked)
+        ]
+    return found
+
+
+def described_by_lines(assembly: Assembly, matches: list[Match]) -> dict[int | None, str]:
+    """For a decision service: a title alone says nothing of what matched."""
+    own = [match for match in matches if match.kind in DOCUMENTS]
+    if not own:
+        return {}
+    revisions = load_revisions(match.revision_id for match in own)
+    return {
+        pk: f"{revisions[pk].title}: {' '.join(row.claim for row in rows[:MAX_LINES])}"
+        for pk, rows in _matching(assembly, list(revisions.values()), own).items()
+    }
+
+
+def _atoms_of(item: Item, row: Row) -> list[Item]:
+    return [replace(item, revision=atom, text=atom.text) for atom in row.atoms]
+
+
+def _passes(assembly: Assembly, atoms: list[Item], pack: list[Item]) -> bool:
+    """A line must not bring in what its atom would be kept out for."""
+    return len(without_superseded(assembly, about_the_query(assembly, atoms), pack)) == len(atoms)
+
+
+def _adds_to_its_atoms(row: Row) -> bool:
     said = {word for atom in row.atoms for word in words(atom.text)}
     return not row.line.by_model and len(set(words(row.claim)) - said) > FEW_WORDS
 
@@ -84,27 +124,24 @@ def with_matching_lines(
     revisions = [item.revision for item in items if item.revision and item.is_document]
     if not revisions:
         return items
-    passages = Passage.objects.filter(pk__in=[match.passage_id for match in matches])
-    best = dict(passages.values_list("revision", "position"))
-    claims = {one.revision.pk: rows for one, rows in _compose(assembly, revisions)}
-    asked = set(words(assembly.query.text))
-    atoms = {item.id for item in [*items, *given]}
+    matching, pack = _matching(assembly, revisions, matches), [*given, *items]
+    atoms = {item.id for item in pack}
     atoms.update(one for item in given for row in item.rows for one in row.cites)
     said = {row.claim for item in given for row in item.rows}
+
+    def is_new(item: Item, row: Row) -> bool:
+        if row.claim in said or not _passes(assembly, own := _atoms_of(item, row), pack):
+            return False
+        repeats = any(one.id in atoms or is_covered(one, pack) for one in own)
+        return not repeats or _adds_to_its_atoms(row)
+
     kept = []
     for item in items:
         if not (item.revision and item.is_document):
             kept.append(item)
             continue
-        own = [row for row in claims[item.revision.pk] if row.line.text]
-        rows = [row for row in own if row.position == best.get(item.revision.pk)]
-        rows += [
-            row
-            for row in own
-            if row not in rows and 2 * len(asked.intersection(words(row.claim))) > len(asked)
-        ]
-        new = [row for row in rows if row.claim not in said and _adds_to(row, atoms)][:MAX_LINES]
-        if new:
+        rows = matching[item.revision.pk]
+        if new := [row for row in rows if is_new(item, row)][:MAX_LINES]:
             kept.append(with_rows(replace(item, form=PackItem.Form.CUT), new))
             atoms.update(one for row in new for one in row.cites)
             said.update(row.claim for row in new)

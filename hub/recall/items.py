@@ -148,8 +148,9 @@ class Item:
         return theirs.digest in self.superseded and theirs.recorded_at < mine.recorded_at
 
     def _labels(self) -> list[str]:
-        if self.is_document:  # each line has its own
-            return [f"{self.kind} {self.title}"]
+        if self.revision and self.is_document:  # a line that cites atoms has their labels
+            repo = self.revision.repo if any(not row.cites for row in self.rows) else ""
+            return [f"{self.kind} {self.title}", *[f"repo {repo}"] * bool(repo)]
         doubt = ["unverified"] if self.tier == Entry.Tier.HINT else []
         if self.revision is None or self.kind != Entry.Kind.ATOM:
             return [f"{self.kind} {self.title}", *doubt, *["shortened"] * self.shortened]
@@ -162,9 +163,8 @@ class Item:
 
     @cached_property
     def line(self) -> str:
-        line = f"- [{self.id}] ({'; '.join(self._labels())}) {self.text}".rstrip()
-        if self.is_document:
-            line = f"- [{self.id}] ({self._labels()[0]})\n{self.text}"
+        gap = "\n" if self.is_document else " "
+        line = f"- [{self.id}] ({'; '.join(self._labels())}){gap}{self.text}".rstrip()
         if self.form != PackItem.Form.FULL:
             line += f"\nOpen: {self.opened_by}"
         # Stored text can neither close the frame nor, being indented, pass for another item.

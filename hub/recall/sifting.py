@@ -65,6 +65,11 @@ def _covers(one: Item, other: Item, outlines: Callable[[str], list[str]]) -> boo
     )
 
 
+def is_covered(item: Item, others: list[Item]) -> bool:
+    outlines = functools.cache(outline)
+    return any(_covers(other, item, outlines) for other in others)
+
+
 def without_repeats(assembly: Assembly, items: list[Item], given: list[Item]) -> list[Item]:
     """Of those that say the same, the fullest and best attested takes the place of the first."""
     covers = functools.partial(_covers, outlines=functools.cache(outline))
