@@ -33,7 +33,10 @@ def _clear_proposals(actor: Actor, asset: Asset, entries: Collection[Entry]) -> 
         close_proposal(actor, proposal, Proposal.State.CANCELLED)
     # A request to share its asset showed it too, and may have been answered with a quote.
     shares = asset.proposals.filter(kind=Proposal.Kind.SHARE)
-    proposals = Proposal.objects.filter(Q(pk__in=proposals) | Q(pk__in=shares))
+    _clear_discussion(actor, Proposal.objects.filter(Q(pk__in=proposals) | Q(pk__in=shares)))
+
+
+def _clear_discussion(actor: Actor, proposals: QuerySet[Proposal]) -> None:
     proposals.update(note="", verdict_note="", evidence=[])
     comments = Comment.objects.filter(proposal__in=proposals)
     for comment_id in comments.values_list("pk", flat=True):
@@ -44,7 +47,9 @@ def _clear_proposals(actor: Actor, asset: Asset, entries: Collection[Entry]) -> 
 def erase(actor: Actor, asset: Asset, entries: Collection[Entry]) -> None:
     """For callers that have locked the asset and decided that this may happen."""
     _clear_proposals(actor, asset, entries)
-    erase_citing_lines(entries)
+    reworded = erase_citing_lines(asset, entries)
+    about_lines = Change.objects.filter(revision__in=reworded).values("proposal")
+    _clear_discussion(actor, Proposal.objects.filter(pk__in=about_lines))
     forget_atoms(entries)
     # Any postponed job may have been shown them. It asks its model again.
     KeptAnswer.objects.filter(job__team=asset.team_id).delete()
@@ -54,12 +59,15 @@ def erase(actor: Actor, asset: Asset, entries: Collection[Entry]) -> None:
     revisions.exclude(evidence__turn__isnull=False).update(digest="")
     evidence.filter(turn=None).delete()
     evidence.update(ref="", quote="")  # by these, deleting the session finds that digest
-    added, removed = revisions.values("added_in"), revisions.values("removed_in")
+    # What was said about a line that reworded them may quote them as well.
+    telling = [*revisions.values_list("pk", flat=True), *reworded]
+    added = Revision.objects.filter(pk__in=telling).values("added_in")
+    removed = revisions.values("removed_in")
     asset.versions.filter(Q(number__in=added) | Q(number__in=removed)).update(note="")
     drop_passages(asset.team_id, Passage.objects.filter(revision__in=revisions))
-    Feedback.objects.filter(revision__in=revisions).update(note="", terms=[])
+    Feedback.objects.filter(revision__in=telling).update(note="", terms=[])
     # A pack holds only the entry's id, but the query that found it may well quote it.
-    forget_queries(asset.team_id, list(revisions.values_list("pk", flat=True)))
+    forget_queries(asset.team_id, telling)
     blanked = dict.fromkeys(["title", "summary", "text"], "") | Scope().columns()
     # An empty range of versions: no pin and no rollback reaches it.
     revisions.update(data=None, removed_in=F("added_in"), **blanked)

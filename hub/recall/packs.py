@@ -1,10 +1,10 @@
 """Assemble a Memory Pack: access, scope, bindings, ranking, decision, budget."""
 
 from dataclasses import dataclass
-from itertools import product
 from time import perf_counter
 
-from django.db.models import Q
+from django.db.models import BooleanField, Q
+from django.db.models.expressions import RawSQL
 
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.tasks import task_pins, use_task
@@ -29,6 +29,11 @@ from hub.text.tokens import estimate_tokens
 
 KEPT_QUERY_LENGTH = 4000
 KEPT_LEFT_OUT = 60
+
+_PASSED_OVER = """EXISTS (
+    SELECT FROM jsonb_to_recordset(recall_pack.left_out) AS one(revision bigint, reason text)
+    WHERE one.revision = ANY(%s::bigint[]) AND one.reason <> %s
+)"""
 
 
 @dataclass(frozen=True)
@@ -109,7 +114,6 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
 
 def forget_queries(team_id: int, revision_ids: list[int]) -> None:
     """Of the packs that served these revisions, or that they matched well enough to be in."""
-    found = Q(pk__in=PackItem.objects.filter(revision__in=revision_ids).values("pack"))
-    for revision, reason in product(revision_ids, set(Reason.values) - {Reason.WEAK}):
-        found |= Q(left_out__contains=[{"revision": revision, "reason": reason}])
-    Pack.objects.filter(found, team=team_id).update(query="")
+    served = Q(pk__in=PackItem.objects.filter(revision__in=revision_ids).values("pack"))
+    matched = Q(RawSQL(_PASSED_OVER, [revision_ids, Reason.WEAK.value], BooleanField()))
+    Pack.objects.filter(served | matched, team=team_id).update(query="")

@@ -100,7 +100,7 @@ def edit_document(
     if current.entry.withdrawn_at:
         raise Conflict(_("This is withdrawn. Restore it first."))
     composed, seen, reading = _as_opened(actor, opened, base)
-    if text.strip() == composed.source.strip():
+    if text.strip().splitlines() == composed.source.strip().splitlines():  # a form sends CRLF
         return Outcome(asset, current.entry, first.proposal if first else None, repeat=True)
 
     text = mask(text)

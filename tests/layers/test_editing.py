@@ -7,6 +7,7 @@ import pytest
 from assets.models import Passage, Revision
 from tests.cast import Caller, ids, run_jobs, texts
 from tests.layers.steps import FRIDAYS, PAY, PORT, edit, line, persona, scenario, write
+from tests.tables import tables_holding
 
 REWORDED = "Releases stop before the weekend, as the zeppelin crew is away."
 BACKUPS = "Backups are kept for a month."
@@ -219,3 +220,57 @@ def test_sharing_an_asset_leaves_withheld_lines_behind(reviewer, teammate):
     reviewer.patch(f"/assets/{rule['asset']}", {"visibility": "team"})
 
     assert "zeppelin" not in json.dumps(scenario(teammate, rule))
+
+
+def test_saving_a_form_untouched_changes_nothing(owner):
+    rule = write(owner, FRIDAYS, "constraint")
+    edit(owner, scenario(owner, rule), "\n", "\r\n")  # as a browser sends it
+
+    assert owner.get(f"/assets/{rule['asset']}")["version"] == 1
+
+
+def test_an_own_line_keeps_its_repo_through_a_new_title_and_a_purge(owner):
+    port, question = write(owner, PORT, scope=PAY), "Where is the zeppelin moored?"
+    note = "The zeppelin is moored behind the office."
+    edit(owner, scenario(owner, port), "# acme/payments", "# Handbook", more=f"\n{note}")
+    owner.delete(f"/memories/{port['id']}?purge=true")
+    run_jobs()
+
+    assert owner.recall(question, scope={"repo": "github.com/acme/search"})["items"] == []
+    assert f"repo {PAY['repo']}" in owner.recall(question)["context"]
+
+
+def test_a_purge_reaches_what_was_said_about_a_line(reviewer, owner, admin):
+    rule = write(reviewer, FRIDAYS, "constraint", share=True)
+    outcome = edit(owner, scenario(owner, rule), FRIDAYS, REWORDED)
+    reviewer.post(f"/proposals/{outcome['proposal']}/comments", {"text": "Which zeppelin?"})
+    reviewer.approve(outcome)
+    run_jobs()
+    [item] = owner.recall("When is the zeppelin crew away?")["items"]
+    owner.post("/feedback", {"verdict": "helpful", "item": item["id"], "note": "The zeppelin!"})
+    admin.delete(f"/memories/{rule['id']}?purge=true")
+
+    assert tables_holding("zeppelin") == set()
+
+
+def test_a_line_does_not_bring_back_a_copy_of_what_the_team_superseded(owner, admin):
+    copy, old = write(owner, PORT), write(admin, PORT, share=True)
+    reworded = "On staging, the database listens on port 6543."
+    edit(owner, scenario(owner, copy), PORT, reworded)
+    run_jobs()
+    question = "Which port does the staging database listen on?"
+    assert owner.recall(question)["context"].count("6543") == 1
+
+    new = write(admin, PORT.replace("6543", "7000"), supersedes=[old["id"]])
+    assert ids(owner.recall(question)["items"]) == [new["id"]]
+
+
+def test_a_line_that_is_not_served_pushes_nothing_out_of_a_pack(owner):
+    rule, question = write(owner, FRIDAYS, "constraint"), "When is the zeppelin crew away?"
+    crew = write(owner, "The airship pilots are away in August.")
+    assert ids(owner.recall(question)["items"]) == [crew["id"]]
+    edit(owner, scenario(owner, rule), FRIDAYS, question)
+    owner.delete(f"/memories/{rule['id']}")
+    run_jobs()
+
+    assert ids(owner.recall(question)["items"]) == [crew["id"]]

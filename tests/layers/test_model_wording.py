@@ -9,6 +9,7 @@ from hub.pipeline.layers.rewording import _is_faithful
 from tests.cast import run_jobs, texts
 from tests.layers.steps import FRIDAYS, PORT, edit, persona, scenario, write
 from tests.scripted import refused, said, skip_waits
+from tests.tables import tables_holding
 
 REASON = "Nobody is on call at weekends."
 JOINED = "Never deploy on Fridays, as nobody is on call at weekends."
@@ -160,3 +161,13 @@ def test_a_model_makes_no_waiting_edit_stale(reviewer, owner, model):
 
     assert len(reviewer.list("/proposals?state=pending")) == 1
     reviewer.approve(outcome)
+
+
+def test_a_purge_leaves_no_digest_of_what_a_model_was_offered(owner, model):
+    rule, _reason = _three(owner)
+    digest = Revision.objects.get(entry=rule["id"]).digest[:16]
+    assert "assets_document" in tables_holding(digest)
+    owner.delete(f"/memories/{rule['id']}?purge=true")
+    run_jobs()
+
+    assert tables_holding(digest) == set()

@@ -11,6 +11,9 @@ from django.utils import timezone
 from hub.decisions import deciding
 from hub.decisions.log import rewrites_saved
 from hub.decisions.outages import Breaker
+from hub.jobs.models import Job
+from hub.jobs.runner import run_job
+from hub.pipeline.layers.jobs import write_persona
 from tests.cast import ids, run_jobs, texts
 from tests.layers.steps import FRIDAYS, PAY, PORT, documents, edit, persona, scenario, write
 from tests.scripted import refused, scripted_model, skip_waits
@@ -191,3 +194,44 @@ def test_pages_take_no_more_queries_as_they_fill(owner):
     for tool in ("ruff", "helm", "cargo"):
         atom = write(owner, f"Pin {tool}.", "decision", scope={"repo": f"github.com/acme/{tool}"})
     assert queries(atom) == few
+
+
+def test_a_rule_that_a_full_persona_has_no_room_for_adds_nothing(owner, monkeypatch):
+    monkeypatch.setattr("hub.pipeline.layers.persona.MAX_RULES", 1)
+    write(owner, "We prefer tabs.", "preference")
+    write(owner, "We use pnpm.", "decision")
+    assert _verdict(owner) == "never"
+    rule = write(owner, FRIDAYS, "constraint")
+
+    assert _verdict(owner) == "now" and texts(persona(owner, rule)["lines"]) == [f"- {FRIDAYS}"]
+
+
+def test_a_rule_that_is_grouped_while_its_job_starts_is_not_missed(owner):
+    def waiting(kind):
+        return Job.objects.get(kind=kind, state="waiting")
+
+    owner.remember(PORT)
+    run_job(waiting("scenarios").pk)
+    judging = waiting("persona")
+    commit = write_persona(judging)  # it reads before the grouping below has committed
+    rule = owner.remember(FRIDAYS, type="constraint")
+    run_job(waiting("scenarios").pk)
+    judging.delete()
+    commit()
+    run_jobs()
+
+    assert FRIDAYS in persona(owner, rule)["text"]
+
+
+def test_a_remote_service_is_told_the_line_that_matched_while_it_is_served(owner, service):
+    def told():
+        owner.recall("When is the zeppelin crew away?")
+        return str(service.asked("decision")[-1]["candidates"])
+
+    service.answer("decision", {"picks": []})
+    rule = write(owner, FRIDAYS, "constraint")
+    edit(owner, scenario(owner, rule), FRIDAYS, "Releases stop when the zeppelin crew is away.")
+    run_jobs()
+    assert "Releases stop" in told()
+    owner.delete(f"/memories/{rule['id']}")
+    assert "Releases stop" not in told()

@@ -3,11 +3,14 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from assets.kinds.chat.browsing import count_layers
+from assets.models import Asset
 from hub.audit.models import Event
 from hub.jobs.models import Job
 from hub.pipeline.layers import grouping, jobs
 from tests.cast import ids, run_jobs
 from tests.layers.steps import FRIDAYS, PAY, PORT, documents, line, persona, scenario, write
+from tests.tables import tables_holding
 
 KAFKA = ["Kafka keeps orders a week.", "Kafka has three brokers.", "Audit logs go through Kafka."]
 REDIS = ["Redis caches sessions.", "Redis evicts idle carts.", "Rate limits are counted in Redis."]
@@ -137,3 +140,27 @@ def test_private_documents_are_hidden_from_everyone_else(agent, admin, other_age
             caller.get(f"/documents/{one}", 404)
             caller.get(f"/memories/{one}", 404)
             caller.put(f"/documents/{one}", {"text": "Mine."}, 404)
+
+
+def test_a_title_goes_with_the_word_that_was_corrected_away(owner, monkeypatch):
+    monkeypatch.setattr(grouping, "IN_NO_REPO", 2)
+    atoms = [owner.remember(text) for text in KAFKA]
+    run_jobs()
+    assert scenario(owner, atoms[0])["title"] == "Kafka"
+    for atom, text in zip(atoms, REST, strict=True):
+        owner.patch(f"/memories/{atom['id']}", {"text": text})
+    run_jobs()
+
+    assert scenario(owner, atoms[0])["title"] == "General"
+    assert count_layers([Asset.objects.get(pk=atoms[0]["asset"])])[0].scenarios == 1
+
+
+def test_a_purge_reaches_the_scenarios_that_its_atoms_have_left(owner, monkeypatch):
+    monkeypatch.setattr(grouping, "IN_A_REPO", 2)
+    atoms = [write(owner, text, scope=PAY) for text in KAFKA]
+    owner.patch(f"/memories/{atoms[0]['id']}", {"text": PORT, "scope": {"repo": "x.org/a/b"}})
+    run_jobs()
+    for atom in reversed(atoms):
+        owner.delete(f"/memories/{atom['id']}?purge=true")
+
+    assert tables_holding("payments") == tables_holding("kafka") == set()

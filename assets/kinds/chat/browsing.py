@@ -7,6 +7,7 @@ from django.db.models import Case, Count, F, OuterRef, Q, QuerySet, Subquery, Te
 from django.db.models.fields.json import KT
 from django.db.models.functions import Coalesce
 
+from assets.kinds.chat.documents import has_content
 from assets.models import Asset, Passage, Revision, Session, Turn
 from assets.models.entries import DOCUMENTS
 from assets.search.keywords import query_terms
@@ -42,9 +43,10 @@ def count_layers(assets: Sequence[Asset]) -> list[Layers]:
     for asset, count in current.values_list("asset").annotate(count=Count("*")):
         found[asset].atoms = count
     documents = current.filter(entry__kind__in=DOCUMENTS).values_list("asset", "entry__kind")
-    for asset, kind, count in documents.annotate(count=Count("*")):
+    counts = {"count": Count("*"), "listed": Count("pk", filter=has_content(for_person=True))}
+    for asset, kind, count, listed in documents.annotate(**counts):
         found[asset].atoms -= count
-        setattr(found[asset], f"{kind}s", count)
+        setattr(found[asset], f"{kind}s", listed)
     return list(found.values())
 
 

@@ -135,11 +135,16 @@ def find_document(actor: Actor, entry_id: str) -> Revision:
     return find(documents(actor), entry=entry_id)
 
 
-def documents_of(actor: Actor, asset: Asset) -> QuerySet[Revision]:
-    """Those that have something to show."""
+def has_content(for_person: bool) -> Q:
+    """The condition on documents' revisions. An empty one's title tells of what has gone."""
     cited_here = Revision.objects.live().filter(
         entry__backlinks__source=OuterRef("entry"), entry__backlinks__kind=CITES
     )
-    own_words = ~Q(text="") & ~Q(text__startswith="#") if actor.in_person else Q(pk__in=[])
-    found = documents(actor).filter(Exists(cited_here) | own_words, entry__document__asset=asset)
+    own_words = ~Q(text="") & ~Q(text__startswith="#") if for_person else Q(pk__in=[])
+    return Q(Exists(cited_here)) | own_words
+
+
+def documents_of(actor: Actor, asset: Asset) -> QuerySet[Revision]:
+    """Those that have something to show."""
+    found = documents(actor).filter(has_content(actor.in_person), entry__document__asset=asset)
     return found.order_by("entry__kind", "repo", "title", "entry_id")

@@ -1,6 +1,6 @@
 """Put atoms in scenarios: by repo, and by topic where that gets long or there is no repo.
 
-An atom leaves only a general scenario, and only while nobody has arranged its line.
+Within its repo, an atom moves only while nobody has arranged its line.
 """
 
 from collections import defaultdict
@@ -11,11 +11,10 @@ from django.db.models import Count
 
 from assets.actions.entries import link
 from assets.kinds.chat.documents import CITES, live_atoms
-from assets.kinds.chat.headings import language_of, word_for
 from assets.kinds.chat.wording import Wording
 from assets.models import Asset, Document, Entry, EntryLink, Revision
 from hub.pipeline.layers.documents import start_document, uncite
-from hub.pipeline.layers.topics import commonest, spelling, subjects
+from hub.pipeline.layers.topics import commonest, subjects, title_for
 from reviews.models import Proposal
 
 MAX_ATOMS = 40
@@ -37,10 +36,7 @@ class _Shelf:
         return next((one for one in same if self.sizes.get(one.pk, 0) < MAX_ATOMS), None)
 
     def start(self, topic: str, atoms: list[Revision]) -> Document:
-        texts = [atom.text for atom in atoms]
-        subject = spelling(topic, texts) if topic else ""
-        names = [self.repo.split("/", 1)[-1], subject]  # without its host
-        title = ": ".join(filter(None, names)) or word_for("general", language_of(texts))
+        title = title_for(self.repo, topic, [atom.text for atom in atoms])
         if earlier := sum(one.topic == topic for one in self.scenarios):
             title = f"{title} ({earlier + 1})"
         kind = Entry.Kind.SCENARIO
@@ -108,13 +104,23 @@ def _place(asset: Asset, repo: str, new: list[Revision]) -> None:
     shelf.put("", loose)
 
 
+def _stays(atom: Revision, scenario: Document) -> bool:
+    """Not under a title that tells of a word it has lost, as the asset may be shared later."""
+    if scenario.repo != atom.repo or scenario.entry.purged_at:
+        return False
+    if not scenario.topic or scenario.topic in subjects(atom.text) or scenario.entry.withdrawn_at:
+        return True
+    return atom not in _movable(scenario)
+
+
 def group(asset: Asset, ids: list[str]) -> None:
     """For atoms that have changed. One that has gone keeps its place, for pins and for a return."""
     atoms = live_atoms(ids)
     links = EntryLink.objects.filter(kind=CITES, target__in=atoms, source__kind=Entry.Kind.SCENARIO)
-    rows = links.values_list("pk", "target", "source__document__repo", "source__purged_at")
     placed = {
-        pk: atom for pk, atom, repo, purged in rows if repo == atoms[atom].repo and not purged
+        one.pk: one.target_id
+        for one in links.select_related("source__document")
+        if _stays(atoms[one.target_id], one.source.document)
     }
     links.exclude(pk__in=placed).delete()
     new = [atoms[one] for one in atoms.keys() - placed.values()]

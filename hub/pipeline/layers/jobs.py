@@ -1,6 +1,6 @@
 """Keep an asset's scenarios and persona up with its atoms.
 
-Grouping needs no model and never waits for one: each document is worded in a job of its own.
+Grouping needs no model: each document is worded in a job of its own.
 """
 
 from collections import defaultdict
@@ -120,8 +120,7 @@ def _judge_changes(asset: Asset, actor: Actor) -> Commit:
                 _stamp(atoms.get(one.pk)),
             )
 
-    def commit() -> None:
-        lock_asset(asset)
+    def store() -> None:
         # One that changed again meanwhile is judged again, and so is not judged by two jobs.
         unjudged = Placement.objects.filter(pk__in=ids, stage=Stage.GROUPED, changed_at__lt=started)
         if not (ours := set(unjudged.values_list("pk", flat=True))):
@@ -135,7 +134,12 @@ def _judge_changes(asset: Asset, actor: Actor) -> Commit:
             _rewrite_persona(asset)
         elif Verdict.LATER in verdicts:
             schedule("persona", asset, LATER, due="later")
-        if len(changed) == BATCH:
+
+    def commit() -> None:
+        lock_asset(asset)
+        store()
+        # The next batch, or what was being grouped as this job began, and so queued no other.
+        if Placement.objects.filter(asset=asset, stage=Stage.GROUPED).exists():
             schedule("persona", asset)
 
     return commit

@@ -57,6 +57,11 @@ class Rules:
         ranked = sorted(self.live, key=lambda rule: -len(rule[1] & said))
         return [rule for rule, own in ranked if own & said]
 
+    def has_room_for(self, atom: Revision) -> bool:
+        """Not if it is full of rules of weightier types."""
+        weightier = RULE_TYPES[: RULE_TYPES.index(Revision.Type(atom.type))]
+        return sum(_is_rule(one) and one.type in weightier for one, _own in self.live) < MAX_RULES
+
     def verdict(self, entry_id: str, atom: Revision | None, stamp: str) -> Verdict:
         """The built-in scorer. `atom` is None if it has gone; `stamp` is what it was before."""
         if (stamp_of(atom) if atom else "") == stamp:
@@ -65,12 +70,12 @@ class Rules:
             return Verdict.NOW
         if atom is None:
             return Verdict.NEVER
-        near = self.near([atom.text])[:5]
+        near, adds = self.near([atom.text])[:5], _is_rule(atom) and self.has_room_for(atom)
         if same := [rule for rule in near if same_claim(atom, rule)]:
             if any(rule.scope == atom.scope for rule in same):
                 return Verdict.LATER
-            return Verdict.NOW if _is_rule(atom) else Verdict.NEVER
-        urgent = _is_rule(atom) or any(contradict(atom, rule) for rule in near)
+            return Verdict.NOW if adds else Verdict.NEVER
+        urgent = adds or any(contradict(atom, rule) for rule in near)
         return Verdict.NOW if urgent else Verdict.NEVER
 
 

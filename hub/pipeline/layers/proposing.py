@@ -101,7 +101,8 @@ def word_document(job: Job, asset: Asset) -> Commit:
         for document in _current(asset, ids):
             if may(actor, "read", asset) and not _edit_waits(document.revision):
                 _store(actor, document, lines)
-                offered = {one: stamp_of(atom) for one, atom in atoms.items()}
+                still = atoms.keys() & document.atoms.keys()  # none that was purged meanwhile
+                offered = {one: stamp_of(atoms[one]) for one in still}
                 Document.objects.filter(pk=asked.entry_id).update(offered=offered)
 
     return commit

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 
+from assets.kinds.chat.headings import language_of, word_for
 from hub.text.terms import stem, words
 
 SMALLEST_TOPIC = 3
@@ -46,9 +47,14 @@ def commonest(atoms: Mapping[str, set[str]]) -> tuple[str, list[str]] | None:
     return (best, having[best]) if best else None
 
 
-def spelling(term: str, texts: list[str]) -> str:
+def _spelling(term: str, texts: list[str]) -> str:
     """As people wrote it: a stem is no word."""
     written = (word for text in texts for word in _WORD.findall(text))
     found = Counter(word for word in written if stem(word.casefold()) == term)
     word = min(found, key=lambda one: (-found[one], one), default=term)
     return word.capitalize() if word.islower() else word
+
+
+def title_for(repo: str, topic: str, texts: list[str]) -> str:
+    names = [repo.split("/", 1)[-1], topic and _spelling(topic, texts)]  # without its host
+    return ": ".join(filter(None, names)) or word_for("general", language_of(texts))
