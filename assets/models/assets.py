@@ -15,10 +15,16 @@ from hub.accounts.models import Agent, Team, User
 from hub.db.fields import IdField, MaskedText
 from hub.db.prepared import keeping_sql
 
+UNAPPROVED = models.Q(placeholder__version=models.F("version"))
+
 
 class AssetQuerySet(models.QuerySet["Asset"]):
     def restrict(self, actor: Actor, action: Action = "read") -> Self:
         return self.filter(allowed(actor, action))
+
+    def listed(self, actor: Actor) -> Self:
+        """Less those that only hold a proposed skill."""
+        return self.restrict(actor).exclude(UNAPPROVED)
 
 
 class Asset(models.Model):

@@ -143,6 +143,3 @@ class Placeholder(models.Model):
         Asset, models.CASCADE, primary_key=True, related_name="placeholder"
     )
     version = models.PositiveIntegerField()
-
-
-UNAPPROVED = models.Q(placeholder__version=models.F("version"))  # a condition on assets

@@ -8,6 +8,7 @@ from itertools import chain, islice
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from assets.kinds.chat.messages import Call
 from hub.accounts.actors import Actor
 from hub.errors import HubError
 from hub.importers import conversations, facts, progress
@@ -38,6 +39,13 @@ class _Reading:
         progress.count(self.run, self.percent(), **counts)
 
 
+def _stored_texts(piece: conversations.Piece) -> Iterator[str]:
+    yield from (turn.text for turn in piece.turns)
+    for event in piece.events if piece.turns else ():
+        if isinstance(event, Call):
+            yield mask(f"{event.text}\n{event.output}")
+
+
 def _take_conversations(
     reading: _Reading, found: Iterable[Conversation], repos: Mapping[str, str]
 ) -> None:
@@ -49,7 +57,7 @@ def _take_conversations(
         for number, piece in enumerate(take(reading.actor, run, report.format, conversation)):
             report.asset, turns = piece.asset, len(piece.turns)
             reading.warn(*piece.warnings)
-            if any("[masked:" in turn.text for turn in piece.turns):
+            if any("[masked:" in text for text in _stored_texts(piece)):
                 reading.warn(_("Secrets were masked."))
             added = piece.starts_session and turns > 0
             reading.note(added, turns > 0, sessions=int(number == 0), turns=turns)

@@ -27,6 +27,7 @@ PIECE_EVENTS, PIECE_LENGTH = 500, 500_000
 class Piece:
     """What one transaction added."""
 
+    events: list[Event]  # as they were read, the known ones too
     turns: list[Turn]
     starts_session: bool
     asset: Asset | None
@@ -96,7 +97,7 @@ def store(actor: Actor, run: Import, client: str, conversation: Conversation) ->
             session, turns = append_turns(actor, asset, name, piece, **values)
             if piece is pieces[-1]:
                 schedule_extraction(actor, session, now=True)
-        yield Piece(turns, starts, asset, warnings)
+        yield Piece(piece, turns, starts, asset, warnings)
 
 
 def _rehearsed_id(actor: Actor, run: Import, client: str, ids: list[str]) -> str:
@@ -127,4 +128,5 @@ def rehearse(actor: Actor, run: Import, client: str, conversation: Conversation)
     fresh = dry_runs.sight(run, f"turns {client} {name}", [turn.external_id for turn in turns])
     first = bool(dry_runs.sight(run, f"sessions {client}", [name]))
     turns = [turn for turn in turns if turn.external_id in fresh]
-    yield Piece(turns, first and not earlier, None, list(_warnings(run, earlier)) if first else [])
+    warnings = list(_warnings(run, earlier)) if first else []
+    yield Piece(conversation.events, turns, first and not earlier, None, warnings)

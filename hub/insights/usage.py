@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import Count, Max
 
 from assets.actions.versions import versions
-from assets.models import Asset, Binding, Feedback, Version
+from assets.models import Asset, Binding, Feedback, Task, Version
 from hub.accounts.actors import Actor
 from hub.insights.activity import feedback, recalls
 from hub.insights.periods import Period
@@ -65,6 +65,8 @@ def usage(actor: Actor, asset: Asset, period: Period) -> Usage:
         recalls=Count("*"), last_at=Max("created_at")
     )
     tasks = list(by_task.order_by("-last_at"))
+    readable = Task.objects.restrict(actor).filter(pk__in=[task["task"] for task in tasks])
+    named = set(readable.values_list("pk", flat=True))
     given = feedback(actor, asset).filter(period.holds()).values_list("verdict")
     verdicts = dict(given.annotate(count=Count("*")))
     return Usage(
@@ -72,6 +74,6 @@ def usage(actor: Actor, asset: Asset, period: Period) -> Usage:
         readers=readers(asset),
         bindings=list(asset.bindings.select_related("agent")),
         recalls=sum(task["recalls"] for task in tasks),
-        tasks=[task for task in tasks if task["task"]][:TASKS],
+        tasks=[task for task in tasks if task["task"] in named][:TASKS],
         feedback={verdict: verdicts.get(verdict, 0) for verdict in Feedback.Verdict.values},
     )

@@ -1,15 +1,18 @@
 """Load the sample team, through the same actions as any user's work."""
 
 import io
+from datetime import timedelta
 from functools import partial
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
+from django.utils.text import slugify
 
 from assets.actions.assets import start_team, team_memory
 from assets.actions.bindings import bind
 from assets.drafts import Citation, Draft
-from assets.kinds.chat.messages import Message
+from assets.kinds.chat.messages import Call, Event, Message
 from assets.kinds.chat.sessions import append_turns
 from assets.models import Binding, Feedback
 from assets.scopes import Scope
@@ -67,6 +70,21 @@ def _converse(agent: Actor) -> None:
     schedule_extraction(agent, session, now=True)
 
 
+def _look_back(admin: Actor) -> None:
+    """For the admin too: a conversation is read only by its owner."""
+    scope = Scope.of({"repo": content.REPO, "branch": "main"})
+    for title, (days, steps) in content.HISTORY.items():
+        began = timezone.now() - timedelta(days=days)
+        events: list[Event] = [
+            Call(str(minute), kind, text, *result)
+            if result
+            else Message(kind, text, time=began + timedelta(minutes=minute))
+            for minute, (kind, text, *result) in enumerate(steps)
+        ]
+        session, _accepted = capture(admin, slugify(title), events, scope, end=True)
+        append_turns(admin, session.asset, session.external_id, [], title=title)
+
+
 def _try_out(admin: Actor) -> None:
     """For the admin, whom the link signs in: a trace is read only by the person who asked."""
     written = team_memory(admin.team).revisions
@@ -102,6 +120,7 @@ def _load() -> Team:
     ]:
         bind(people["maya"], team.agents.get(name=name), asset, mode)
     _converse(agents["Builder"])
+    _look_back(people["maya"])
     _try_out(people["maya"])
     return team
 

@@ -1,5 +1,7 @@
 """The sample team's knowledge. The company, its people and its systems are made up."""
 
+from typing import Any
+
 REPO = "git@git.example.com:harbor/payments.git"
 
 PEOPLE = {"maya": "admin", "tomas": "reviewer", "wei": "member", "noor": "member"}
@@ -117,6 +119,43 @@ CONVERSATION = [
     ("assistant", "I rewrote it that way. It now takes 4 minutes on yesterday's data."),
     ("user", "Good. We must never log full card numbers, even at debug level."),
 ]
+
+# The admin's own past, by title: how many days ago, and what was said, run and edited.
+HISTORY: dict[str, tuple[int, list[tuple[Any, ...]]]] = {
+    "Refunds time out": (
+        9,
+        [
+            ("user", "Fix PAY-611: partial refunds time out for our largest merchants."),
+            ("command", "pytest tests/refunds", False, "LockNotAvailable: could not obtain lock"),
+            (
+                "assistant",
+                "Refunds time out because `apply_refund` locks the merchant's whole row.",
+            ),
+            (
+                "user",
+                "We tried raising the lock timeout but the queue got too long. "
+                "We decided to lock only the payment in `apply_refund` because refunds of "
+                "different payments never touch the same rows.",
+            ),
+            ("edit", "refunds/apply.py", True, ""),
+            ("command", "pytest tests/refunds", True, "31 passed"),
+            ("assistant", "Refunds now lock one payment. The tests pass."),
+            ("user", "We must always lock payments in order of id. I prefer small commits."),
+        ],
+    ),
+    "Release the refund fix": (
+        8,
+        [
+            ("user", "Release version 3.8.1 to staging, with the fix for PAY-611."),
+            ("command", "docker build -t harbor/payments:3.8.1 .", True, ""),
+            ("command", "docker push harbor/payments:3.8.1", True, ""),
+            ("command", "helm upgrade payments deploy/live --set tag=3.8.1", True, "deployed"),
+            ("command", "kubectl rollout status deploy/payments", True, "successfully rolled out"),
+            ("assistant", "3.8.1 is on staging. To go back, run `helm rollback payments`."),
+            ("user", "Thanks. We must never release during the settlement window."),
+        ],
+    ),
+}
 
 SKILLS = {
     "release-checklist": """---

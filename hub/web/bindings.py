@@ -19,7 +19,7 @@ SHOWN_CHOICES = 60
 
 
 def binding_context(request: HttpRequest, actor: Actor, holder: Holder) -> dict[str, Any]:
-    unbound = Asset.objects.restrict(actor).exclude(pk__in=holder.bindings.values("asset"))
+    unbound = Asset.objects.listed(actor).exclude(pk__in=holder.bindings.values("asset"))
     bound, costs = holder.bindings.restrict(actor), binding_costs(actor, holder)
     wanted = request.GET.get("find", "").strip()
     choices = unbound.filter(name__icontains=wanted).order_by("-kind", "name")

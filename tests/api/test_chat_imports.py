@@ -273,3 +273,17 @@ def test_real_files_of_every_client(owner, samples):
     assert sum(row[3] for row in real.values()) == Turn.objects.count()
     assert set(Session.objects.values_list("client", flat=True)) == set(clients)
     assert set(results(owner.upload(files)).values()) <= {"unchanged", "skipped"}
+
+
+def test_numbered_facts_of_two_files_are_all_kept(owner):
+    said = ["Uses pnpm.", "Deploys on Mondays."]
+    owner.upload({f"{n}.json": json.dumps([{"id": 1, "memory": t}]) for n, t in enumerate(said)})
+    assert live() == sorted(said)
+
+
+def test_a_secret_in_a_command_is_reported(owner):
+    command = json.dumps({"command": "deploy --token ghp_q7Rk2LmZ9xWv4TnB8cYd3HsJ6fGp1AeU5oKi"})
+    call = {"id": "c", "function": {"name": "bash", "arguments": command}}
+    said = [{"role": "user", "content": "Deploy."}, {"role": "assistant", "tool_calls": [call]}]
+    [report] = owner.upload({"talk.json": json.dumps(said)})["files"]
+    assert "Secrets were masked." in report["warnings"]

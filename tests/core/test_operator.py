@@ -53,6 +53,11 @@ def test_the_demo_team_shows_the_whole_loop():
     assert {row["origin"] for row in waiting} == {"write", "import", "extraction"}
     assert [f["cause"] for row in waiting for f in row["findings"]] == ["conflict"]
 
+    release, fix = [admin.get(f"/tasks/{t['id']}") for t in admin.list("/tasks?origin=found")]
+    assert [link["task"] for link in release["links"]] == [fix["id"]] and release["skills"]
+    offered = {offer["type"] for offer in admin.list("/offers")}
+    assert offered == {"diagnosis", "rejected_approach", "decision", "constraint"}
+
     builder = Client(headers={"Authorization": f"Bearer {token_of(key)}"})
     pack = builder.post("/api/v1/recall", {"query": "How is money stored?"}, "application/json")
     bound, best, *_rest = pack.json()["items"]

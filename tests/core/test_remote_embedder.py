@@ -100,8 +100,8 @@ def test_an_outage_loses_nothing(agent, provider):
     provider.use("wide")
     provider.status = 429
     agent.remember(CAR)
-    run_job(Job.objects.get().pk)
-    assert (Job.objects.get().state, Vector.objects.count()) == ("waiting", 0)
+    run_job(Job.objects.get(kind="index").pk)
+    assert (Job.objects.get(kind="index").state, Vector.objects.count()) == ("waiting", 0)
     assert texts(agent.recall("Where is the car?")["items"]) == [CAR]
     provider.status = 200
     Job.objects.update(run_at=timezone.now())

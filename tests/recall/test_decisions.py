@@ -384,12 +384,13 @@ def test_a_service_sees_nothing_hidden_and_no_skills_body(owner, agent, teammate
     agent.delete(f"/memories/{hidden[2]}")
     owner.add_skill("deploy", "Deploy the payments service.", "Log in to Zanzibar first.")
     run_jobs()
+    service.questions.clear()  # on rewriting personas
     service.answer = picking(**{hidden[0]: 1})
     recalled = agent.recall(DEPLOY)
     (question,) = service.questions
     assert sorted(one["kind"] for one in question["candidates"]) == ["atom", "atom", "skill"]
     assert not any(word in str(question) + str(recalled) for word in ("Zanzibar", *hidden))
-    assert Decision.objects.get().cause == "nonsense"
+    assert Decision.objects.get(pack=recalled["pack"]).cause == "nonsense"
 
 
 def test_a_recall_falls_back_as_configured_and_keeps_its_bindings(

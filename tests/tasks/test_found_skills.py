@@ -1,5 +1,3 @@
-import pytest
-
 from assets.kinds.skill.manifest import read_manifest
 from assets.models import Asset, Revision, Session
 from tests.cast import run_jobs
@@ -42,7 +40,6 @@ def test_a_procedure_waits_for_its_owner_and_is_then_a_skill(agent, owner, admin
     assert len(waiting(admin)) == 1
 
 
-@pytest.mark.xfail(strict=True, reason="the lists of assets do not exclude UNAPPROVED")
 def test_an_unapproved_skill_is_in_no_library(agent, owner):
     talk(agent, *release())
     assert "skill" not in [asset["kind"] for asset in owner.list("/assets")]

@@ -1,5 +1,3 @@
-import pytest
-
 from assets.models import Entry, Session, Task
 from assets.models.tasks import Anchor
 from hub.jobs.models import Job
@@ -118,7 +116,6 @@ def test_a_found_task_is_private_everywhere(agent, owner, admin, other_agent):
     owner.post(f"{path}/refresh", {}, 409)
 
 
-@pytest.mark.xfail(strict=True, reason="hub.insights.usage lists tasks without `restrict`")
 def test_an_assets_usage_does_not_name_a_found_task(agent, admin):
     asset = admin.remember("Invoice totals are rounded half-even.", share=True)["asset"]
     talk(agent, *ROUNDING)

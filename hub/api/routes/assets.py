@@ -80,7 +80,7 @@ class ChangedAssetOut(AssetOut):
 @operation(query=AssetsIn, returns=AssetOut)
 def list_assets(actor: Actor, data: Data) -> QuerySet[Asset]:
     """List the assets that you may read, oldest first."""
-    found = Asset.objects.restrict(actor).select_related("owner").order_by("created_at", "pk")
+    found = Asset.objects.listed(actor).select_related("owner").order_by("created_at", "pk")
     return found.filter(kind=data["kind"]) if "kind" in data else found
 
 

@@ -44,7 +44,9 @@ def read(source: Source) -> Iterator[Fact]:
             source.faults.add(Fault.NO_EXPIRY, number)
         else:
             user, agent = identifier(record.get("user_id")), identifier(record.get("agent_id"))
-            id = identifier(record.get("id")) or digest(user, agent, text)
+            id = identifier(record.get("id"))
+            if not id or id.isdigit():  # each file may number its facts from 1
+                id = digest(user, agent, text)
             stamp = record.get("created_at") or record.get("updated_at")
             yield Fact(id, text, user, read_time(stamp, number, source.faults), expires)
     if warning := _partial(page or {}, count):

@@ -7,7 +7,8 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 from assets.actions.permissions import lock_assets
 from assets.kinds.chat.sessions import PURGED
 from assets.models import Asset, Entry, Evidence, Passage, Revision, Session, Task
-from assets.models.tasks import UNAPPROVED, Anchor, Stretch
+from assets.models.assets import UNAPPROVED
+from assets.models.tasks import Anchor, Stretch
 from assets.search.passages import drop_passages
 from hub.audit.models import Event
 from hub.pipeline.tasks.scheduling import schedule_tasks

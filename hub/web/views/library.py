@@ -22,7 +22,7 @@ _SEARCHED = {"chat": ["turn", "atom", "scenario", "persona"], "skill": ["skill"]
 def _assets(actor: Actor, kind: str) -> Any:
     skill = Revision.objects.current().filter(asset=OuterRef("pk"), entry__kind=Entry.Kind.SKILL)
     bound = Binding.objects.filter(asset=OuterRef("pk"), task=None).order_by().values("asset")
-    found = Asset.objects.restrict(actor).select_related("owner").order_by("-updated_at", "pk")
+    found = Asset.objects.listed(actor).select_related("owner").order_by("-updated_at", "pk")
     return (found.filter(kind=kind) if kind else found).annotate(
         summary=Case(When(kind=Asset.Kind.SKILL, then=Subquery(skill.values("summary")[:1]))),
         agents=Subquery(bound.annotate(count=Count("pk")).values("count")),
