@@ -221,6 +221,7 @@ HUB_JOBS = {
     "extract": "hub.pipeline.extraction.extract_session",
     "scenarios": "hub.pipeline.layers.jobs.write_scenarios",
     "persona": "hub.pipeline.layers.jobs.write_persona",
+    "wording": "hub.pipeline.layers.proposing.word_document",
     "tasks": "hub.pipeline.tasks.jobs.find_tasks",
     "skill": "hub.pipeline.tasks.jobs.propose_skill",
 }

@@ -127,16 +127,14 @@ HISTORY: dict[str, tuple[int, list[tuple[Any, ...]]]] = {
         [
             ("user", "Fix PAY-611: partial refunds time out for our largest merchants."),
             ("command", "pytest tests/refunds", False, "LockNotAvailable: could not obtain lock"),
-            (
-                "assistant",
-                "Refunds time out because `apply_refund` locks the merchant's whole row.",
-            ),
+            ("assistant", "They wait for a lock. Shall I raise the lock timeout?"),
             (
                 "user",
                 "We tried raising the lock timeout but the queue got too long. "
                 "We decided to lock only the payment in `apply_refund` because refunds of "
                 "different payments never touch the same rows.",
             ),
+            ("assistant", "Refunds time out because `apply_refund` locks the merchant's row."),
             ("edit", "refunds/apply.py", True, ""),
             ("command", "pytest tests/refunds", True, "31 passed"),
             ("assistant", "Refunds now lock one payment. The tests pass."),

@@ -27,7 +27,9 @@ def open_offers(actor: Actor) -> RevisionQuerySet:
     own = Asset.objects.restrict(actor).filter(visibility=Asset.Visibility.PRIVATE)
     offered = Revision.objects.live().filter(asset__in=own, entry__offer__state=Offer.State.OPEN)
     found = offered.exclude(digest__in=team_memory(actor.team).revisions.values("digest"))
-    found = found.prefetch_related(first)
+    # For the same reason, not once an agent has rewritten it.
+    before = Revision.objects.filter(entry=OuterRef("entry"), pk__lt=OuterRef("pk"))
+    found = found.filter(Q(agent=None) | ~Exists(before)).prefetch_related(first)
     return (found if actor.in_person else found.none()).order_by("-occurred_at", "-pk")
 
 

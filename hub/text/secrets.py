@@ -126,6 +126,9 @@ _PEM = (
     rf"|{_BREAK}(?>{_BASE64}{{1,99}})(?=[\r\n\\\"'…]|\.\.\.|\Z))?"
 )
 
+_OPTIONS = r"(?:[^\s|&;]{1,200}+ ){0,12}?"
+_ARGUMENT = r"""['"]?(?P<secret>(?!-|\d+:\d)[^\s'"`|&;\\]{4,256})"""
+
 # Where a pattern has a group named `secret`, only that part is masked.
 _SHAPES = (
     _shape("private-key", "-----BEGIN", _PEM),
@@ -172,6 +175,23 @@ _SHAPES = (
         "://",
         r"""[^\s:/?#"'<>\[\]]{0,128}+:(?P<secret>(?!\d+[?#,;])[^\s/"'<>\\`,]{1,256})@(?=[\w\[$])""",
         _is_url_password,
+    ),
+    _shape("vault-token", "hvs.", r"[\w-]{24,}", _is_key_body, alone=True),
+    # What these options of a command take is a credential, whatever it looks like.
+    *(
+        _shape("password", opening, rest + _ARGUMENT, _is_url_password)
+        for opening, rest in [
+            ("mysql", f"(?:dump|admin)? (?={_OPTIONS}-(?:u|-user)){_OPTIONS}-p"),
+            (" login ", f"(?=-){_OPTIONS}-p "),
+            ("twine upload ", f"{_OPTIONS}-p "),
+            ("redis-cli ", f"{_OPTIONS}-a "),
+            ("gh secret set ", f"{_OPTIONS}(?:-b|--body) "),
+            (" --password ", r"(?=\S{0,256}[\d!])"),
+            (" -storepass ", ""),
+            (" -keypass ", ""),
+            (" -pass", "(?:in|out) pass:"),
+            ("echo ", rf"(?:-n )?(?=\S{{4,258}}+ \| {_OPTIONS}--password-stdin)"),
+        ]
     ),
     _shape("token", "Bearer ", r"(?P<secret>[\w.~+/-]{16,}=*)(?<!\.)", _is_token),
 )

@@ -69,7 +69,8 @@ def _repeat_of_waiting(
         revision__in=asset.revisions.filter(digest=draft.digest()),
         proposal__in=_single_claims(asset).pending(),
     )
-    for change in waiting.select_related("entry", "proposal__asset", "revision"):
+    waiting = waiting.select_related("entry", "proposal__asset", "revision").order_by("pk")
+    for change in sorted(waiting, key=lambda change: not is_author(actor, change.proposal)):
         proposal, old = change.proposal, change.revision
         assert old is not None
         if stale(proposal):

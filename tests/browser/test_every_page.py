@@ -63,6 +63,7 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, tmp_pa
     waiting = [
         "/t/harbor-demo/",
         f"/t/harbor-demo/assets/{fork}/merge",
+        f"/t/harbor-demo/memories/{call(hub, key, '/offers')['results'][2]['id']}/graph",
         wiki,
         f"{wiki}?path=Deploys.md",
         "/new-team",

@@ -62,3 +62,12 @@ def test_a_quote_that_came_after_the_offer_was_shown_stays_private(owner, review
     assert owner.list("/offers") == [offer] and RULE.lower() not in html(owner, "offers")
     copy = owner.post(f"/offers/{offer['id']}/share")
     assert [one["quote"] for one in reviewer.get(f"/memories/{copy['id']}")["evidence"]] == [RULE]
+
+
+def test_what_an_agent_has_rewritten_is_no_longer_on_offer(owner, agent):
+    offered(agent)
+    by_text = {offer["text"]: offer["id"] for offer in owner.list("/offers")}
+    agent.patch(f"/memories/{by_text[RULE]}", {"text": "Hubert must never deploy."})
+    owner.patch(f"/memories/{by_text[OTHER]}", {"text": "Migrate first."})
+    owner.post(f"/offers/{by_text[RULE]}/share", status=404)
+    assert sorted(texts(owner.list("/offers"))) == ["Migrate first.", CHOICE]

@@ -79,11 +79,15 @@ def test_a_babbling_model_cannot_bury_the_queue(agent, owner, model):
     assert len(waiting(owner)) == 2
 
 
-@pytest.mark.parametrize(("reply", "kept"), [("yes, go ahead", True), ("hmm, what else?", False)])
-def test_a_suggestion_goes_live_only_if_it_was_accepted(agent, model, reply, kept):
+YES = ["yes, go ahead", "好的。不要忘了测试。"]
+NO = ["hmm, what else?", "ok but no, don't do that", "好像不行", "行不通"]
+
+
+@pytest.mark.parametrize("reply", YES + NO)
+def test_a_suggestion_goes_live_only_if_it_was_accepted(agent, model, reply):
     model.answer("atoms", {"atoms": [atom(QUOTE, CLAIM, turn=1)]})
     talk(agent, "Webhooks come twice.", assistant(f"I could {QUOTE}."), reply)
-    assert live_texts() == [CLAIM] * kept
+    assert live_texts() == [CLAIM] * (reply in YES)
 
 
 def test_a_quote_is_judged_with_the_clause_that_it_was_cut_from(agent, owner, model):

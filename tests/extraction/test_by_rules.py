@@ -34,6 +34,10 @@ def share_sessions(owner):
     [
         ([edited("export.py"), ran("pytest")], True),
         ([user("yes, that was it")], True),
+        ([user("That is not confirmed yet.")], False),
+        ([user("我准备好了")], False),
+        ([edited("export.py"), ran("mkdir out")], False),
+        ([edited("export.py"), ran("pytest | tail")], False),
         ([], False),
         ([ran("pytest")], False),
         ([edited("export.py"), ran("pytest", code=1)], False),

@@ -68,10 +68,8 @@ def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
         links = re.findall(r'href="((?:/t/|\?path=)[^"#]*)', response.text)
         waiting += [urljoin(path, link.replace("&amp;", "&")) for link in links]
     assert showing == len(seen) > 25
-    parts = (
-        "/tasks/ /packs/ /queries/ /decisions /playground? ?path= /sessions/ /documents/ /offers"
-    )
-    for part in parts.split():
+    parts = "/tasks/ /packs/ /queries/ /decisions /playground? ?path= /sessions/ /documents/"
+    for part in [*parts.split(), "/offers", "/graph"]:
         assert any(part in path for path in seen), part
 
 

@@ -75,6 +75,13 @@ def test_a_token_is_masked_wherever_it_stands(kind, token, frame):
         ("I set the password to {}", "Zq8#mmp2", "password"),
         ("**Password:** {}", "Zq8#mmp2", "password"),
         ("psql --password={} app", "Zq8#mmp2", "password"),
+        ("psql --password {} app", "Zq8#mmp2", "password"),
+        ("mysqldump -h db -uroot -p{} shop", "swordfish", "password"),
+        ("docker login -u ci -p {} registry", "swordfish", "password"),
+        ("redis-cli -n 2 -a '{}' ping", "swordfish", "password"),
+        ("keytool -list -storepass {}", "swordfish", "password"),
+        ("echo {} | docker login --password-stdin", "swordfish", "password"),
+        ("vault login {}", "hvs." + noise(40), "vault-token"),
         ("数据库密码是{}，别外传", "Abc12345", "password"),
         ("密码：{}", "839201", "password"),
         ("API_KEY={}", noise(32, "0123456789abcdef"), "secret"),
@@ -164,6 +171,8 @@ def test_a_cut_off_private_key_is_masked_and_the_prose_kept(rest):
         "http://localhost:8080/users/@ann",
         "http://localhost:8080?email=ann@example.com",
         "ssh://git@example.com:22/repo.git",
+        "find mysql -print; mysql -u root -p shop; docker run mysql -u 1 -p3306:3306",
+        'echo "$TOKEN" | docker login --password-stdin, or use the --password option',
         f"The file starts with {BEGIN} and holds one key.",
         f"{BEGIN}\n...\n{END}",
         "-----BEGIN PUBLIC KEY-----\n" + noise(64),
@@ -186,6 +195,8 @@ def test_masking_again_changes_nothing():
         assert mask(masked) == masked
 
 
-@pytest.mark.parametrize("bait", ["eyJ-", "://a:", "key=", "password is ", "sk-", BEGIN])
+@pytest.mark.parametrize(
+    "bait", ["eyJ-", "://a:", "key=", "password is ", "sk-", "mysql -u ", BEGIN]
+)
 def test_a_secret_is_found_after_a_long_run_of_near_misses(bait):
     assert mask(bait * 50_000 + " ; " + JWT).endswith(" ; [masked:jwt]")

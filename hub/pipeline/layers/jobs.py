@@ -21,7 +21,7 @@ from hub.jobs.runner import Commit
 from hub.pipeline.layers.documents import keeper
 from hub.pipeline.layers.grouping import group
 from hub.pipeline.layers.persona import URGENCY, Rules, rewrite
-from hub.pipeline.layers.proposing import schedule_wording, word_document
+from hub.pipeline.layers.proposing import schedule_wording
 
 BATCH = 500  # atoms a job: the asset's writers wait while they are grouped
 LATER = timedelta(hours=6)
@@ -48,11 +48,7 @@ def _group_changes(asset: Asset) -> None:
 
 def write_scenarios(job: Job) -> Commit:
     asset = Asset.objects.filter(pk=job.arguments["asset"]).first()
-    if asset is None:
-        return lambda: None
-    return (
-        word_document(job, asset) if "document" in job.arguments else lambda: _group_changes(asset)
-    )
+    return lambda: _group_changes(asset) if asset else None
 
 
 def _judge(
@@ -150,6 +146,4 @@ def write_persona(job: Job) -> Commit:
     actor = keeper(asset) if asset else None
     if asset is None or actor is None:
         return lambda: None
-    if "document" in job.arguments:
-        return word_document(job, asset)
     return (lambda: _catch_up(asset)) if "due" in job.arguments else _judge_changes(asset, actor)

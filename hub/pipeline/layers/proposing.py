@@ -46,11 +46,10 @@ def schedule_wording(asset: Asset, ids: Collection[str]) -> None:
     for document in _current(asset, ids):
         if unseen := _unseen(document):
             entry = document.revision.entry
-            kind = "persona" if entry.kind == Entry.Kind.PERSONA else "scenarios"
             due = 2 * len(unseen) >= len(open_to_rewording(document))
             # A long persona serves its new rule word for word meanwhile.
             due |= entry.kind == Entry.Kind.PERSONA and len(document.claims) < SMALL
-            schedule(kind, asset, timedelta() if due else QUIET, document=entry.pk)
+            schedule("wording", asset, timedelta() if due else QUIET, document=entry.pk)
 
 
 def _rejected(entry: Entry) -> list[Line]:
@@ -88,7 +87,9 @@ def _edit_waits(revision: Revision) -> bool:
     return waiting.exclude(proposal__origin=BY_MODEL).exists()
 
 
-def word_document(job: Job, asset: Asset) -> Commit:
+def word_document(job: Job) -> Commit:
+    if (asset := Asset.objects.filter(pk=job.arguments["asset"]).first()) is None:
+        return lambda: None
     ids, actor = [job.arguments["document"]], keeper(asset)
     found = _current(asset, ids) if has_model(asset.team_id) else []
     if not (found and actor and _unseen(found[0])) or _edit_waits(found[0].revision):

@@ -104,10 +104,13 @@ OWN_DOING = pattern(r"""\b(?:i|my|i've|i'm|you|your|typo|syntax|import|unused|li
     |我(?!们)|你|拼写|应该是|估计|怀疑""")
 ASSENT = pattern(r"""^\W*(?:yes|yep|yeah|yup|exactly|agreed|confirmed|correct|ok(?:ay)?|sounds good
     |go (?:ahead|with)|do (?:it|that)|let'?s (?:do|go)|lgtm|perfect|great|sure)\b
-    |^(?:对|是的|没错|好|可以|行|同意|就这么)""")
+    |^(?:对(?![于比象接应])|是的|没错|好(?![像似多几])|可以|行(?![为数])|同意|就这么)""")
+# In the sentence that seems to agree or confirm.
+RESERVATION = pattern(r"""\b(?:but|not|no(?! (?:more|longer|problem))|never|nope|yet|wait|if|whether
+    |instead|rather)\b|n't|[?？吗]|不(?!错|再|报错)|别|但|没(?!错|问题)|等等""")
 CONFIRMATION = pattern(r"""\b(?:that (?:was|is|would be|fixed|did|solved) it|that's it|confirmed
     |(?:it )?works now|that worked|(?:it's|is) fixed|fixed now|good catch)\b
-    |确实是|就是这个|果然是|好了|解决了|修好了|对上了""")
+    |确实是|就是这个|果然是|(?<![备想写做])好了|解决了|修好了|对上了""")
 DENIAL = pattern(r"""\b(?:still|not (?:it|that|the (?:cause|problem|issue))|isn't (?:it|the)
     |didn't (?:help|work|fix)|same (?:error|thing|problem)|nope|i was wrong|no (?:change|luck))\b
     |还是|没用|不是这个|一样|仍然|依然""")

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from assets.models import Revision, ToolCall, Turn
+from assets.models import Revision, Turn
 from hub.pipeline.atoms.stretches import Found, Stretch
 from hub.pipeline.rules import cues, passing
 from hub.pipeline.rules.changes import is_change
 from hub.pipeline.rules.extraction import Claim, extract, extract_causes
+from hub.pipeline.tasks.checks import edits, runs
+from hub.pipeline.tasks.commands import Use
 from hub.text.terms import words
 
 OPENING = 300  # characters of a reply in which an answer to the turn before is looked for
 LOOKING_BACK = 4  # turns of the person's that "scratch that" may reach
-_LOOKS = re.compile(r"(?:cd \S+ && )?(?:ls|cat|rg|grep|find|head|tail|sed|wc|echo|git|pwd)\b")
+_SENTENCE = re.compile(r"[^.!?。！？\n]+[?？]?")
 
 
 def is_guess(quote: str) -> bool:
@@ -27,11 +29,19 @@ def is_taste(quote: str) -> bool:
 def _passes(stretch: Stretch, after: int, until: int) -> int | None:
     """Where the last check passed, if it did and a fix came before it."""
     calls = [call for call in stretch.calls if after < call.place <= until]
-    edits = [n for n, call in enumerate(calls) if call.kind == ToolCall.Kind.EDIT]
-    checks = (
-        [call for call in calls[edits[-1] + 1 :] if not _LOOKS.match(call.text)] if edits else []
-    )
-    return checks[-1].place if checks and checks[-1].ok else None
+    fixes = [n for n, call in enumerate(calls) if edits(call)]
+    ran = runs(calls[fixes[-1] + 1 :]) if fixes else []
+    # A script that reproduces the fault checks it as well as a test does.
+    checks = [(call, ok) for call, simple, ok in ran if simple.use in (Use.CHECK, Use.OTHER)]
+    return checks[-1][0].place if checks and checks[-1][1] else None
+
+
+def _affirms(wording: re.Pattern[str], sentences: list[str]) -> bool:
+    return any(wording.search(one) and not passing.RESERVATION.search(one) for one in sentences)
+
+
+def _opening(turn: Turn) -> list[str]:
+    return _SENTENCE.findall(turn.text[:OPENING])
 
 
 def confirmed_at(stretch: Stretch, turn: Turn, type: str) -> int | None:
@@ -39,12 +49,12 @@ def confirmed_at(stretch: Stretch, turn: Turn, type: str) -> int | None:
     later = [one for one in stretch.turns if one.position > turn.position]
     replies = [one for one in later if one.role == "user"][:2]
     if type != Revision.Type.DIAGNOSIS:
-        agreed = replies and passing.ASSENT.match(replies[0].text)
+        agreed = replies and _affirms(passing.ASSENT, _opening(replies[0])[:1])
         return replies[0].position if agreed else None
     if replies and passing.DENIAL.search(replies[0].text[:OPENING]):
         return None
     for reply in replies:
-        if passing.CONFIRMATION.search(reply.text[:OPENING]):
+        if _affirms(passing.CONFIRMATION, _opening(reply)):
             return reply.position
     until = replies[0].position if replies else stretch.end
     # A cause that was named later, before any check, is the one that the fix went by.

@@ -11,14 +11,6 @@ from hub.pipeline.tasks.procedures import Parameter, Procedure, Step
 
 NAME_WORDS, NAME_LENGTH = 6, 64
 _FILLER = ("a", "an", "the", "of", "to", "for", "and", "our", "my", "with", "on", "in")
-# What these options take is a credential, whatever it looks like.
-_CREDENTIAL = re.compile(
-    r"""(\b(?:mysql\w*\ [^|&]*?(?<=\ )-p|(?:login|twine)\ [^|&]*?(?<=\ )-p\ |vault\ login\ (?!-)
-    |redis-cli\ [^|&]*?(?<=\ )-a\ |gh\ secret\ [^|&]*?(?<=\ )(?:--body|-b)\ |pass(?:in|out)\ pass:
-    |(?:storepass|keypass|otp)[\ =]|(?:echo|printf)\ (?:-n\ )?(?=.*--password-stdin)))
-    (?!["']?\$)(?:'[^']*'|"[^"]*"|\S+)""",
-    re.VERBOSE,
-)
 
 
 def skill_name(procedure: Procedure) -> str:
@@ -35,7 +27,7 @@ def skill_name(procedure: Procedure) -> str:
 
 
 def _code(text: str) -> str:
-    text = _CREDENTIAL.sub(r"\1<secret>", " ".join(text.splitlines()))
+    text = " ".join(text.splitlines())
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
 

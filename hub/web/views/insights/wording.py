@@ -10,6 +10,7 @@ JOB_KINDS = {
     "extract": _("Extract memories"),
     "scenarios": _("Write scenarios"),
     "persona": _("Write the persona"),
+    "wording": _("Word a document by model"),
     "tasks": _("Find tasks"),
     "skill": _("Propose a skill"),
 }
