@@ -8,8 +8,8 @@ _LANGUAGES = ("en", "zh", "ja")
 _WORDS = {
     "constraint": ("Constraints", "约束", "制約"),
     "preference": ("Preferences", "偏好", "好み"),
-    "decision": ("Decisions", "决定", "決定"),
-    "rejected_approach": ("Rejected approaches", "被否决的做法", "却下した方法"),
+    "decision": ("Decisions", "决策", "決定"),
+    "rejected_approach": ("Rejected approaches", "已否决方案", "却下した方法"),
     "diagnosis": ("Diagnoses", "诊断", "診断"),
     "fact": ("Facts", "事实", "事実"),
     "event": ("Events", "事件", "出来事"),

@@ -1,6 +1,7 @@
 import re
 from typing import Any
 
+from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from assets.kinds.chat.documents import compose
@@ -55,7 +56,7 @@ class EvidenceIn(Input):
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
         if not (attrs.get("ref") or attrs.get("quote")):
-            raise serializers.ValidationError("Give `ref` or `quote`.")
+            raise serializers.ValidationError(_("Give `ref` or `quote`."))
         return {"kind": _guess_kind(attrs.get("ref", ""))} | attrs
 
 

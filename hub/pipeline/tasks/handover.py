@@ -79,7 +79,7 @@ def _summary(actor: Actor, task: Task, stretches: list[Stretch]) -> str:
     files = list(dict.fromkeys(_noted(stretches, "files")))
     sections = {
         _("Done so far"): _noted(stretches, "done"),
-        _("Decisions"): known(Type.DECISION, Type.CONSTRAINT),
+        _("Decided"): known(Type.DECISION, Type.CONSTRAINT),
         _("What failed, and why"): failures,
         _("Files changed"): [", ".join(files[-MAX_FILES:])],
         _("Last check"): _last_check(stretches),
