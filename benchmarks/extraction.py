@@ -140,13 +140,14 @@ def _report(conversations: dict[str, Json], parts: list[str], show: bool) -> Non
 def main() -> None:
     parser = harness.parser(__doc__)
     parser.add_argument("--set", choices=["development", "held-out"], help="default: both")
+    parser.add_argument("--first", type=int, metavar="N", help="only so many of each set")
     parser.add_argument("--show", action="store_true", help="print each memory and its verdict")
     options = parser.parse_args()
     parts = [options.set] if options.set else ["development", "held-out"]
     conversations = {
         f"{part}/{path.stem}": yaml.safe_load(path.read_text(encoding="utf-8"))
         for part in parts
-        for path in sorted((FOLDER / part).glob("*.yaml"))
+        for path in sorted((FOLDER / part).glob("*.yaml"))[: options.first]
     }
     with harness.opened(options.home) as environment, harness.running(environment) as hub:
         for number, (name, conversation) in enumerate(conversations.items()):

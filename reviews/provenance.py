@@ -16,6 +16,10 @@ READ = 60_000  # characters of each
 # The shares of a memory's words that those turns must have, and of its quote's that it must keep.
 SAID, KEPT = 0.5, 0.25
 _NUMBER = re.compile(r"\d+")
+_TOKEN = re.compile(r"\b(?!(?:the|an?)\b)(?:instead of|[a-z0-9_]+)\b|而不是|从|换成|改成", re.ASCII)
+_DIRECTIONS = frozenset(
+    ["over", "instead of", "than", "not", "from", "before", "after", "而不是", "从", "换成", "改成"]
+)
 _NAME = re.compile(r"(?<=[\w,] )[A-Z][A-Za-z]+|(?<=[一-鿿])[A-Za-z]{2,}")  # within a sentence
 
 
@@ -30,12 +34,24 @@ def _around(turn: Turn) -> str:
     return "\n".join(near.values_list(Left("text", READ), flat=True))
 
 
+def _is_turned_round(text: str, quote: str) -> bool:
+    """Whether two things have changed places, as in "A over B" or "from A to B"."""
+    ours, theirs = _TOKEN.findall(text.lower()), _TOKEN.findall(quote.lower())
+    for marker in _DIRECTIONS.intersection(ours[:-1], theirs[:-1]):
+        new, old = ours[ours.index(marker) + 1], theirs[theirs.index(marker) + 1]
+        if new == old or new not in theirs or old not in ours:
+            continue
+        if (ours.index(new) < ours.index(old)) != (theirs.index(new) < theirs.index(old)):
+            return True
+    return False
+
+
 def _supports(cited: Evidence, text: str) -> bool:
     """A true quote proves little by itself: a model may pin any claim on it."""
     assert cited.turn is not None
     text = without_dates(text)
     claimed, quoted = set(words(text)), set(words(cited.quote))
-    if find_conflict(text, cited.quote):
+    if find_conflict(text, cited.quote) or _is_turned_round(text, cited.quote):
         return False
     if claimed <= quoted:
         return True

@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from assets.models.assets import Asset, asset_ids
 from assets.models.tasks import Task
 from hub.accounts.actors import Actor
+from hub.accounts.models import Team, User
 from hub.db.fields import IdField, MaskedText
 
 
@@ -94,3 +95,12 @@ class ToolCall(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["session", "external_id"], name="one_call_an_id")
         ]
+
+
+class Deletion(models.Model):
+    """A hash of an id in a conversation that its owner deleted."""
+
+    pk = models.CompositePrimaryKey("team", "user", "mark")
+    team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
+    user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    mark = models.CharField(db_collation="C")

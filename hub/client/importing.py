@@ -21,6 +21,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--no-agents", action="store_true", help="do not open the import to your own agents"
     )
     parser.add_argument("--dry-run", action="store_true", help="only report what would be added")
+    parser.add_argument(
+        "--with-deleted", action="store_true", help="also take conversations that you have deleted"
+    )
     parser.add_argument("--repo", metavar="URL", help="the git remote of sessions that have none")
     parser.add_argument("--user", metavar="ID", help="whose facts to take from a mem0 dump")
 
@@ -69,6 +72,7 @@ def _import(args: argparse.Namespace, report: Report) -> None:
 
 def _options(args: argparse.Namespace, files: list[File]) -> dict[str, str]:
     switches = {"share": args.share, "open_to_agents": not args.no_agents, "dry_run": args.dry_run}
+    switches |= {"with_deleted": True} if args.with_deleted else {}
     given = {
         "kind": args.kind or ("wiki" if walking.is_wiki(files) else ""),
         "name": args.name,

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assets.scopes import normalise_repo
-from hub.accounts.actors import Actor, require_writer
+from hub.accounts.actors import Actor, require_person, require_writer
 from hub.audit.actions import record
 from hub.errors import HubError
 from hub.importers import dry_runs, progress, wikis
@@ -32,10 +32,12 @@ MAX_RATIO = 30
 
 @transaction.atomic
 def start_import(actor: Actor, repo: str = "", user: str = "", **options: object) -> Import:
-    """Other options are `kind`, `name`, `share`, `open_to_agents` and `dry_run`."""
+    """Other options are fields of the import."""
     require_writer(actor)
     if not actor.in_person:  # or one agent could write to its person's others, unreviewed
         options["open_to_agents"] = False
+    if options.get("with_deleted"):
+        require_person(actor)
     options |= {"repo": normalise_repo(repo), "whose": user}
     run = Import.objects.create(team=actor.team, user=actor.user, agent=actor.agent, **options)
     record(actor, "import.start", run.pk)

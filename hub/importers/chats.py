@@ -52,6 +52,9 @@ def _take_conversations(
     run, report = reading.run, reading.report
     take = conversations.rehearse if run.dry_run else conversations.store
     for conversation in found:
+        if conversations.stays_deleted(reading.actor, run, conversation):
+            reading.warn(_("A conversation that you had deleted was left out."))
+            continue
         if repo := repos.get(conversation.cwd) or run.repo:
             conversation = conversations.with_repo(conversation, repo)
         for number, piece in enumerate(take(reading.actor, run, report.format, conversation)):

@@ -7,13 +7,14 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from assets.kinds.chat.deletions import deletions
 from assets.kinds.chat.messages import Event, Message
 from assets.kinds.chat.sessions import append_turns, new_turns
 from assets.models import Asset, Session, Turn
 from hub.accounts.actors import Actor
 from hub.importers import dry_runs
 from hub.importers.destinations import destination, imported_assets, take_turn
-from hub.importers.formats.identity import session_id
+from hub.importers.formats.identity import chained_ids, session_id
 from hub.importers.formats.transcript import Conversation
 from hub.importers.models import Import
 from hub.pipeline.capture import schedule_extraction, schedule_sharing
@@ -67,6 +68,14 @@ def _find(actor: Actor, client: str, id: str) -> tuple[str, Session | None]:
     if own := next((session for session in alike if session.client == client), None):
         return own.external_id, own
     return prefixed if alike else plain, None
+
+
+def stays_deleted(actor: Actor, run: Import, conversation: Conversation) -> bool:
+    ids = chained_ids(conversation)
+    noted = deletions(actor, "" if ids else mask(conversation.id), ids)
+    if run.with_deleted and not run.dry_run:
+        noted.delete()
+    return not run.with_deleted and noted.exists()
 
 
 def _warnings(run: Import, earlier: Session | None) -> Iterator[str]:

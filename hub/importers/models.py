@@ -40,6 +40,7 @@ class Import(models.Model):
     share = models.BooleanField(default=False)
     open_to_agents = models.BooleanField(default=True)
     dry_run = models.BooleanField(default=False)
+    with_deleted = models.BooleanField(default=False)  # conversations that their owner deleted
     repo = models.TextField(blank=True)  # normalised, for the sessions that name none
     # Of a mem0 dump: the user id that the person named, or else the one that it has had so far.
     whose = MaskedText(blank=True)

@@ -116,16 +116,23 @@ def _store(
     return outcome.entry
 
 
+def _belong_together(one: Found, other: Found) -> bool:
+    """Of one turn. A choice mostly stands beside what was turned down for it, or what led to it."""
+    types = {one.type, other.type}
+    return len(types) == 2 and types <= {"decision", "rejected_approach", "diagnosis"}
+
+
 def _store_all(actor: Actor, session: Session, candidates: list[Candidate]) -> None:
     stored: dict[str, Entry] = {}  # by text
-    last: dict[str, Entry] = {}  # by turn
+    last: dict[str, tuple[Found, Entry]] = {}  # by turn
     for candidate in candidates:
         found = candidate.found
         reason = stored.get(found.reason.text) if found.reason else None
         if entry := _store(actor, session, candidate, reason):
-            if (beside := last.get(found.turn.pk)) and beside != reason:
+            before, beside = last.get(found.turn.pk, (found, None))
+            if beside and beside != reason and _belong_together(found, before):
                 link(entry, EntryLink.Kind.RELATES_TO, [beside.pk])
-            stored[found.text] = last[found.turn.pk] = entry
+            stored[found.text], last[found.turn.pk] = entry, (found, entry)
 
 
 def _go_on(actor: Actor, session: Session, stretch: Stretch, backlog: bool) -> None:

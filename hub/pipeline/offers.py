@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 from assets.actions.assets import team_memory
 from assets.actions.permissions import lock_assets
 from assets.drafts import Draft
-from assets.models import Asset, Entry, Evidence, Revision
+from assets.models import Asset, Entry, EntryLink, Evidence, Revision
 from assets.models.entries import RevisionQuerySet
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
@@ -15,6 +15,7 @@ from hub.errors import NotFound
 from hub.pipeline.models import Offer
 from hub.pipeline.sharing import share
 from reviews.actions.submitting import Outcome
+from reviews.models import Change, Proposal
 
 
 def open_offers(actor: Actor) -> RevisionQuerySet:
@@ -30,6 +31,13 @@ def open_offers(actor: Actor) -> RevisionQuerySet:
     # For the same reason, not once an agent has rewritten it.
     before = Revision.objects.filter(entry=OuterRef("entry"), pk__lt=OuterRef("pk"))
     found = found.filter(Q(agent=None) | ~Exists(before)).prefetch_related(first)
+    # Nor while its owner has yet to say whether it still holds.
+    waiting = Change.objects.filter(proposal__state=Proposal.State.PENDING)
+    rivals = EntryLink.objects.filter(kind="conflicts_with", source__in=waiting.values("entry"))
+    found = found.filter(
+        ~Exists(waiting.filter(entry=OuterRef("entry"))),
+        ~Exists(rivals.filter(target=OuterRef("entry"))),
+    )
     return (found if actor.in_person else found.none()).order_by("-occurred_at", "-pk")
 
 

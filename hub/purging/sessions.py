@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from assets.actions.permissions import lock_assets, require
 from assets.actions.versions import store_candidates
 from assets.drafts import Draft, Edit
+from assets.kinds.chat.deletions import note_deletion
 from assets.models import Asset, Entry, Feedback, Passage, Revision, Session, Speaker, Turn
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
@@ -114,6 +115,7 @@ def delete_session(actor: Actor, session: Session, withdraw: bool = False) -> Re
     _stop_jobs(actor, session)
     reached = _lock(session)
     reach = reach_of(actor, session)
+    note_deletion(actor, session)
     forget_session(session)
     _erase_atoms(actor, session, reach)
     _drop_quotes(actor, session)

@@ -1,3 +1,4 @@
+import json
 import threading
 
 import pytest
@@ -131,7 +132,7 @@ def test_what_it_replaced_is_proposed_again(owner):
     assert ids(owner.recall("Which port does staging use?")["items"]) == [old["id"]]
 
 
-def test_importing_it_again_extracts_afresh(owner):
+def test_an_import_brings_it_back_only_if_asked(owner):
     files = {"one.jsonl": session_file(RULE, "Noted.", CHOICE)}
     owner.upload(files)
     session = session_of(owner)
@@ -142,8 +143,22 @@ def test_importing_it_again_extracts_afresh(owner):
     assert len(atoms(owner, session["asset"])) == len(first) - 1
 
     owner.delete(f"/sessions/{session['id']}")
-    owner.upload(files)
+    [report] = owner.upload(files)["files"]
+    assert "had deleted" in report["warnings"][0] and owner.list("/sessions") == []
+    owner.upload(files, with_deleted=True)
     assert sorted(texts(atoms(owner, session_of(owner)["asset"]))) == sorted(texts(first))
+    assert owner.upload(files)["files"][0]["warnings"] == []
+
+
+def test_one_without_an_id_stays_deleted_as_it_grows(owner, teammate):
+    def file(*said):
+        return {"talk.json": json.dumps([{"role": "user", "content": text} for text in said])}
+
+    owner.upload(file("Hello.", RULE))
+    owner.delete(f"/sessions/{owner.list('/sessions')[0]['id']}")
+    assert owner.upload(file("Hello.", RULE, CHOICE))["files"][0]["turns"] == 0
+    assert owner.upload(file("Hello.", CHOICE))["files"][0]["turns"] == 2
+    assert teammate.upload(file("Hello.", RULE))["files"][0]["turns"] == 2
 
 
 def test_an_extraction_under_way_stores_nothing(owner, monkeypatch):

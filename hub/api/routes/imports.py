@@ -32,6 +32,9 @@ class ImportIn(Input):
     share = serializers.BooleanField(default=False)
     open_to_agents = serializers.BooleanField(default=True)
     dry_run = serializers.BooleanField(default=False, help_text="Only report what would be added")
+    with_deleted = serializers.BooleanField(
+        default=False, help_text="Also take conversations that you have deleted"
+    )
     repo = optional(500, "A remote URL, for the sessions that name none")
     repos = optional(
         1_000_000, "A JSON object from working directory to remote URL. It goes before `repo`"

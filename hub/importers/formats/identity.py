@@ -30,16 +30,21 @@ def chain(events: list[Event], seed: str) -> list[Event]:
     return chained
 
 
+def chained_ids(conversation: Conversation) -> list[str]:
+    """Its messages' ids, if its file gave it none of its own."""
+    named = not conversation.id.startswith(_CHAINED)
+    return [] if named else [one.id for one in conversation.events if isinstance(one, Message)]
+
+
 def session_id(conversation: Conversation, sessions: QuerySet[Session]) -> str:
     """The external id to store it under, given the sessions that were imported before it.
 
     That is the id of the session which it repeats or continues, or else the first of its messages'
     ids that is free.
     """
-    if not conversation.id.startswith(_CHAINED):
+    if not (ids := chained_ids(conversation)):
         return conversation.id
     messages = [event for event in conversation.events if isinstance(event, Message)]
-    ids = [message.id for message in messages]
     alike = {session.external_id: session for session in sessions.filter(external_id__in=ids)}
     if whole := Turn.objects.filter(session__in=alike.values(), external_id=ids[-1]).first():
         return whole.session.external_id

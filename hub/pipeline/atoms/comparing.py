@@ -31,6 +31,7 @@ Pair = tuple[Relations, Draft, Revision]  # with where its verdict goes
 
 JUDGED = 3  # memories that a model compares with one claim
 ECHOED = 0.7  # the share of a claim's words that a known memory has
+_REASON = re.compile(r",? (?:because|so that) |, (?:as|since) |[，,]?(?:因为|以免)", re.IGNORECASE)
 _NUMBER = re.compile(r"\d+(?:\.\d+)*")
 
 
@@ -48,16 +49,25 @@ def _covers(known: Revision, draft: Draft) -> bool:
     return known.scope.stated().items() <= draft.scope.stated().items() and not known.expired
 
 
+def _says_no_more(text: str, other: str) -> bool:
+    """Than the other does, with its reason or without."""
+    whole, bare = outline(other), outline(_REASON.split(other, maxsplit=1)[0])
+    return any(additions(outline(text), fuller) is not None for fuller in (whole, bare))
+
+
 def _by_rules(draft: Draft, known: Revision, is_change: bool) -> Relation:
     if known.expired or not draft.scope.overlaps(known.scope):
         return "none"
-    if _covers(known, draft) and additions(outline(draft.text), outline(known.text)) is not None:
+    if _covers(known, draft) and _says_no_more(draft.text, known.text):
         return "repeats"
     if find_conflict(draft.text, known.text):
         return "changes" if is_change else "contradicts"
     if replaces(draft.text, known.text):
         return "changes"
-    return "relates" if set(identifiers(draft.text)) & set(identifiers(known.text)) else "none"
+    if replaces(known.text, draft.text):  # an import may well meet the change first
+        return "contradicts"
+    named = set(identifiers(draft.text)) & set(identifiers(known.text))
+    return "relates" if named or _says_no_more(known.text, draft.text) else "none"
 
 
 def _can_repeat(draft: Draft, known: Revision) -> bool:
