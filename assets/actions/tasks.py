@@ -149,7 +149,6 @@ def update_task(actor: Actor, task: Task, **values: object) -> Task:
 
 def _give_to_team(actor: Actor, task: Task, values: dict[str, Any]) -> None:
     """The team reads what is given here, and nothing that was found in the session."""
-    require_person(actor)
     if not values.get("name"):
         raise Invalid(_("Give the name that the team will know this task by."), "name")
     _claim_name(actor, values["name"])
@@ -162,7 +161,7 @@ def _give_to_team(actor: Actor, task: Task, values: dict[str, Any]) -> None:
 @transaction.atomic
 def hand_over(actor: Actor, task: Task, text: str, **values: Any) -> Task:
     """Publish a summary. A found task becomes the team's, with this `name`, `goal` and `scope`."""
-    require_writer(actor)
+    require_person(actor)  # it reaches other people's agents with no review
     task.refresh_from_db(from_queryset=Task.objects.select_for_update(no_key=True))
     if task.found:
         _give_to_team(actor, task, values)

@@ -37,6 +37,11 @@ _GROUPS = {
 }
 
 
+def framed(line: str) -> str:
+    """Stored text can neither close the frame nor, being indented, pass for another item."""
+    return "\n  ".join(_FRAME_TAG.sub("&lt;", line).splitlines()) + "\n"
+
+
 @dataclass(frozen=True, eq=False)
 class Item:
     asset: Asset
@@ -167,8 +172,7 @@ class Item:
         line = f"- [{self.id}] ({'; '.join(self._labels())}){gap}{self.text}".rstrip()
         if self.form != PackItem.Form.FULL:
             line += f"\nOpen: {self.opened_by}"
-        # Stored text can neither close the frame nor, being indented, pass for another item.
-        return "\n  ".join(_FRAME_TAG.sub("&lt;", line).splitlines()) + "\n"
+        return framed(line)
 
     @cached_property
     def tokens(self) -> int:
@@ -189,5 +193,6 @@ class Item:
         return bare if self.form == PackItem.Form.SUMMARY and bare.tokens <= limit else None
 
 
-def render(items: list[Item]) -> str:
-    return OPENING + "".join(item.line for item in items) + CLOSING if items else ""
+def render(items: list[Item], first: str = "") -> str:
+    lines = first + "".join(item.line for item in items)
+    return OPENING + lines + CLOSING if lines else ""

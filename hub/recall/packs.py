@@ -17,6 +17,7 @@ from hub.decisions.models import Decision
 from hub.recall.assembly import Assembly
 from hub.recall.bound import bound_items
 from hub.recall.candidates import picked_matches
+from hub.recall.handovers import handover_for
 from hub.recall.items import FRAME_TOKENS, Item, render
 from hub.recall.models import Pack, PackItem, Reason
 from hub.recall.planning import plan_for
@@ -80,11 +81,14 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
     assembly, plan = _start(actor, request, task), plan_for(actor, request, task)
 
     room = request.budget_tokens - FRAME_TOKENS
+    handover = handover_for(assembly, room)
+    first = handover.line if handover else ""
+    room -= estimate_tokens(first)
     items, given = bound_items(assembly, room)
     room -= sum(item.tokens for item in items)
     matches, decision = picked_matches(assembly, given)
     items += retrieved_items(assembly, matches, plan, given, room)
-    context = render(items)
+    context = render(items, first)
 
     if any(one["reason"] == Reason.BUDGET and one["score"] for one in assembly.left_out):
         assembly.notices.append("Some matches did not fit the budget.")
@@ -103,7 +107,7 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
         tokens=estimate_tokens(context),
         resend=request.resend,
         playground=request.playground,
-        plan=plan.stored(room),
+        plan=plan.stored(room) | ({"handover": handover.stored} if handover else {}),
         left_out=sorted(left_out, key=lambda one: -(one["score"] or 0))[:KEPT_LEFT_OUT],
         notices=assembly.notices,
         milliseconds=round((perf_counter() - started) * 1000, 1),
