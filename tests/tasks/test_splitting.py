@@ -1,8 +1,10 @@
+import pytest
+
 from assets.models import Entry, Session, Task
 from assets.models.tasks import Anchor
 from hub.jobs.models import Job
 from hub.jobs.runner import run_job
-from hub.pipeline.tasks import jobs
+from hub.pipeline.tasks import jobs, wording
 from tests.cast import run_jobs
 from tests.scripted import said
 from tests.tasks.talks import ROUNDING, agent_says, edit, found, names, run, talk, user
@@ -274,3 +276,30 @@ def test_how_a_task_ends(agent):
         talk(agent, user("Fix the tax export."), *parts, session=str(number))
     endings = [task["ending"] for task in reversed(agent.list("/tasks?origin=found"))]
     assert list(enumerate(endings)) == list(enumerate(ending for ending, _parts in ENDINGS))
+
+
+def test_stating_rules_starts_no_task(agent):
+    rules = "好了，可以了。我们决定用 ClickHouse 做报表，因为 Postgres 聚合太慢。不要在周五发布。"
+    talk(agent, user("帮我修复对账任务超时的问题"), edit("ledger.py"), run("pytest"), user(rules))
+    assert [(one["name"], one["ending"]) for one in found(agent)] == [
+        ("修复对账任务超时的问题", "checked")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "asked"),
+    [
+        ("禁止在生产环境删除数据。", ""),
+        ("发布前必须备份数据库。", ""),
+        ("我们决定迁移到新的集群。", ""),
+        ("Never merge a branch whose build fails.", ""),
+        ("We decided on Redis because the old queue crashes.", ""),
+        ("不要着急，先修复登录页面。", "修复登录页面。"),
+        ("必须修复登录页面。", "必须修复登录页面。"),
+        ("Don't refactor, just fix the login page.", "fix the login page."),
+        ("Don't know why the importer crashes.", "Don't know why the importer crashes."),
+        ("Add a guard: totals must never drift.", "Add a guard: totals must never drift."),
+    ],
+)
+def test_a_rule_is_no_request(text, asked):
+    assert wording.request_in(text) == asked

@@ -38,6 +38,18 @@ _TROUBLE = _cues(
     |(?:doesn|isn|won)'t\ \w+)""",
     "报错|失败|崩溃|超时|打不开|不工作",
 )
+# A rule or a decision names work or trouble without asking for any.
+_STATES = _cues(
+    r"""^(?:never(?!\ mind)|(?:don't|do\ not)(?!\ (?:know|understand|see|get))|from\ now\ on
+    |always(?!\ (?:fail|crash|hang|throw|time|get)\w*)|as\ a\ rule|we\ (?:never|always)(?!\ get)
+    |(?:we|i)(?:'ve|\ have)?\ (?:decided|agreed|chose))|\b(?:must|should)\ (?:never|always)
+    |\bmust\ not""",
+    """^(?:以后|今后|记住)|^(?:我们|大家|千万|永远)?(?:不要|别(?![的人名])|请勿)|禁止|严禁|不得(?!不)|一律
+    |(?:我们?|团队)已?经?(?:决定|约定|规定|试过)|^(?!我|你|现在|今天|必须)[^，,]{2,30}(?:必须|不要)""",
+)
+_THEN_ASKS = re.compile(
+    r"[,;，；]\s*(?:(?:so|but|just|please|now)\b\s*|请|帮我|麻烦你?|先)+", re.IGNORECASE
+)
 SWITCH = _cues(
     r"""\b(?:(?:next|new|another|different|separate|second)\ (?:task|topic|ticket)|separately
     |(?:something|on\ an?)\ (?:else|different|unrelated)(?:\ note)?(?=\s?[:,.—-])|moving\ on
@@ -57,7 +69,7 @@ _CONFIRMS = _cues(
     |(?:works|working|passes|fixed)\ (?:now|perfectly)|(?:that|this)\ (?:fixed|solved|did)\ it
     |(?:problem|issue|bug|error)(?:\ is)?\ (?:solved|fixed|gone)
     |confirmed(?=\W*$|,|\ (?:it|work|fix)))""",
-    "现在(?:可以|好|正常|能用)了|问题(?:已经?)?解决了|修好了|验证通过|跑通了|生效了|^可以了",
+    "现在(?:可以|好|正常|能用)了|问题(?:已经?)?解决了|修好了|验证通过|跑通了|生效了|^(?:好了，)?可以了",
 )
 _COMPLAINS = _cues(
     r"""\b(?:still\ (?:\w+\ )?(?:fail\w*|broken|crash\w*|wrong|errors?|getting|happen\w*|not)
@@ -112,13 +124,24 @@ def _bare(sentence: str) -> str:
     return sentence[lead_in.end() :] if lead_in else sentence
 
 
+def _without_rule(sentence: str) -> str:
+    """Of a sentence that opens with a rule or a decision, only what it goes on to ask."""
+    opening = re.split("[,;，；]", sentence, maxsplit=1)[0]
+    rule, asks = _STATES.search(opening), _ASKS.match(opening)
+    # "Fix the export so that it must not hang" asks; "发布前必须备份" does not.
+    if not rule or (asks and (opening.isascii() or not re.search("[前后时]必须|一律", opening))):
+        return sentence
+    then = _THEN_ASKS.search(sentence)
+    return sentence[then.end() :] if then and not _STATES.match(sentence[then.end() :]) else ""
+
+
 def topic(text: str) -> set[str]:
     return set(words(subject_of(text)))
 
 
 def request_in(text: str) -> str:
     """The first sentence that asks for work or reports trouble."""
-    for sentence in map(_bare, sentences(text)):
+    for sentence in map(_without_rule, map(_bare, sentences(text))):
         asks = _ASKS.search(sentence) or _TROUBLE.search(sentence)
         if asks and len(topic(sentence)) >= 2 and not confirmation(sentence):
             return sentence
