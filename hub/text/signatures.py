@@ -43,13 +43,20 @@ _VAGUE = frozenset(
 
 def _message(rest: str) -> str:
     if end := _END.search(rest):
-        rest = rest[: end.start()]
+        # A quotation mark closes a name in the message, or else the message itself.
+        closes = end[0][0] in '"`' and rest.count(end[0][0], 0, end.start()) % 2
+        rest = rest[: end.start() + bool(closes)]
     rest = " ".join(rest.split()[:MAX_WORDS])
     quoted = list(_QUOTED.finditer(rest))
     # It ends with the name that it quotes, unless it opens with one and goes on about that.
     if quoted and quoted[-1].start():
         return rest[: quoted[-1].end() + rest.startswith(")", quoted[-1].end())]
     return rest
+
+
+def _closed(message: str) -> str:
+    """It may have been cut within a quotation."""
+    return message + "".join(f"…{mark}" for mark in '"`' if message.count(mark) % 2)
 
 
 def error_signatures(text: str) -> Iterator[tuple[str, str]]:
@@ -72,4 +79,4 @@ def error_signatures(text: str) -> Iterator[tuple[str, str]]:
         typed = name.lower() not in ("error", "exception", "fatal", "panic")
         named = typed and any(len(one[0]) > 5 for one in _QUOTED.finditer(message))
         if len(telling) >= FEWEST_WORDS - typed or (named and telling):
-            yield f"{name}: {message}", " ".join([name.lower(), *words])
+            yield f"{name}: {_closed(message)}", " ".join([name.lower(), *words])

@@ -56,3 +56,16 @@ def test_different_anchors():
     assert len(keys(text)) == 2 and not keys(text) & keys(text, BLOG)
     assert not keys(text, Place()) and not scoped_issue("#12", Place())
     assert keys("error TS2305: Module 'tui' has no exported member 'EditorTheme'.")
+
+
+@pytest.mark.parametrize(
+    ("text", "label"),
+    [
+        ('UniqueViolation: key violates "refunds_key"',) * 2,
+        ("ImportError: missing plugin `tax_rates`",) * 2,
+        ('See "OSError: pool wholly exhausted"', "OSError: pool wholly exhausted"),
+        ('OSError: bad option "run in background"', 'OSError: bad option "run…"'),
+    ],
+)
+def test_an_errors_quotes_are_closed(text, label):
+    assert [one.label for one in anchors_in(text, SHOP)] == [label]

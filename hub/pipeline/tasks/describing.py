@@ -14,7 +14,18 @@ from hub.text.anchors import Found
 MAX_LINES, MAX_FILES = 6, 30
 Notes = dict[str, list[str]]
 
-_TELLS_WHY = re.compile("error|fail|denied|refused|cannot|not found|timed out", re.IGNORECASE)
+# The most telling first.
+_TELLS_WHY = (
+    re.compile(r"(?:error|exception|fatal|panic)(?:\[\w+]| \w+\d)?: *\S", re.IGNORECASE),
+    re.compile(
+        r"^E {2,}\S|(?i:denied|refused|cannot|could not|unable|not found|no such|timed out)"
+    ),
+    re.compile(r"error|ERR!|fail", re.IGNORECASE),
+    re.compile(r"\w"),
+)
+_ONLY_THAT_IT_FAILED = re.compile(
+    r"^\W*(?:\d+ (?:failed|failing|passed|errors?)\b|(?:Error: )?exit (?:code|status))", re.I
+)
 
 
 def _troubles(work: Work) -> list[Found]:
@@ -48,10 +59,16 @@ def anchors_of(work: Work) -> list[Found]:
     ]
 
 
+def _why(output: str) -> str:
+    lines = output.splitlines()[::-1]
+    reasons = [line for line in lines if not _ONLY_THAT_IT_FAILED.match(line)]
+    found = (line for cue in _TELLS_WHY for line in reasons if cue.search(line))
+    return next(found, "") or next(filter(str.strip, lines), "")
+
+
 def _failure(call: ToolCall, command: str, work: Work) -> str:
     errors = anchors.errors(call.output, work.place)
-    lines = [line for line in call.output.splitlines() if _TELLS_WHY.search(line)]
-    why = errors[0].label if errors else "".join(lines[-1:])
+    why = errors[0].label if errors else _why(call.output)
     return wording.shortened(f"`{wording.shortened(command, 120)}`" + (f": {why}" if why else ""))
 
 

@@ -34,6 +34,12 @@ class Progress:
     links: list[Linked]
     skills: list[Proposal]
 
+    @property
+    def earlier(self) -> list[tuple[Task, list[Linked]]]:
+        """Each linked task once, with its links."""
+        tasks = dict.fromkeys(link.task for link in self.links)
+        return [(task, [link for link in self.links if link.task == task]) for task in tasks]
+
 
 def _memories(actor: Actor, stretches: list[Stretch]) -> list[tuple[str, str]]:
     within = Stretch.objects.filter(
@@ -79,7 +85,8 @@ def _summary(actor: Actor, task: Task, stretches: list[Stretch]) -> str:
     files = list(dict.fromkeys(_noted(stretches, "files")))
     sections = {
         _("Done so far"): _noted(stretches, "done"),
-        _("Decided"): known(Type.DECISION, Type.CONSTRAINT),
+        _("Decided"): known(Type.DECISION),
+        _("Constraints and preferences"): known(Type.CONSTRAINT),
         _("What failed, and why"): failures,
         _("Files changed"): [", ".join(files[-MAX_FILES:])],
         _("Last check"): _last_check(stretches),
