@@ -158,3 +158,27 @@ def test_a_models_inventions_are_never_verified(agent, owner, model):
     assert not any(word in trusted for word in ("delete namespace", "old.yaml", "moon"))
     assert "kubectl delete namespace production" in unverified
     assert "2. Clear the way. (unverified)" in trusted
+
+
+def test_an_update_adds_only_what_is_new_and_keeps_a_check_on_the_way(agent, owner):
+    owner.add_skill("ship", body=BY_HAND + "\n4. kubectl rollout undo, if need be")
+    talk(agent, *release(), run("python scripts/warm_cache.py"), run("./smoke.sh"))
+    added = candidate().split("## Added on")[1]
+    assert (
+        "- After `helm upgrade`: `kubectl rollout status deploy/payments`\n"
+        "- After `kubectl rollout`: `python scripts/warm_cache.py`\n"
+    ) in added
+    assert "Run `./smoke.sh`" in added and "docker" not in added
+
+
+def test_a_rejected_draft_goes_with_a_session_that_named_its_task_later(agent, owner):
+    other = ["terraform apply", "alembic upgrade head", "vault write x", "./smoke.sh"]
+    talk(agent, *release(), user("Next task: set up the billing stack."), *map(run, other))
+    first, second = waiting(owner)
+    for proposal in (first, second):
+        owner.reject({"proposal": proposal["id"]})
+    talk(agent, user("Thanks."), task="Release")
+    assert not waiting(owner)
+    owner.delete(f"/sessions/{Session.objects.get().pk}")
+    assert not Revision.objects.filter(entry__kind="skill").exists()
+    assert not Asset.objects.filter(kind="skill").exists()

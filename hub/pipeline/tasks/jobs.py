@@ -68,9 +68,14 @@ def _is_renamed(session: Session, stretches: list[Stretch]) -> bool:
     return bool(session.task_id and others) and not kept
 
 
-def _regroup(session: Session) -> None:
+def _regroup(session: Session, first: Stretch) -> None:
     """Its caller has named a task, to which all of it now belongs."""
     drop_unapproved_skills(session.stretches.all(), rejected_too=False)
+    # A rejected draft keeps the same from being proposed again, and is erased through its stretch.
+    # So the new stretch takes the latest over, and the others go now.
+    rejected = session.stretches.filter(skill__isnull=False, skill__added_in=None)
+    first.skill_id = rejected.filter(end__lte=first.end).values_list("skill", flat=True).last()
+    drop_unapproved_skills(rejected.exclude(skill=first.skill_id))
     session.stretches.all().delete()
     drop_found_tasks(session.found_tasks.filter(stretches=None, sessions=None))
 
@@ -91,7 +96,7 @@ def find_tasks(job: Job) -> Commit:
             schedule_tasks(session)
             return
         if renamed:
-            _regroup(session)
+            _regroup(session, described[0].stretch)
         for one in described:
             one.store()
         if described[-1].stretch.end < now.turn_count:

@@ -7,6 +7,7 @@ import yaml
 from django.utils.text import slugify
 
 from hub.pipeline.tasks import wording
+from hub.pipeline.tasks.commands import Use, read_command
 from hub.pipeline.tasks.procedures import Parameter, Procedure, Step
 
 NAME_WORDS, NAME_LENGTH = 6, 64
@@ -48,27 +49,30 @@ def _section(heading: str, lines: Iterable[str]) -> str:
     return f"{heading}\n\n" + ("\n".join(lines) or "None.") + "\n"
 
 
-def _sections(procedure: Procedure, level: str) -> list[str]:
-    parameters = procedure.parameters
-    numbered = [f"{n}. {_step(step, parameters)}" for n, step in enumerate(procedure.steps, 1)]
-    meanings = [
+def _meanings(parameters: list[Parameter]) -> list[str]:
+    return [
         f"- `<{one.name}>`: {wording.shortened(one.meaning) or 'as the case needs'}"
         f" (was {_code(one.example)})"
         for one in parameters
     ]
+
+
+def _sections(procedure: Procedure) -> list[str]:
+    parameters = procedure.parameters
+    numbered = [f"{n}. {_step(step, parameters)}" for n, step in enumerate(procedure.steps, 1)]
     verified = [f"- {_code(text)}" for text in dict.fromkeys(s.text for s in procedure.verified)]
     how = f"Run {_code(_general(procedure.check, parameters))}. It must pass."
     if not procedure.check:
         how = "No command checked it. Have a person confirm the result."
         verified.append(f"- The person confirmed: “{procedure.confirmation}”")
     return [
-        _section(f"{level} Steps", numbered),
-        _section(f"{level} Parameters", meanings),
-        _section(f"{level} How to verify", [how]),
-        f"{level} Evidence\n",
-        _section(f"{level}# Verified: seen to succeed", verified),
+        _section("## Steps", numbered),
+        _section("## Parameters", _meanings(parameters)),
+        _section("## How to verify", [how]),
+        "## Evidence\n",
+        _section("### Verified: seen to succeed", verified),
         _section(
-            f"{level}# Unverified: said, and not seen to succeed",
+            "### Unverified: said, and not seen to succeed",
             [f"- {_code(command)}" for command in procedure.unverified],
         ),
     ]
@@ -82,10 +86,42 @@ def new_manifest(procedure: Procedure) -> str:
     fields = {"name": skill_name(procedure), "description": when}
     front = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=2000)
     opening = [f"---\n{front}---\n# {procedure.name}\n", _section("## When it applies", [when])]
-    return "\n".join(opening + _sections(procedure, "##"))
+    return "\n".join(opening + _sections(procedure))
+
+
+def has_step(text: str, shape: str) -> bool:
+    """A step is there if one line has its words, as options may stand between them."""
+    lines = text.replace("`", " ").replace("./", " ").split("\n")
+    return any(set(line.split()).issuperset(shape.split()) for line in lines)
+
+
+def _is_new(command: str, text: str) -> bool:
+    # Waiting for a rollout is not restarting one, though they have one shape.
+    shapes = [
+        one.shape + " status" * ("status" in one.words)
+        for one in read_command(command)
+        if one.use != Use.LOOK
+    ]
+    return not all(has_step(text, shape) for shape in shapes)
 
 
 def extended_manifest(text: str, procedure: Procedure, day: str) -> str:
-    """Every word that is there stays. The new run goes below, whole, so that its order shows."""
-    added = [f"## As it worked on {day}\n", *_sections(procedure, "###")]
-    return "\n".join([text.rstrip("\n") + "\n", *added])
+    """Every word that is there stays. Below it go the steps that it lacks, each with its place."""
+    ran = [step for step in procedure.steps if step.command]
+    new = [step for step in ran if _is_new(step.command, text)]
+    shapes = {one.text: one.shape for one in procedure.verified}
+    places = ["First", *(f"After {_code(shapes[step.command])}" for step in ran)]
+    commands = [step.command for step in new]
+    check = [one for one in [procedure.check] if _is_new(one, text)]
+    used = [one for one in procedure.parameters if one.example in " ".join(commands + check)]
+    sections = {
+        "Steps to add": [f"- {places[ran.index(step)]}: {_step(step, used)}" for step in new],
+        "Parameters": _meanings([one for one in used if f"<{one.name}>" not in text]),
+        "How to verify": [f"Run {_code(_general(one, used))}. It must pass." for one in check],
+        "Verified: seen to succeed": [f"- {_code(one)}" for one in commands + check],
+        "Unverified: said, and not seen to succeed": [
+            f"- {_code(one)}" for one in procedure.unverified if _is_new(one, text)
+        ],
+    }
+    added = [_section(f"### {heading}", lines) for heading, lines in sections.items() if lines]
+    return "\n".join([text.rstrip("\n") + "\n", f"## Added on {day}\n", *added])

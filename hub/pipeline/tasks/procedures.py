@@ -110,6 +110,12 @@ def _by_rule(work: Work, stretch: Stretch) -> Procedure:
     # In their place among the steps, the commits and pushes that such a procedure often needs.
     joining = [one for _call, one, ok in ran if ok and one.shape in ("git commit", "git push")]
     order = {one: at for at, (_call, one, _ok) in reversed(list(enumerate(ran)))}
+    # And what was checked on the way, such as a rollout that the next step waits for.
+    first = min(map(order.__getitem__, own), default=len(ran))
+    passed = {one: ok for _call, one, ok in ran[first:] if one.use == Use.CHECK}
+    joining += [
+        one for one, ok in passed.items() if ok and order[one] > first and one.text != stretch.proof
+    ]
     steps = sorted({*own, *(one for one in joining if "<<" not in one.text)}, key=order.__getitem__)
     asked = next(filter(wording.request_in, (turn.text for turn in work.by("user"))), "")
     name = wording.name_for(asked or work.turns[0].text)

@@ -23,7 +23,7 @@ from hub.accounts.actors import Actor
 from hub.accounts.models import Membership
 from hub.db.locks import lock
 from hub.pipeline.tasks.commands import Use
-from hub.pipeline.tasks.manifests import extended_manifest, new_manifest, skill_name
+from hub.pipeline.tasks.manifests import extended_manifest, has_step, new_manifest, skill_name
 from hub.pipeline.tasks.procedures import Procedure
 from hub.pipeline.tasks.work import Work
 from reviews.actions.forks import fork_asset, may_carry_out, size_refusal
@@ -48,13 +48,7 @@ def _shapes(procedure: Procedure) -> set[str]:
 
 
 def _share_covered(skill: Revision, shapes: set[str]) -> float:
-    """A step is there if one line has its words, as options may stand between them."""
-    lines = [
-        set(line.replace("`", " ").replace("./", " ").split()) for line in skill.text.split("\n")
-    ]
-    return sum(any(line.issuperset(shape.split()) for line in lines) for shape in shapes) / len(
-        shapes
-    )
+    return sum(has_step(skill.text, shape) for shape in shapes) / len(shapes)
 
 
 def _covering(skills: QuerySet[Revision], work: Work, procedure: Procedure) -> list[Revision]:
