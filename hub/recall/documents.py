@@ -1,6 +1,6 @@
 """Scenarios and personas in a pack: the lines that may be served, and never a claim twice."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from assets.kinds.chat.documents import Composed, Reading, compose_all
@@ -14,6 +14,7 @@ from hub.recall.assembly import Assembly
 from hub.recall.items import Item
 from hub.recall.links import contested
 from hub.recall.models import PackItem, Reason
+from hub.recall.rivals import rivals_among
 from hub.recall.sifting import about_the_query, is_covered, without_superseded
 from hub.text.terms import words
 
@@ -42,6 +43,18 @@ def with_rows(item: Item, rows: Sequence[Row]) -> Item:
     return replace(item, text="\n".join(map(_line, rows)), rows=tuple(rows))
 
 
+def without_doubted(items: list[Item], doubted: Collection[str]) -> list[Item]:
+    """Takes the lines of these atoms out of the documents. One that is left with none goes."""
+    kept = []
+    for item in items:
+        rows = [row for row in item.rows if not any(one in doubted for one in row.cites)]
+        if len(rows) == len(item.rows):
+            kept.append(item)
+        elif rows:
+            kept.append(with_rows(item, rows))
+    return kept
+
+
 def fitted_rows(item: Item, limit: int) -> Item | None:
     """Whole lines only: half a rule may say the opposite."""
     if item.tokens <= limit:
@@ -64,13 +77,13 @@ def personas(assembly: Assembly, whys: dict[str, str]) -> dict[str, Item]:
         entry__kind=Entry.Kind.PERSONA,
     )
     revisions = list(found)
-    return {
-        (asset := one.revision.asset_id): with_rows(
-            Item.of(one.revision, query.pins, whys[asset]), rows
-        )
+    items = [
+        with_rows(Item.of(one.revision, query.pins, whys[one.revision.asset_id]), rows)
         for one, rows in (_compose(assembly, revisions) if revisions else [])
         if rows
-    }
+    ]
+    doubted = rivals_among(atom for item in items for row in item.rows for atom in row.atoms)
+    return {item.asset_id: item for item in without_doubted(items, doubted)}
 
 
 def _matching(

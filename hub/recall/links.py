@@ -1,17 +1,19 @@
 """Follow the links of a pack's atoms: their reasons, their rivals, and what they superseded."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 
-from assets.models import EntryLink, Revision
+from assets.models import Entry, EntryLink, Revision
 from assets.scopes import in_scope
 from assets.search.pools import servable, visible_assets
 from hub.db.prepared import fetch
 from hub.recall.assembly import Assembly
 from hub.recall.items import Item
+from hub.recall.rivals import rivals_among
 
 Kind = EntryLink.Kind
 
@@ -27,13 +29,16 @@ _LINKS = f"""
 """
 
 
-def _rivals(assembly: Assembly, ids: list[str]) -> set[str]:
+def _standing(assembly: Assembly, ids: list[str]) -> QuerySet[Revision]:
     """Those that would be served somewhere, as the request sees the library."""
     query = assembly.query
     live = Revision.objects.restrict(assembly.actor).live(query.pins).filter(entry__in=ids)
     unexpired = Q(valid_to=None) | Q(valid_to__gt=query.as_of or Now())
-    found = live.filter(in_scope(query.scope, query.as_of, for_pack=False), unexpired)
-    return set(found.values_list("entry", flat=True))
+    return live.filter(in_scope(query.scope, query.as_of, for_pack=False), unexpired)
+
+
+def _rivals(assembly: Assembly, ids: list[str]) -> set[str]:
+    return set(_standing(assembly, ids).values_list("entry", flat=True))
 
 
 def contested(assembly: Assembly, ids: list[str]) -> set[str]:
@@ -52,7 +57,7 @@ def _reasons(assembly: Assembly, ids: list[str]) -> dict[str, Item]:
         entry__in=ids,
     )
     items = [Item.of(one, query.pins, "") for one in found]
-    return {item.id: item for item in linked(assembly, items, follow=False)}
+    return {item.id: item for item in follow_links(assembly, items, follow=False)}
 
 
 def _digests(assembly: Assembly, ids: list[str]) -> dict[str, list[str]]:
@@ -65,7 +70,7 @@ def _digests(assembly: Assembly, ids: list[str]) -> dict[str, list[str]]:
     return found
 
 
-def linked(assembly: Assembly, items: list[Item], follow: bool = True) -> list[Item]:
+def follow_links(assembly: Assembly, items: list[Item], follow: bool = True) -> list[Item]:
     """The items, with what they link to that the actor may be served. Reasons bring no reasons."""
     if not items:
         return []
@@ -93,3 +98,49 @@ def linked(assembly: Assembly, items: list[Item], follow: bool = True) -> list[I
         )
 
     return [with_links(item) for item in items] if rivals or digests or reasons else items
+
+
+def _named_before(assembly: Assembly, items: list[Item]) -> list[Revision]:
+    """Rivals that the session was told of. Sent again without them, an atom would seem cleared."""
+    ids = []
+    for item in items:
+        if item.kind == Entry.Kind.ATOM and item.id in assembly.received.last:
+            standing, _form = assembly.received.last[item.id]
+            named = standing.rpartition(" ")[2].split(",")
+            ids += [one for one in named if one and one not in item.conflicts]
+    return list(_standing(assembly, ids)) if ids else []
+
+
+def _atoms(items: Sequence[Item], pack: Sequence[Item]) -> list[Revision]:
+    """Those that they give, whole or as lines. One that was superseded is no rival."""
+    newer = [item for item in pack if item.superseded]
+    whole = [
+        item.revision
+        for item in items
+        if item.revision and item.kind == Entry.Kind.ATOM
+        if not any(other.supersedes(item) for other in newer)
+    ]
+    return whole + [atom for item in items for row in item.rows for atom in row.atoms]
+
+
+def unlinked_rivals(
+    assembly: Assembly, items: list[Item], given: Sequence[Item] = ()
+) -> dict[str, set[str]]:
+    pack = [*given, *items]
+    return rivals_among(_atoms(items, pack), _named_before(assembly, items) + _atoms(given, pack))
+
+
+def labelled(item: Item, rivals: dict[str, set[str]]) -> Item:
+    """With all its conflicts. `why` takes them to the trace, which hides what cannot be read."""
+    found = sorted(rivals.get(item.id, set()).difference(item.conflicts))
+    if not (conflicts := (item.conflicts + found)[:MAX_RIVALS]):
+        return item
+    why = f"{item.why}; conflicts with {', '.join(conflicts)}"
+    return replace(item, conflicts=conflicts, why=why)
+
+
+def linked(assembly: Assembly, items: list[Item]) -> list[Item]:
+    """For items that are given together: with their links, and their conflicts with each other."""
+    items = follow_links(assembly, items)
+    rivals = unlinked_rivals(assembly, items)
+    return [labelled(item, rivals) for item in items]

@@ -7,9 +7,9 @@ from assets.models import Entry
 from assets.search.queries import load_revisions
 from assets.search.scoring import Match
 from hub.recall.assembly import Assembly
-from hub.recall.documents import fitted_rows, with_matching_lines
+from hub.recall.documents import fitted_rows, with_matching_lines, without_doubted
 from hub.recall.items import Item
-from hub.recall.links import linked
+from hub.recall.links import follow_links, labelled, unlinked_rivals
 from hub.recall.models import PackItem, Part, Reason
 from hub.recall.planning import Plan
 from hub.recall.sifting import about_the_query, without_repeats, without_superseded
@@ -70,13 +70,17 @@ def retrieved_items(
     assembly: Assembly, matches: list[Match], plan: Plan, given: list[Item], room: int
 ) -> list[Item]:
     """Best first, each followed by its reasons. `given` is what bindings give, now or earlier."""
-    items = linked(assembly, about_the_query(assembly, _loaded(assembly, matches)))
+    items = follow_links(assembly, about_the_query(assembly, _loaded(assembly, matches)))
     items = without_repeats(assembly, without_superseded(assembly, items, given), given)
     items = _within_counts(assembly, with_matching_lines(assembly, items, matches, given))
+    reasons = [reason for item in [*items, *given] for reason in item.reasons]
+    rivals = unlinked_rivals(assembly, items + reasons, given)
+    items = [labelled(item, rivals) for item in without_doubted(items, rivals)]
     cap, matched = assembly.request.item_cap, {item.id: item for item in items}
-    settled = {item.id for item in given}.union(*(item.repeated for item in given))
+    # A persona's line has no label, so it does not stand in for an atom in conflict.
+    settled = {item.id for item in given}.union(*(item.repeated - rivals.keys() for item in given))
     for document in given:
-        for repeated in document.repeated & matched.keys():
+        for repeated in document.repeated & settled & matched.keys():
             assembly.leave_out(matched[repeated], Reason.DUPLICATE, document)
     placed: dict[str, Item] = {}
 
@@ -99,7 +103,7 @@ def retrieved_items(
 
     def place_reasons(item: Item) -> None:
         for reason in without_superseded(assembly, item.reasons, [*given, *items]):
-            place(matched.get(reason.id, reason))
+            place(matched.get(reason.id) or labelled(reason, rivals))
 
     # What the session has counts too, or asking again would only dredge up worse matches.
     taken = 0
