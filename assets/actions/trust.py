@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from assets.actions.permissions import lock_asset, require
 from assets.drafts import Citation
+from assets.kinds.chat.placements import note_tiers
 from assets.models import Entry, Evidence, Revision
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
@@ -32,6 +33,7 @@ def validate(entries: QuerySet[Entry]) -> None:
         default=F("review_by"),
     )
     entries.update(validated_at=now, review_by=following)
+    note_tiers(entries.filter(tier=Tier.HINT))
     entries.filter(tier=Tier.HINT).update(tier=Tier.STRONG)
 
 
@@ -76,6 +78,7 @@ def store_trust(
     entries = Entry.objects.filter(pk=entry.pk)
     if actor.in_person and values.get("tier") == Tier.STRONG:
         validate(entries)
+    note_tiers(entries.exclude(tier=tier))
     entries.update(**values)
     Evidence.objects.bulk_create(Evidence(revision=revision, **vars(c)) for c in evidence)
     entry.refresh_from_db()

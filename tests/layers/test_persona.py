@@ -8,6 +8,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from assets.models import EntryLink
 from hub.decisions import deciding
 from hub.decisions.log import rewrites_saved
 from hub.decisions.outages import Breaker
@@ -15,7 +16,7 @@ from hub.jobs.models import Job
 from hub.jobs.runner import run_job
 from hub.pipeline.layers.jobs import write_persona
 from tests.cast import ids, run_jobs, texts
-from tests.layers.steps import FRIDAYS, PAY, PORT, documents, edit, persona, scenario, write
+from tests.layers.steps import FRIDAYS, PAY, PORT, documents, edit, line, persona, scenario, write
 from tests.scripted import refused, scripted_model, skip_waits
 
 CONFIRMING = "We never deploy on Fridays."
@@ -235,3 +236,50 @@ def test_a_remote_service_is_told_the_line_that_matched_while_it_is_served(owner
     assert "Releases stop" in told()
     owner.delete(f"/memories/{rule['id']}")
     assert "Releases stop" not in told()
+
+
+def _rules(caller, atom):
+    return [one for row in persona(caller, atom)["lines"] for one in row["cites"]]
+
+
+def test_a_line_deleted_from_its_scenario_leaves_the_persona_until_it_is_put_back(owner):
+    rule, tabs = write(owner, FRIDAYS, "constraint"), write(owner, "We prefer tabs.", "preference")
+
+    def delete():
+        edit(owner, scenario(owner, rule), line(FRIDAYS, rule), "")
+        run_jobs()
+
+    delete()
+    assert _rules(owner, rule) == ids([tabs])
+    edit(owner, scenario(owner, rule), more=f"[[{rule['id']}]]")
+    run_jobs()
+    assert _rules(owner, rule) == ids([rule, tabs])
+
+    edit(owner, persona(owner, rule), FRIDAYS, "Fridays are for reading.")
+    delete()
+    assert _rules(owner, rule) == ids([rule, tabs])
+
+
+def test_a_change_of_tier_chooses_the_rules_again(owner, agent, monkeypatch):
+    def rules_after(atom, tier):
+        owner.post(f"/memories/{atom['id']}/trust", {"tier": tier})
+        run_jobs()
+        return _rules(owner, atom)
+
+    monkeypatch.setattr("hub.pipeline.layers.persona.MAX_RULES", 1)
+    old, new = write(agent, FRIDAYS, "constraint"), write(agent, "Pin helm.", "constraint")
+    assert _rules(owner, old) == ids([new])
+    assert rules_after(old, "strong") == ids([old])
+    assert rules_after(old, "background") == ids([new])
+
+
+def test_only_the_last_rules_to_be_replaced_stay_cited(owner, monkeypatch):
+    monkeypatch.setattr("hub.pipeline.layers.persona.MAX_FORMER", 1)
+    first, withdrawn = write(owner, "Pin helm.", "decision"), write(owner, FRIDAYS, "constraint")
+    second = write(owner, "Vendor cargo.", "decision", supersedes=first["id"])
+    third = write(owner, "Build with bazel.", "decision", supersedes=second["id"])
+    owner.delete(f"/memories/{withdrawn['id']}")
+    run_jobs()
+
+    links = EntryLink.objects.filter(source=persona(owner, third)["id"], target__kind="atom")
+    assert set(links.values_list("target", flat=True)) == set(ids([second, third]))

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from assets.actions.permissions import lock_asset
 from assets.kinds.chat.documents import live_atoms, scenarios_of
-from assets.kinds.chat.placements import schedule
+from assets.kinds.chat.placements import AT_ONCE, schedule
 from assets.kinds.chat.wording import stamp_of
 from assets.models import Asset, Placement, Revision
 from hub.accounts.actors import Actor
@@ -86,6 +86,11 @@ def _rewrite_persona(asset: Asset) -> None:
         schedule_wording(asset, {persona.pk})
 
 
+def _rewrite_at_once(asset: Asset) -> None:
+    lock_asset(asset)
+    _rewrite_persona(asset)
+
+
 def _catch_up(asset: Asset) -> None:
     """What was put off, unless a rewrite has taken it along since."""
     lock_asset(asset)
@@ -146,4 +151,6 @@ def write_persona(job: Job) -> Commit:
     actor = keeper(asset) if asset else None
     if asset is None or actor is None:
         return lambda: None
+    if job.arguments.get("due") == AT_ONCE:
+        return lambda: _rewrite_at_once(asset)
     return (lambda: _catch_up(asset)) if "due" in job.arguments else _judge_changes(asset, actor)

@@ -3,12 +3,13 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from django.db.models import Case, Count, When
+from django.db.models import Case, Count, Max, When
 
 from assets.actions.entries import link
 from assets.kinds.chat.documents import CITES, live_atoms, scenarios_of
 from assets.kinds.chat.headings import language_of, word_for
 from assets.kinds.chat.layout import same_claim
+from assets.kinds.chat.placements import RULE_TYPES
 from assets.kinds.chat.wording import Wording, stamp_of
 from assets.models import Asset, Document, Entry, Revision
 from hub.decisions.rewrites import Verdict
@@ -17,8 +18,7 @@ from hub.text.terms import words
 from reviews.likeness import contradict
 
 MAX_RULES = 40
-# The weightiest first. A fact, a diagnosis or an event is no rule.
-RULE_TYPES = [Revision.Type.CONSTRAINT, Revision.Type.PREFERENCE, Revision.Type.DECISION]
+MAX_FORMER = 40  # replaced rules that stay cited, for the versions that still have them
 # What is limited to a branch, to an issue or in time is not stable.
 _STABLE = {"branch": "", "issue": "", "valid_to": None}
 URGENCY = [Verdict.NOW, Verdict.LATER, Verdict.NEVER]
@@ -88,11 +88,30 @@ def _chosen(asset: Asset, besides: Collection[str]) -> list[Revision]:
     return list(found.annotate(said=Count("evidence")).order_by(*order)[:MAX_RULES])
 
 
+def _deleted_from_scenarios(asset: Asset) -> set[str]:
+    """Not an atom that has since moved to another scenario, where it has a line again."""
+    worded = asset.revisions.current().filter(entry__kind=Entry.Kind.SCENARIO, data__isnull=False)
+    stored = worded.values_list("entry", "data").iterator(200)
+    deleted = {(atom, scenario) for scenario, data in stored for atom in Wording.of(data).dropped}
+    homes = scenarios_of([atom for atom, _scenario in deleted])
+    return {atom for atom, scenario in deleted if homes.get(atom) == scenario}
+
+
+def _former(asset: Asset, gone: Collection[str]) -> list[str]:
+    """The last to go. One that was withdrawn or purged is in no version."""
+    found = asset.entries.filter(
+        pk__in=gone, kind=Entry.Kind.ATOM, withdrawn_at=None, purged_at=None
+    )
+    latest = found.alias(left=Max("revisions__removed_in", default=0)).order_by("-left", "pk")
+    return list(latest.values_list("pk", flat=True)[:MAX_FORMER])
+
+
 def rewrite(asset: Asset, confirming: Collection[str]) -> Document | None:
     """Choose its atoms afresh. Those whose lines a person has arranged stay."""
     persona = persona_of(asset)
     wording = Wording.of(current_revision(persona).data) if persona else Wording()
-    rules, before = _chosen(asset, wording.dropped), cited_by(persona)
+    deleted = _deleted_from_scenarios(asset)
+    rules, before = _chosen(asset, deleted.union(wording.dropped)), cited_by(persona)
     if persona is None:
         if not rules:
             return None
@@ -105,10 +124,9 @@ def rewrite(asset: Asset, confirming: Collection[str]) -> Document | None:
         for one, atom in others.items()
         if one not in atoms and any(r.scope == atom.scope and same_claim(atom, r) for r in rules)
     )
+    atoms -= deleted
     atoms.update(set(wording.settled) - set(wording.dropped))
-    # One that has gone stays cited, for the versions that still have it.
-    gone = asset.entries.filter(pk__in=before - others.keys(), kind=Entry.Kind.ATOM)
-    wanted = atoms.union(scenarios_of(atoms).values(), gone.values_list("pk", flat=True))
+    wanted = atoms.union(scenarios_of(atoms).values(), _former(asset, before - others.keys()))
     uncite(persona, before - wanted)
     link(persona.entry, CITES, wanted - before)
     return persona
