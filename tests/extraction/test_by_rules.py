@@ -39,6 +39,8 @@ def share_sessions(owner):
         ([edited("export.py"), ran("mkdir out")], False),
         ([edited("export.py"), ran("pytest | tail")], False),
         ([], False),
+        ([user("Go ahead."), edited("export.py"), ran("pytest")], True),
+        ([user("Go ahead."), edited("export.py"), ran("pytest"), user("Same error.")], False),
         ([ran("pytest")], False),
         ([edited("export.py"), ran("pytest", code=1)], False),
         ([edited("export.py"), ran("git status")], False),
@@ -48,6 +50,20 @@ def share_sessions(owner):
 def test_a_diagnosis_counts_once_it_is_borne_out(agent, sequel, kept):
     talk(agent, "The export breaks.", assistant(CAUSE), *sequel)
     assert [(one.type, one.text) for one in live()] == [("diagnosis", CAUSE)] * kept
+
+
+@pytest.mark.parametrize(
+    ("asked", "kept"), [("People get two receipts.", True), ("Add a receipt mail.", False)]
+)
+def test_a_cause_in_any_words_needs_some_trouble_to_explain(agent, asked, kept):
+    cause = "Receipts go out from both workers because the queue has two consumers."
+    talk(agent, asked, assistant(cause), edited("mail.py"), ran("pytest"))
+    assert live_texts() == [cause] * kept
+
+
+def test_dropping_a_question_takes_back_nothing_else(agent):
+    talk(agent, DECISION, assistant("Fine."), "What about backups? Never mind.")
+    assert live_texts() == [DECISION]
 
 
 def test_a_diagnosis_may_be_confirmed_in_a_later_capture(agent):
@@ -221,11 +237,12 @@ def test_what_the_team_has_since_changed_is_not_proposed_again(agent, owner, rev
 
 
 def test_reading_again_finds_nothing_twice(agent, owner):
-    talk(agent, f"{DECISION} Never deploy on Fridays.")
+    rejected = "We ruled out deploys on Fridays."
+    talk(agent, f"{DECISION} {rejected}")
     agent.delete(f"/memories/{live()[0].entry_id}")
     read_again(owner.actor, Session.objects.get())
     run_jobs()
-    assert texts(agent.search("ledger Fridays", kinds=["atom"])) == ["Never deploy on Fridays."]
+    assert texts(agent.search("ledger Fridays", kinds=["atom"])) == [rejected]
     assert EntryLink.objects.filter(kind="relates_to").count() == 1
 
 

@@ -232,6 +232,72 @@ def test_what_is_said_in_passing_is_cut_from_the_errand_around_it(text, said):
     assert [claim.quote for claim in extract(text)] == [said]
 
 
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [
+        # An outside authority
+        ("constraint", "our insurer requires an offsite copy of every backup"),
+        ("constraint", "银行那边规定对账文件只能走 SFTP"),
+        # A duty with a general subject
+        ("constraint", "nobody is allowed to query the primary from notebooks"),
+        ("constraint", "发版之前都要经过测试组签字"),
+        # Permanence
+        ("decision", "in future feature flags live in the database"),
+        ("decision", "配置以后统一放 Nacos"),
+        # An attempt and its outcome
+        ("rejected_approach", "we ran Cassandra for two years and the repairs ate our weekends"),
+        ("rejected_approach", "don't bother with Lambda, we tried that and cold starts killed us"),
+        ("rejected_approach", "去年试过微前端，调试太痛苦"),
+        # A choice and its reason
+        ("decision", "protobuf it is, the Go team already has the tooling"),
+        # A date and what happens on it
+        ("event", "the data centre contract ends on 31 March"),
+        ("event", "老网关 6 月 30 号下线"),
+        # How the team's world is
+        ("fact", "the scanners in the warehouse have no internet access"),
+        ("fact", "客户那边的机器都是 Windows 7"),
+        # Taste
+        ("preference", "I can't stand one-letter variable names"),
+        ("preference", "我不喜欢写很长的注释"),
+    ],
+)
+def test_signals_add_up_to_a_claim(kind, text):
+    [claim] = extract(text)
+    assert (claim.type, claim.quote) == (kind, text)
+    assert claim.confidence >= 0.6
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "every request returns 500 since the deploy",
+        "no, each card needs to be the same height",
+        "nope, staging never came back up",
+        "we'll add tests afterwards",
+        "we tried the new build and it didn't start",
+        "no the legal page goes in the menu",
+        "I like tabs better in this file",
+        "Does legal require us to keep every invoice?",
+        "If legal requires every invoice, we must keep them all.",
+        "our auditors require every invoice, I think",
+        "our auditors require every invoice, no wait, scratch that",
+        "they only accept XML from our customers",
+        "线上所有请求都超时了",
+        "合同列表要支持按日期筛选",
+        "上次试的时候没问题",
+    ],
+)
+def test_signals_make_no_claim_of_task_talk_or_doubt(text):
+    assert extract(text) == []
+
+
+def test_a_weak_statement_counts_when_it_corrects_the_assistant():
+    said = "我们的服务器不能访问外网"
+    assert extract(said) == []
+    assert [claim.quote for claim in extract(said, "要不要从 CDN 加载？")] == [said]
+    assert [claim.quote for claim in extract(f"不行，{said}，你换个办法")] == [said]
+
+
 def test_repeats_collapse_and_claims_are_capped():
     assert len(extract("Never deploy on Fridays. " * 50)) == 1
     assert len(extract("".join(f"Never use port {n}. " for n in range(500)))) == MAX_CLAIMS

@@ -51,7 +51,7 @@ CUES = (
         |(?:won't|are not going to) use)\b.*\b{_BECAUSE}\b"""),
     cue("rejected_approach", 0.8, rf"""(?:we|the team)(?:'ve| have)?(?: already| once)?
         [ ](?:tried|evaluated|considered|experimented with|looked at|tested|trialled)
-        [ ](?!to (?:run|reach|open|log in|call) |{_DEBUGGING})
+        [ ](?!to (?:run|reach|open|log in|call) |the (?:new|latest) |{_DEBUGGING})
         (?>.{{3,200}}?(?:\bbut\b|\band\b|[;—]| - )).*{_FAILED}"""),
     # One person's "I tried…" is as often a bug report.
     cue("rejected_approach", 0.55, rf"""(?:i(?:'ve)? )?(?:already )?tried
@@ -122,8 +122,8 @@ CUES = (
     cue("rejected_approach", 0.8, r"""(?>.{0,16}?(?:试过|尝试了|试用过|考虑过|评估过|调研过))
         (?!重启|重装|刷新|重新)(?>.+?(?:但|可是|不过|结果|发现))
         .*(?:不|没|无法|太|丢|失败|慢|崩|问题|放弃|差|超时|泄漏)"""),
-    cue("rejected_approach", 0.8, rf"""{_ZH_WE}?(?:已经|最终|最后)?
-        (?:放弃了|否决了|排除了|弃用了|决定(?:放弃|不用|不使用|不采用)|不再?(?:考虑|采用)).{{2}}"""),
+    cue("rejected_approach", 0.8, rf"""{_ZH_WE}?(?:已经|最终|最后)?(?:放弃了|否决了|排除了|弃用了
+        |决定(?:放弃|不用|不使用|不采用)|不再?(?:考虑|采用)).{{2}}"""),
     cue("rejected_approach", 0.75, r".{2,20}(?:方案|做法)(?:已经?)?被(?:否决|放弃|排除)"),
     cue("decision", 0.85, rf"""(?:{ZH_CLAUSE}{{0,12}}{_ZH_WE})?(?:已经|已|最终|最后|一致){{0,2}}
         (?:决定|商定|敲定|选定|选择了|确定(?:使用|采用|用))(?!了?[，。]|权|性|好).{{3}}"""),
@@ -163,14 +163,15 @@ SETTING = pattern(r"""(?:(?:for|in|on|after|from|going|as of|because|since|given
 STANDING = pattern(r"(?:from now on|going forward|in this (?:repo|project|codebase)),? ")
 IMPERATIVE = pattern(rf"(?:we(?:'ll)? |don't |do not |only )?(?:{_POLICED}|write|keep|prefer) ")
 
-QUESTION = pattern(r"""[?？]|^(?:why|what|how|should|shall|can|could|would|is|are|does|did|who
+QUESTION = pattern(r"""[?？]|^(?:why|what|how|should|shall|can(?!')|could|would|is|are|does|did|who
     |which|must (?:we|i))\b|^do (?:we|you|i)\b
     |[吗呢][。\s]*$|是否|要不要|是不是|能不能|为什么|怎么|如何""")
 UNSURE = pattern(r"""\b(?:maybe|perhaps|probably|possibly|might|i (?:think|guess|suppose|believe
     |wonder|feel|thought|assume|doubt)|not sure|unsure|seems?|apparently|suppose|imagine|assuming
     |what if|hypothetically|ideally|tentativ\w+|leaning|in theory|pretend|wish|kind of|imo|imho|tbd
-    |undecided|whether|or something|lol|haha|jk|kidding)\b
-    |可能|也许|或许|大概|好像|似乎|我觉得|我猜|感觉|假设|假如|不确定|还没|尚未|没有决定|待定|哈哈""")
+    |undecided|(?:\w+n't|not) (?:decided|agreed|settled)|whether|or something|lol|haha|jk|kidding)\b
+    |可能|也许|或许|大概|好像|似乎|我觉得|我猜|感觉|假设|假如|不确定|还没|尚未|没有决定|待定
+    |哈哈""")
 SECOND_THOUGHTS = pattern(r"""\b(?:not sure|not final|undecided|i guess|changed our minds?
     |(?:may|might) (?:change|revisit)|reversed|no longer (?:true|applies))\b|还没定|不确定|再说""")
 # "We tried it and had no problems" has the words of a failure.
@@ -193,14 +194,15 @@ PERSONAL = pattern(r"""\b(?:me|my|myself|i (?:like|love|prefer|hate)|personally|
 # Requests about looks are nearly always about the screen being worked on.
 COSMETIC = pattern(r"""\b(?:colou?rs?|green|red|blue|gr[ae]y|yellow|bold|italic|padding|margin
     |centered|bigger|smaller)\b(?![-/])|颜色|[红绿蓝灰]色|加粗|居中""")
-_KNOWN_PLACE = r"(?:repo|repository|project|codebase|branch|team|company|monorepo|quarter|year)"
-UNRESOLVED = pattern(rf"""\b(?:this(?! {_KNOWN_PLACE})|these|those|here|above(?! \d)|the (?:latter
-    |former|same(?! \w)|other one|(?:first|second|third|last) (?:one|option|approach))
+_KNOWN_PLACE = r"""(?:repo|repository|project|codebase|branch|team|company|monorepo|quarter|year
+    |app|product|game|service|firmware|org)"""
+UNRESOLVED = pattern(rf"""\b(?:this(?! {_KNOWN_PLACE})|these|those|here(?! on)|above(?! \d)
+    |the (?:latter|former|same(?! \w)|other one|(?:first|second|third|last) (?:one|option|approach))
     |(?:option|approach|plan) (?:\d|[a-d]|one|two)|your (?:idea|approach|plan|suggestion|version))\b
     |(?:^|\b(?:with|on|for|to|of|in|like|do|use|tried|rejected|out|against|chose|picked|touch|run
-    |change|keep|drop|{_POLICED}) )that\b|\bthat\W*$
-    |[这那](?!个?(?:项目|仓库|分支|代码库))|上面|上述|前者|后者|第[一二三]个
-    |方案\s?[一二三A-C1-3]|^它|[用把]它""")
+    |change|keep|drop|{_POLICED}) )that\b|\bthat\W*$|[这那](?!个?(?:项目|工程|仓库|分支|代码库)
+    |(?<=[一-鿿]{2}.)(?:边|块|一层))|上面|上述|前者|后者|第[一二三]个|方案\s?[一二三A-C1-3]|^它
+    |[用把]它""")
 # These can point back within the sentence, but only once it has named something.
 PRONOUN = pattern(r"\b(?:it|its|they|them|their)\b(?! (?:was|has been|'s been) (?:decided|agreed))")
 SECOND_CLAUSE = pattern(r"\b(?:and|or|before|after|unless|until|without|when|if|once|where)\b|:")
@@ -233,7 +235,8 @@ TEAM_RULE = pattern(r"\b(?:we|our|never|always)\b")
 SCOPE_HEADING = pattern(r"(?:for|in|on|when) |在|对于|关于")
 NEUTRAL_HEADING = pattern(r"rule|remember|note|decided|agreed|things|规|注意|记住")
 UNSETTLED_HEADING = pattern(r"""\b(?:options?|ideas?|alternatives?|proposals?|proposed|questions?
-    |todo|tasks?|steps?|old|outdated|myths?|bad|wrong|fix|changes?)\b|选项|备选|想法|待办|问题|旧""")
+    |todo|tasks?|steps?|old|outdated|myths?|bad|wrong|fix|changes?)\b|选项|备选|想法|待办|问题
+    |旧""")
 THIS_BRANCH = pattern(
     r"\b(?:this|the current) (?:feature |release )?branch\b|(?:这个|这条|当前|本|此)分支"
 )

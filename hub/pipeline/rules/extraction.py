@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
-from hub.pipeline.rules import cues, passing
+from hub.pipeline.rules import cues, passing, signals
+from hub.pipeline.rules.clauses import statements
 from hub.pipeline.rules.cues import ClaimType, Cue
 from hub.pipeline.rules.prose import BLANK, Paragraph, Sentence, paragraphs
+from hub.text.terms import words
 
 MAX_CLAIMS = 20
 _MAX_SENTENCE = 600  # longer is no statement; two of them and a heading still fit in a memory
 _MAX_CLAUSES = 8
+_MIN_WORDS = 3
+_CLOSING = 300  # characters of a reply in which what it proposes is looked for
 _NEEDS_REVIEW = 0.55
 _VETOES = (
     cues.UNSURE,
@@ -169,7 +173,30 @@ def _in_passing(text: str, sentence: Sentence, after: str, *among: Cue) -> Claim
     return None
 
 
-def _claims(text: str, paragraph: Paragraph) -> Iterator[Claim]:
+def _by_signals(text: str, sentence: Sentence, after: str, standing: int) -> Claim | None:
+    """A statement in no set wording, if enough speaks for it."""
+    bare = sentence.bare
+    if len(bare) > _MAX_SENTENCE or bare.endswith((":", "：")) or cues.RETRACTION.match(after):
+        return None
+    standing += bool(passing.TELLING.search(bare))
+    for start, end in statements(bare):
+        statement = bare[start:end]
+        type, weight = signals.weigh(statement)
+        if weight + standing < signals.ENOUGH or len(words(statement)) < _MIN_WORDS:
+            continue
+        doubted = cues.UNSURE.search(bare) or cues.SECOND_THOUGHTS.search(bare)
+        if doubted or _is_hedged(passing.RULING.sub("", bare[:end])) or passing.SPEAKER.match(bare):
+            return None
+        if cues.ONE_OFF.search(_NOW.sub("", statement)) or cues.PERSONAL.search(statement):
+            continue
+        if type == "rejected_approach" and cues.WENT_WELL.search(statement):
+            continue
+        quote = text[sentence.start + start : sentence.start + end]
+        return Claim(type, _plain(quote), quote, 0.65, bool(cues.THIS_BRANCH.search(bare)))
+    return None
+
+
+def _claims(text: str, paragraph: Paragraph, standing: int) -> Iterator[Claim]:
     sentences, heading, is_item = paragraph
     doubts = (cues.UNSETTLED_HEADING, cues.UNSURE, cues.CONDITIONAL, cues.REPORTED)
     if heading and any(doubt.search(heading) for doubt in doubts):
@@ -182,6 +209,7 @@ def _claims(text: str, paragraph: Paragraph) -> Iterator[Claim]:
             _in_passing(text, sentence, after, *passing.TASTE)
             or _claim(text, sentence, following, listed_as)
             or _in_passing(text, sentence, after, *passing.CUES)
+            or _by_signals(text, sentence, after, standing - is_request - is_item)
         )
         if claim:
             if is_request and not cues.TEAM_RULE.search(claim.text):
@@ -195,11 +223,16 @@ def _hands_over(paragraph: Paragraph) -> bool:
     return any(passing.HANDS_OVER.search(sentence) for sentence in short)
 
 
-def extract(text: str) -> list[Claim]:
-    """The claims in one turn that a person typed, in order, without repeats."""
+def extract(text: str, answering: str = "") -> list[Claim]:
+    """The claims in one turn that a person typed, in order, without repeats.
+
+    `answering` is what the assistant said just before.
+    """
     found: dict[str, Claim] = {}
+    # People tell an assistant what it could not know when it is about to act without knowing it.
+    corrects = passing.OBJECTION.match(text) or passing.PROPOSAL.search(answering[-_CLOSING:])
     for paragraph in paragraphs(text):
-        for claim in _claims(text, paragraph):
+        for claim in _claims(text, paragraph, bool(corrects)):
             found.setdefault(claim.text.casefold(), claim)
             if len(found) == MAX_CLAIMS:
                 return list(found.values())
@@ -211,12 +244,12 @@ def extract(text: str) -> list[Claim]:
 def extract_causes(text: str) -> list[Claim]:
     """The causes that an assistant's turn names firmly. They are yet to be confirmed."""
     found = []
-    for paragraph in paragraphs(text) if passing.SYMPTOM.search(text) else ():
+    for paragraph in paragraphs(text) if passing.CAUSAL.search(text) else ():
         for sentence in paragraph.sentences:
             bare = sentence.bare.replace("*", "")
             if len(bare) > _MAX_SENTENCE or bare.endswith((":", "：")):
                 continue
-            named = passing.CAUSE.match(bare) and passing.SYMPTOM.search(bare)
+            named = passing.CAUSAL.search(bare) and passing.CAUSE.match(bare)
             if named and not (_is_hedged(bare) or passing.OWN_DOING.search(bare)):
                 quote = text[sentence.start : sentence.end]
                 found.append(Claim("diagnosis", _plain(quote), quote, 0.7))
