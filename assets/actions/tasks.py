@@ -1,4 +1,5 @@
 import re
+from datetime import datetime
 from typing import Any
 
 from django.db import transaction
@@ -159,10 +160,14 @@ def _give_to_team(actor: Actor, task: Task, values: dict[str, Any]) -> None:
 
 
 @transaction.atomic
-def hand_over(actor: Actor, task: Task, text: str, **values: Any) -> Task:
+def hand_over(
+    actor: Actor, task: Task, text: str, replaces: datetime | None = None, **values: Any
+) -> Task:
     """Publish a summary. A found task becomes the team's, with this `name`, `goal` and `scope`."""
     require_person(actor)  # it reaches other people's agents with no review
     task.refresh_from_db(from_queryset=Task.objects.select_for_update(no_key=True))
+    if task.handover not in ("", text) and replaces != task.handover_at:
+        raise Conflict(_("Read the present hand-over before you replace it."), "replaces")
     if task.found:
         _give_to_team(actor, task, values)
     task.handover, task.handover_by, task.handover_at = text, actor.user, timezone.now()

@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from assets.actions.assets import store_visibility
 from assets.actions.versions import Step, is_stale, publish_version, store_candidates
 from assets.drafts import Draft, Edit
+from assets.kinds.chat.placements import note_tiers
 from assets.models import Entry, EntryLink, Revision
 from assets.search.passages import index_revisions
 from hub.accounts.actors import Actor, require_person
@@ -112,6 +113,7 @@ def undo(actor: Actor, proposal: Proposal) -> Proposal:
             _drop_evidence(steps[0], len(proposal.evidence))
     entries = [Entry(**entry) for entry in proposal.before.get("entries", [])]
     Entry.objects.bulk_update(entries, STANDING, batch_size=500)
+    note_tiers(Entry.objects.filter(pk__in=[entry.pk for entry in entries]))
 
     asset, verdict = proposal.asset, proposal.state
     proposal.state, proposal.verdict_note, proposal.before = State.PENDING, "", {}

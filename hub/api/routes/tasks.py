@@ -7,7 +7,6 @@ from assets.actions.tasks import (
     create_task,
     find_task,
     find_tasks,
-    hand_over,
     refresh_task,
     update_task,
 )
@@ -27,6 +26,7 @@ from hub.api.shapes.tasks import (
     TasksIn,
 )
 from hub.pipeline.tasks.handover import progress_of
+from hub.pipeline.tasks.publishing import publish
 from hub.recall.task_packs import recent_packs
 
 
@@ -77,7 +77,7 @@ def publish_handover(actor: Actor, data: Data, id: str) -> Task:
 
     A found task becomes a team task, with the `name`, `goal` and `scope` that are given here.
     """
-    return _detailed(actor, hand_over(actor, find_task(actor, id), **data))
+    return _detailed(actor, publish(actor, find_task(actor, id), **data))
 
 
 @operation(returns=TaskDetailOut)

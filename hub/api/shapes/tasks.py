@@ -17,6 +17,7 @@ from hub.api.shapes.fields import (
     PageIn,
     ScopeIn,
     Text,
+    Time,
     optional,
     scope_out,
     username,
@@ -41,6 +42,7 @@ class TaskChangeIn(TaskIn):
 class HandoverIn(TaskIn):
     text = Text(max_length=20_000, help_text="What the whole team will read")
     name = Text(max_length=200, required=False, help_text="Required for a found task")
+    replaces = Time(required=False, help_text="The `handover_at` of the one that it replaces")
     outcome = None  # type: ignore[assignment]
 
 

@@ -85,7 +85,7 @@ def _summary(actor: Actor, task: Task, stretches: list[Stretch]) -> str:
     files = list(dict.fromkeys(_noted(stretches, "files")))
     sections = {
         _("Done so far"): _noted(stretches, "done"),
-        _("Decided"): known(Type.DECISION),
+        _("Decisions made"): known(Type.DECISION),
         _("Constraints and preferences"): known(Type.CONSTRAINT),
         _("What failed, and why"): failures,
         _("Files changed"): [", ".join(files[-MAX_FILES:])],

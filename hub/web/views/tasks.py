@@ -11,6 +11,7 @@ from assets.models import Task
 from hub.accounts.actors import Actor
 from hub.api.shapes.tasks import HandoverIn, TaskChangeIn, TaskFilterIn, TaskIn
 from hub.pipeline.tasks.handover import progress_of
+from hub.pipeline.tasks.publishing import publish
 from hub.recall.task_packs import recent_packs
 from hub.web.bindings import bind_chosen, binding_context
 from hub.web.pages import action, address, done, in_team, page, paged, read
@@ -58,7 +59,7 @@ def change(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 
 @action
 def hand_over(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    tasks.hand_over(actor, tasks.find_task(actor, id), **read(HandoverIn, request.POST))
+    publish(actor, tasks.find_task(actor, id), **read(HandoverIn, request.POST))
     return done(request, _("The team can read the hand-over."), address(actor, "task", id))
 
 
