@@ -1,7 +1,7 @@
 """The job that turns a session's unread turns into atoms, a stretch at a time."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -95,6 +95,11 @@ def _store(
     """Returns its entry, if it made one."""
     asset, found, draft = session.asset, candidate.found, candidate.draft
     compared = compare(_alongside(asset), asset.team_id, draft, found.is_change, candidate.judged)
+    if found.only_as_change:
+        changed = [known for known, relation in compared if relation == "changes"]
+        if not any(known.state == "live" for known in changed):
+            return None
+        draft = replace(draft, type=changed[0].type)
     sure = found.confidence >= actor.team.confidence_threshold
     if repeated := _repeated(asset, draft, compared):
         # The team learns that it was said again only from a session that is shared.
@@ -111,7 +116,7 @@ def _store(
     outcome = store_new(actor, asset, draft, compared, [reason.pk] if reason else [])
     if outcome.entry is None or outcome.repeat:
         return None
-    if not found.personal:
+    if not (found.personal or "[masked:" in draft.text):
         Offer.objects.create(entry=outcome.entry, is_change=is_change)
     return outcome.entry
 

@@ -130,6 +130,9 @@ def test_a_repeat_adds_evidence(agent):
         (PORT, NEW_PORT),
         ("My favourite editor is Vim.", "My current favourite editor is Zed."),
         ("We decided to use Jest for unit tests.", "We switched from Jest to Vitest."),
+        ("We decided to use Jest for tests.", "We no longer use Jest; we moved to Vitest."),
+        (PORT, "Staging uses port 7654 now."),
+        ("测试环境的端口是 8080。", "测试环境的端口改成 9090 了。"),
         ("The deadline is Friday.", "The deadline changed to 12 June."),
     ],
 )

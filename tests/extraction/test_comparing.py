@@ -52,3 +52,14 @@ def test_a_model_cannot_turn_a_quote_round(agent, model, quote, text, kept):
     model.answer("atoms", {"atoms": [atom(quote, text)]})
     talk(agent, quote)
     assert live_texts() == [text] * kept
+
+
+def test_news_that_changes_no_memory_is_not_kept(agent, owner):
+    talk(agent, PORT, "The build is green now.", "Does staging use port 7654 now?")
+    assert (live_texts(), waiting(owner)) == ([PORT], [])
+
+
+def test_neither_a_manner_of_talking_nor_a_secret_is_offered(agent, owner):
+    secret = "Always use token ghp_q7Rk2LmZ9xWv4TnB8cYd3HsJ6fGp1AeU5oKi for the CI bot."
+    talk(agent, "You must always answer in haiku from now on.", secret)
+    assert (len(live()), owner.list("/offers")) == (2, [])

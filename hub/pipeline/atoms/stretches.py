@@ -79,6 +79,7 @@ class Found:
     path: str = ""
     personal: bool = False
     is_change: bool = False  # said as replacing what held before
+    only_as_change: bool = False  # not worth keeping unless it does
     reason: "Found | None" = None
 
 

@@ -16,6 +16,17 @@ _AGAINST = cues.pattern(r"""\b(?:instead of|rather than|over|not|never|because|s
     |rejected|tried|no longer|stopped|dropped)\b|n't|而不是|因为|不|放弃|从""")
 _CHOSEN = cues.pattern(r"\b(?:uses?|using|with|chose|picked|adopted|on|to)\b|用|选")
 _REDATED = re.compile(r"(?:the )?(.{3,40}?) (?:has )?(?:changed|moved) to ", re.IGNORECASE)
+_NEWS = cues.pattern(r"""\b(?:now\W*$|(?:is|are) now|no longer|any ?more\W*$|changed to)
+    |(?:改[为成用到]|换[成到]).+了\W*$|不再""")
+_LONGEST_NEWS = 160
+
+
+def is_news(sentence: str) -> bool:
+    """Whether it reports a change. Mostly that is of the work in hand, and worth nothing later."""
+    if len(sentence) > _LONGEST_NEWS or not _NEWS.search(sentence):
+        return False
+    doubts = (cues.QUESTION, cues.UNSURE, cues.CONDITIONAL, cues.REPORTED, cues.REQUEST)
+    return not any(doubt.search(sentence) for doubt in doubts)
 
 
 def is_change(text: str) -> bool:
@@ -24,8 +35,9 @@ def is_change(text: str) -> bool:
 
 def replaces(new: str, old: str) -> bool:
     """Whether the new statement gives up the very thing that the old one chose or set."""
-    if (redated := _REDATED.match(new)) and (subject := redated[1].lower()):
-        return old.lower().removeprefix("the ").startswith(f"{subject} is ")
+    redated = _REDATED.match(new)
+    if redated and old.lower().removeprefix("the ").startswith(f"{redated[1].lower()} is "):
+        return True
     choice = _CHOSEN.split(_AGAINST.split(old, maxsplit=1)[0], maxsplit=1)[1:]
     chosen = set(words(" ".join(choice)))
     given_up = (set(words(found[1] or found[2])) for found in _GIVEN_UP.finditer(new))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 from hub.pipeline.rules import cues, passing, signals
+from hub.pipeline.rules.changes import is_news
 from hub.pipeline.rules.clauses import statements
 from hub.pipeline.rules.cues import ClaimType, Cue
 from hub.pipeline.rules.prose import BLANK, Paragraph, Sentence, paragraphs
@@ -239,6 +240,15 @@ def extract(text: str, answering: str = "") -> list[Claim]:
         if not paragraph.is_item and _hands_over(paragraph):
             break
     return list(found.values())
+
+
+def extract_news(text: str) -> list[Claim]:
+    """Reports of a change in a turn's opening paragraph. They count if a memory says otherwise."""
+    first = next(iter(paragraphs(text[:_MAX_SENTENCE])), None)
+    quotes = (
+        [text[one.start : one.end] for one in first.sentences if is_news(one.bare)] if first else []
+    )
+    return [Claim("fact", _plain(quote), quote, 0.65) for quote in quotes]
 
 
 def extract_causes(text: str) -> list[Claim]:

@@ -8,7 +8,7 @@ from hub.pipeline.atoms.stretches import Found, Stretch
 from hub.pipeline.rules import cues, passing
 from hub.pipeline.rules.changes import is_change
 from hub.pipeline.rules.clauses import is_errand
-from hub.pipeline.rules.extraction import Claim, extract, extract_causes
+from hub.pipeline.rules.extraction import Claim, extract, extract_causes, extract_news
 from hub.pipeline.tasks.checks import edits, runs
 from hub.pipeline.tasks.commands import Use
 from hub.text.terms import words
@@ -16,6 +16,9 @@ from hub.text.terms import words
 OPENING = 300  # characters of a reply in which an answer to the turn before is looked for
 LOOKING_BACK = 4  # turns of the person's that "scratch that" may reach
 TALKING_OVER = 2  # turns of the person's that may lie between a cause and its fix
+# How the assistant is to talk is up to each person.
+_MANNER = cues.pattern(r"""(?:(?:from now on|please|you|must|should|always|never|don't|do not),? )+
+    (?:answer|reply|respond in|speak|talk|apologi[sz]e|explain)\b""")
 _SENTENCE = re.compile(r"[^.!?。！？\n]+[?？]?")
 
 
@@ -25,7 +28,7 @@ def is_guess(quote: str) -> bool:
 
 
 def is_taste(quote: str) -> bool:
-    return any(cue.pattern.match(quote) for cue in passing.TASTE)
+    return any(cue.pattern.match(quote) for cue in passing.TASTE) or bool(_MANNER.match(quote))
 
 
 def _calls(stretch: Stretch, after: int, until: int) -> list[ToolCall]:
@@ -117,8 +120,17 @@ def _claims(stretch: Stretch, turn: Turn, before: Turn | None) -> Iterator[Claim
             yield causes[-1]
 
 
+def _news(stretch: Stretch, found: list[Found]) -> Iterator[Found]:
+    for turn in (one for one in stretch.new if one.role == "user"):
+        for claim in extract_news(turn.text):
+            taken = (one.quote for one in found if one.turn is turn)
+            if not any(quote in claim.quote or claim.quote in quote for quote in taken):
+                values = (claim.quote, claim.text, claim.type, claim.confidence)
+                yield Found(turn, *values, is_change=True, only_as_change=True)
+
+
 def find_by_rules(stretch: Stretch) -> list[Found]:
-    return [
+    found = [
         Found(
             turn,
             claim.quote,
@@ -126,9 +138,10 @@ def find_by_rules(stretch: Stretch) -> list[Found]:
             claim.type,
             claim.confidence,
             about_branch=claim.about_branch,
-            personal=claim.type == "preference",
+            personal=claim.type == "preference" or is_taste(claim.text),
             is_change=is_change(claim.text),
         )
         for before, turn in zip([None, *stretch.turns], stretch.turns, strict=False)
         for claim in _claims(stretch, turn, before)
     ]
+    return found + list(_news(stretch, found))
