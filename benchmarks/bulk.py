@@ -5,11 +5,9 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime, timedelta
-from operator import attrgetter
 
 import numpy as np
 from django.db import connection, models
-from django.db.models.expressions import DatabaseDefault
 from django.utils import timezone
 
 from assets.models import Asset, Corpus, Entry, Passage, Revision, Vector, Version
@@ -18,6 +16,7 @@ from assets.search.vectors import model_tag
 from benchmarks.harness import note
 from benchmarks.synthetic import Language, reword
 from hub.accounts.actors import Actor
+from hub.db.copying import copy_rows
 from hub.llm.embedders import Embedder, Vectors, get_embedder
 
 BATCH = 50_000
@@ -58,33 +57,6 @@ def _unindexed(*tables: type[models.Model]) -> Iterator[None]:
             cursor.execute(restore)
 
 
-def _copy(rows: Sequence[models.Model]) -> None:
-    """Like `bulk_create`, it gives the rows their ids. The first shows which columns are set."""
-    meta = rows[0]._meta
-    with connection.cursor() as cursor:
-        if rows[0].pk is None:
-            drawing = "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)"
-            cursor.execute(drawing, [meta.db_table, len(rows)])
-            for row, (pk,) in zip(rows, cursor.fetchall(), strict=True):
-                row.pk = pk
-        first = {f: getattr(rows[0], f.attname) for f in meta.concrete_fields if not f.generated}
-        fields = [field for field, value in first.items() if not isinstance(value, DatabaseDefault)]
-        unusual = [
-            (n, field)
-            for n, field in enumerate(fields)
-            if isinstance(field, models.JSONField)
-            or not isinstance(first[field], str | int | float | list | datetime | None)
-        ]
-        read = attrgetter(*(field.attname for field in fields))
-        columns = ", ".join(f'"{field.column}"' for field in fields)
-        with cursor.copy(f"COPY {meta.db_table} ({columns}) FROM STDIN") as copy:
-            for row in rows:
-                values = list(read(row))
-                for n, field in unusual:
-                    values[n] = field.get_db_prep_save(values[n], connection)
-                copy.write_row(values)
-
-
 def _store_vectors(passages: list[Passage], vectors: Vectors) -> None:
     tag = model_tag(embedder().name, vectors.shape[1])
     places = np.rint(vectors * 10_000).astype(int) + 10_000
@@ -98,7 +70,7 @@ def _store_vectors(passages: list[Passage], vectors: Vectors) -> None:
         )
         for passage, place in zip(passages, places, strict=True)
     ]
-    _copy(rows)
+    copy_rows(rows)
 
 
 def _store(author: Actor, atoms: list[tuple[str, str, datetime]], vectors: Vectors) -> None:
@@ -117,8 +89,8 @@ def _store(author: Actor, atoms: list[tuple[str, str, datetime]], vectors: Vecto
         )
         for entry, (asset, text, time) in zip(entries, atoms, strict=True)
     ]
-    _copy(entries)
-    _copy(revisions)
+    copy_rows(entries)
+    copy_rows(revisions)
     passages = [
         Passage(
             asset_id=asset, kind="atom", revision_id=one.pk, position=0, text=text, occurred_at=time
@@ -126,7 +98,7 @@ def _store(author: Actor, atoms: list[tuple[str, str, datetime]], vectors: Vecto
         for one, (asset, text, time) in zip(revisions, atoms, strict=True)
     ]
     weigh_passages(author.team.pk, passages)
-    _copy(passages)
+    copy_rows(passages)
     update_statistics(author.team.pk, passages, +1)
     _store_vectors(passages, vectors)
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from django.db import connection
 from django.db.models import F
 from django.db.models.functions import Greatest
-from pgvector import SparseVector
 
 from assets.models import Corpus, Passage, TermCount
 from hub.db.locks import lock
@@ -76,7 +75,7 @@ def weigh_passages(team_id: int, passages: Sequence[Passage]) -> None:
         passage.terms = list(count)
         damping = K1 * (1 - B + B * passage.length / average)
         weight = {n: round(n * (K1 + 1) / (n + damping), 3) for n in set(count.values())}
-        passage.weights = SparseVector({term: weight[n] for term, n in count.items()}, DIMENSIONS)
+        passage.weights = sparse({term: weight[n] for term, n in count.items()})
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from assets.kinds.chat.wording import Wording
 from assets.models import Asset, Entry, Passage, Revision, Speaker, Turn
 from assets.search.keywords import COUNTED, lock_statistics, update_statistics, weigh_passages
+from hub.db.copying import copy_rows
 from hub.jobs.actions import enqueue
 from hub.jobs.models import Job
 from hub.text.periods import tells_time
@@ -48,7 +49,7 @@ def _pieces(revision: Revision) -> list[tuple[int, str]]:
 
 def _store(asset: Asset, passages: list[Passage]) -> None:
     weigh_passages(asset.team_id, passages)
-    Passage.objects.bulk_create(passages, batch_size=500)
+    copy_rows(passages)
     for start in range(0, len(passages), JOB_SIZE):
         ids = [passage.pk for passage in passages[start : start + JOB_SIZE]]
         enqueue("index", asset.team_id, asset.owner_id, {"passages": ids})

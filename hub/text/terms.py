@@ -14,6 +14,7 @@ _CJK = (
 )
 _WORD = rf"[^\W{_CJK}]+"
 _TOKEN = re.compile(rf"([{_CJK}]+)|({_WORD}(?:[./'’-]{_WORD})*)")
+_ASCII_TOKEN = re.compile(r"\w++(?:[./'-]\w++)*+", re.ASCII)
 _JOINT = re.compile(r"[_./-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Chinese question words and particles. They part a run, as a space would.
 _PARTICLE = re.compile(
@@ -77,8 +78,14 @@ _terms_of_short = functools.lru_cache(maxsize=50_000)(_terms_of)
 def words(text: str) -> list[str]:
     """In the order in which they stand."""
     found: list[str] = []
-    text = _PARTICLE.sub(" ", _CLITIC.sub("", unicodedata.normalize("NFKC", text)))
-    for run, word in _TOKEN.findall(text):
+    text = unicodedata.normalize("NFKC", text)
+    if "'" in text or "’" in text:
+        text = _CLITIC.sub("", text)
+    if text.isascii():  # the same in half the time, which an import of months notices
+        for word in _ASCII_TOKEN.findall(text):
+            found += _terms_of_short(word) if len(word) <= 24 else _terms_of(word)
+        return found
+    for run, word in _TOKEN.findall(_PARTICLE.sub(" ", text)):
         if run:
             found += [run[i : i + 2] for i in range(max(len(run) - 1, 1))]
         else:

@@ -11,6 +11,7 @@ from assets.models import Asset, Session, Turn
 from assets.search.passages import drop_passages, index_turns
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
+from hub.db.copying import copy_rows
 from hub.text.boilerplate import strip_boilerplate
 from hub.text.secrets import mask
 
@@ -48,7 +49,7 @@ def new_turns(
             position=session.turn_count + len(turns),
             external_id=message_id,
             role=message.role,
-            name=message.name,
+            name=mask(message.name),
             text=mask(text),
             repo=message.repo,
             branch=mask(message.branch),
@@ -74,7 +75,7 @@ def append_turns(
     for name, value in values.items():
         setattr(session, name, value)
     if turns:
-        Turn.objects.bulk_create(turns, batch_size=500)
+        copy_rows(turns)
         index_turns(asset, [turn for turn in turns if turn.role not in UNSEARCHED_ROLES])
         session.turn_count += len(turns)
         session.updated_at = timezone.now()
