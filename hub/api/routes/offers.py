@@ -9,6 +9,7 @@ from hub.api.shapes.fields import FaultOut, Input, Output, PageIn, Text, optiona
 from hub.api.shapes.memories import EvidenceOut, OutcomeOut
 from hub.errors import HubError
 from hub.pipeline.offers import accept_offer, decline_offer, open_offers
+from hub.text.secrets import mask
 from reviews.actions.submitting import Outcome
 
 AT_ONCE = 500
@@ -96,7 +97,8 @@ def answer_offers(actor: Actor, data: Data) -> Data:
     """Share many offered memories, or keep them private. Each succeeds or fails alone."""
     require_person(actor)
     offers = dict.fromkeys(data["offers"])
-    return {"results": [{"id": one} | _answer(actor, data["answer"], one) for one in offers]}
+    answers = [{"id": mask(one)} | _answer(actor, data["answer"], one) for one in offers]
+    return {"results": answers}
 
 
 ROUTES = {
