@@ -62,6 +62,8 @@ def test_a_folder_is_uploaded_with_its_paths(hub, open_page, tmp_path):
         )
     page = open_page(hub.add_user("cleo", "uploads", "member")[1])
     page.get_by_role("link", name="Import", exact=True).click()
+    page.get_by_label("Files or ZIPs").wait_for()
+    assert page.get_by_text("Keep this page open").is_hidden()
     page.get_by_label("Or a folder").set_input_files(tmp_path / "skills")
     press(page, "Import")
     expect(page.get_by_text("Both are kept: this is “deploy (theirs)”")).to_be_visible()
