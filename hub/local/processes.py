@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import NoReturn
 
 from hub.errors import HubError
 
@@ -91,6 +92,13 @@ def run_step(
     raise HubError(output.splitlines()[-1] if output else f"{what} failed ({describe_exit(code)}).")
 
 
+def _end(code: int) -> NoReturn:
+    """Skips Python's shutdown, which a library's native threads may still be calling into."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
+
+
 @contextmanager
 def step() -> Iterator[None]:
     """The child's half of `run_step`: a refusal becomes the parent's error."""
@@ -99,4 +107,5 @@ def step() -> Iterator[None]:
         yield
     except HubError as error:
         print(" ".join(error.message.split()))
-        sys.exit(1)
+        _end(1)
+    _end(0)

@@ -16,8 +16,9 @@ ADD_USER = ["user", "add", "ada", "--team", "acme", "--role", "admin"]
 def refusal(hub, *arguments, **env):
     result = hub.run(*arguments, env=env)
     assert (result.returncode, result.stdout) == (1, ""), result.stderr
-    [line] = [line for line in result.stderr.splitlines() if not line.startswith("Downloading ")]
-    return line
+    lines = [line for line in result.stderr.splitlines() if not line.startswith("Downloading ")]
+    assert len(lines) == 1, result.stderr
+    return lines[0]
 
 
 @pytest.fixture
