@@ -85,6 +85,10 @@ def _warnings(run: Import, earlier: Session | None) -> Iterator[str]:
         yield _("It was imported before. Its memories are now proposed to the team.")
 
 
+def _sharing_ends() -> str:
+    return _("It was shared, and has grown. What is new stays private until you share it again.")
+
+
 def store(actor: Actor, run: Import, client: str, conversation: Conversation) -> Iterator[Piece]:
     """Each piece has committed when it is yielded. After a break, the next import adds the rest."""
     pieces = list(_pieces(conversation.events))
@@ -99,11 +103,15 @@ def store(actor: Actor, run: Import, client: str, conversation: Conversation) ->
                 asset = earlier.asset if earlier else destination(actor, run)
                 warnings, starts = list(_warnings(run, earlier)), earlier is None
                 values = {"title": conversation.title, "client": client, "folder": conversation.cwd}
-                if run.share:  # one that is shared stays so
+                if run.share:
                     values["share"] = True
                 if run.share and earlier and not earlier.share:
                     schedule_sharing(actor, earlier)
             session, turns = append_turns(actor, asset, name, piece, **values)
+            if turns and session.share and not run.share:  # nobody asked to share these
+                session.share = False
+                session.save(update_fields=["share"])
+                warnings.append(_sharing_ends())
             if piece is pieces[-1]:
                 schedule_extraction(actor, session, now=True)
         yield Piece(piece, turns, starts, asset, warnings)
@@ -138,4 +146,7 @@ def rehearse(actor: Actor, run: Import, client: str, conversation: Conversation)
     first = bool(dry_runs.sight(run, f"sessions {client}", [name]))
     turns = [turn for turn in turns if turn.external_id in fresh]
     warnings = list(_warnings(run, earlier)) if first else []
+    outgrown = turns and earlier and earlier.share and not run.share
+    if outgrown and dry_runs.sight(run, f"unshared {client}", [name]):
+        warnings.append(_sharing_ends())
     yield Piece(conversation.events, turns, first and not earlier, None, warnings)

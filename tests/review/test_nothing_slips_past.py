@@ -26,7 +26,9 @@ def test_sharing_a_session_does_not_share_what_it_gains_later(owner, reviewer):
     said = ["We must never deploy on Fridays.", "Noted.", "We decided to drop the Zebra contract."]
     owner.upload({"s.jsonl": session_file(*said[:2])}, share=True)
     run_jobs()
-    owner.upload({"s.jsonl": session_file(*said)})
+    for dry_run in (True, False):
+        [file] = owner.upload({"s.jsonl": session_file(*said)}, dry_run=dry_run)["files"]
+        assert ["stays private" in warning for warning in file["warnings"]] == [True]
     run_jobs()
     assert said[2] in texts(owner.search("zebra", kinds=["atom"]))
     [proposal] = reviewer.list("/proposals")
