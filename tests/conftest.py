@@ -1,5 +1,6 @@
 """Starts a real Postgres for the run, then Django on it."""
 
+import gc
 import os
 import tempfile
 from contextlib import ExitStack
@@ -12,6 +13,7 @@ from django.conf import settings
 from hub.local.database import running_database
 
 KEPT = ("HUB_CACHE", "HUB_CONDA_CHANNEL", "HUB_SAMPLES")
+LONG = ("tests/browser/", "tests/local/", "tests/model/", "tests/urls/")
 
 
 def pytest_configure(config):
@@ -31,3 +33,11 @@ def pytest_configure(config):
     os.environ["DJANGO_SETTINGS_MODULE"] = "hub.settings"
     django.setup()
     config.pluginmanager.import_plugin("tests.fixtures")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(items):
+    """The long files go first, so that neither worker waits for the other at the end."""
+    yield
+    items.sort(key=lambda item: not item.nodeid.startswith(LONG))
+    gc.freeze()  # or every full collection walks all that is loaded by now

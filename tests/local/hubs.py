@@ -39,8 +39,10 @@ def free_port() -> int:
 
 
 def _inherited_environment() -> dict[str, str]:
-    """Without the settings of the test run itself. Downloads stay shared."""
-    dropped = re.compile(r"DATABASE_URL|DJANGO_SETTINGS_MODULE|PYTHONPATH|HUB_(?!CACHE|CONDA).*")
+    """Without the settings of the test run itself. Downloads and bytecode stay shared."""
+    dropped = re.compile(
+        r"DATABASE_URL|DJANGO_SETTINGS_MODULE|PYTHON(PATH|DONTWRITEBYTECODE)|HUB_(?!CACHE|CONDA).*"
+    )
     return {name: value for name, value in os.environ.items() if not dropped.fullmatch(name)}
 
 
