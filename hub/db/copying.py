@@ -7,14 +7,13 @@ from operator import attrgetter
 from django.db import connection, models
 from django.db.models.expressions import DatabaseDefault
 
+from hub.db.fields import MaskedText
+
 _DRAW = "SELECT nextval(pg_get_serial_sequence(%s, 'id')) FROM generate_series(1, %s)"
 
 
 def copy_rows(rows: Sequence[models.Model]) -> None:
-    """Like `bulk_create`, it gives the rows their ids. The first shows which columns are set.
-
-    No `pre_save` runs, so text must be masked already.
-    """
+    """Like `bulk_create`, it gives the rows their ids. The first shows which columns are set."""
     if not rows:
         return
     meta = rows[0]._meta
@@ -28,7 +27,7 @@ def copy_rows(rows: Sequence[models.Model]) -> None:
         unusual = [
             (n, field)
             for n, field in enumerate(fields)
-            if isinstance(field, models.JSONField)
+            if isinstance(field, models.JSONField | MaskedText)
             or not isinstance(first[field], str | int | float | list | datetime | None)
         ]
         read = attrgetter(*(field.attname for field in fields))
@@ -37,6 +36,6 @@ def copy_rows(rows: Sequence[models.Model]) -> None:
             for row in rows:
                 values = list(read(row))
                 for n, field in unusual:
-                    values[n] = field.get_db_prep_save(values[n], connection)
+                    values[n] = field.get_db_prep_save(field.pre_save(row, True), connection)
                 copy.write_row(values)
                 row._state.adding = False

@@ -49,7 +49,7 @@ def new_turns(
             position=session.turn_count + len(turns),
             external_id=message_id,
             role=message.role,
-            name=mask(message.name),
+            name=message.name,
             text=mask(text),
             repo=message.repo,
             branch=mask(message.branch),
