@@ -16,7 +16,7 @@ from hub.importers.formats import Format, detect
 from hub.importers.formats.transcript import Conversation, Fact
 from hub.importers.models import Import, ImportedFile
 from hub.importers.uploads import Upload
-from hub.text.secrets import mask
+from hub.text.secrets import has_mask, mask
 
 Result = ImportedFile.Result
 
@@ -60,7 +60,7 @@ def _take_conversations(
         for number, piece in enumerate(take(reading.actor, run, report.format, conversation)):
             report.asset, turns = piece.asset, len(piece.turns)
             reading.warn(*piece.warnings)
-            if any("[masked:" in text for text in _stored_texts(piece)):
+            if any(map(has_mask, _stored_texts(piece))):
                 reading.warn(_("Secrets were masked."))
             added = piece.starts_session and turns > 0
             reading.note(added, turns > 0, sessions=int(number == 0), turns=turns)

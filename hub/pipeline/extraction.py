@@ -24,6 +24,7 @@ from hub.pipeline.models import Offer
 from hub.pipeline.rules.talk import find_by_rules
 from hub.pipeline.sharing import share_atoms
 from hub.pipeline.tasks.scheduling import schedule_tasks
+from hub.text.secrets import has_mask
 
 _RECALLED = re.compile(r"\bmem_[a-z2-7]{16}\b")
 
@@ -116,7 +117,7 @@ def _store(
     outcome = store_new(actor, asset, draft, compared, [reason.pk] if reason else [])
     if outcome.entry is None or outcome.repeat:
         return None
-    if not (found.personal or "[masked:" in draft.text):
+    if not (found.personal or has_mask(draft.text)):
         Offer.objects.create(entry=outcome.entry, is_change=is_change)
     return outcome.entry
 

@@ -323,3 +323,7 @@ def mask(text: str) -> str:
     while (masked := _mask_once(text)) != text:
         text = masked
     return text
+
+
+def has_mask(text: str) -> bool:
+    return _MARK in text
