@@ -6,7 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from hub.client import importing
+from hub.client import exporting, importing, pulling, repositories, restoring
 from hub.errors import HubError
 
 
@@ -33,6 +33,12 @@ def _show_key(key: str, link: str) -> int:
     print(key, flush=True)
     print(f"Sign in (the link works once): {link}", file=sys.stderr)
     return 0
+
+
+def _import(args: argparse.Namespace) -> int:
+    if repositories.is_git_url(args.path):
+        return repositories.run(args)
+    return restoring.run(args) if restoring.is_export(args.path) else importing.run(args)
 
 
 def _manage(arguments: list[str]) -> int:
@@ -81,9 +87,20 @@ def _parser() -> argparse.ArgumentParser:
     agent.add_argument("--for", required=True, dest="user", metavar="USER")
     agent.set_defaults(run=_add_agent)
 
-    upload = commands.add_parser("import", help="upload a file, folder or ZIP to a running hub")
+    upload = commands.add_parser("import", help="bring in a file, folder, ZIP or git repository")
     importing.add_arguments(upload)
-    upload.set_defaults(run=importing.run)
+    repositories.add_arguments(upload)
+    upload.set_defaults(run=_import)
+
+    export = commands.add_parser("export", help="write an asset or the team as a Markdown folder")
+    exporting.add_arguments(export)
+    export.set_defaults(run=exporting.run)
+
+    skills = commands.add_parser("skills", help="put skills on disk")
+    verbs = skills.add_subparsers(required=True, metavar="COMMAND")
+    pull = verbs.add_parser("pull", help="write an agent's bound skills as folders")
+    pulling.add_arguments(pull)
+    pull.set_defaults(run=pulling.run)
 
     commands.add_parser("manage", help="run one of Django's commands on the hub's database")
     return parser

@@ -15,7 +15,7 @@ Application = Callable[..., Awaitable[None]]
 
 
 def _limit(path: str) -> tuple[int, str]:
-    if path.endswith("/imports"):
+    if path.endswith(("/imports", "/restores")):
         return settings.HUB_MAX_UPLOAD, "HUB_MAX_UPLOAD_MB"
     return settings.HUB_MAX_BODY, "HUB_MAX_BODY_MB"
 

@@ -109,6 +109,8 @@ INSTALLED_APPS = [
     "hub.pipeline",
     "hub.rehearsals",
     "hub.importers",
+    "hub.sources",
+    "hub.exports",
     "hub.web",
 ]
 
@@ -188,6 +190,8 @@ TIME_ZONE = "UTC"
 
 HUB_MAX_BODY = _megabytes("HUB_MAX_BODY_MB", 16)
 HUB_MAX_UPLOAD = _megabytes("HUB_MAX_UPLOAD_MB", 512)
+HUB_MAX_UNPACKED = _megabytes("HUB_MAX_UNPACKED_MB", 2048)
+HUB_MAX_FILES = int(_number("HUB_MAX_FILES", os.environ.get("HUB_MAX_FILES") or "100000", 1))
 DATA_UPLOAD_MAX_MEMORY_SIZE = HUB_MAX_BODY
 DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = DATA_UPLOAD_MAX_NUMBER_FILES + 100
@@ -224,6 +228,8 @@ HUB_JOBS = {
     "wording": "hub.pipeline.layers.proposing.word_document",
     "tasks": "hub.pipeline.tasks.jobs.find_tasks",
     "skill": "hub.pipeline.tasks.jobs.propose_skill",
+    "digest": "hub.pipeline.digests.jobs.digest_wiki",
+    "sync": "hub.sources.jobs.sync_source",
 }
 HUB_CHORES = [
     "hub.jobs.sweeper.sweep",
@@ -232,6 +238,7 @@ HUB_CHORES = [
     "hub.llm.spending.resume_within_budget",
     "hub.replays.actions.expire_replays",
     "reviews.actions.rechecks.queue_due_entries",
+    "hub.sources.schedule.queue_due_sources",
 ]
 
 HUB_EMBEDDING_MODEL = os.environ.get("HUB_EMBEDDING_MODEL") or "Xenova/all-MiniLM-L6-v2"
@@ -248,6 +255,9 @@ HUB_LLM_DAILY_TOKENS = int(
 )
 HUB_LLM_ALLOWED_HOSTS = (
     os.environ.get("HUB_LLM_ALLOWED_HOSTS", "").lower().replace(",", " ").split()
+)
+HUB_GIT_ALLOWED_HOSTS = (
+    os.environ.get("HUB_GIT_ALLOWED_HOSTS", "").lower().replace(",", " ").split()
 )
 
 HUB_DECISION_SERVICE = _one_of("HUB_DECISION_SERVICE", "scorer", "model", "http")

@@ -5,6 +5,7 @@ from hub.health import health
 urlpatterns = [
     path("health", health, name="health"),
     path("api/", include("hub.api.urls")),
+    path("", include("hub.compat.urls")),
     path("", include("hub.web.urls")),
 ]
 

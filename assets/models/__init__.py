@@ -1,3 +1,4 @@
+from assets.models import digests, skills, wikis  # noqa: F401
 from assets.models.assets import Asset, Binding, GroupGrant, UserGrant, Version
 from assets.models.entries import Entry, EntryLink, Evidence, Revision
 from assets.models.feedback import Feedback

@@ -43,7 +43,8 @@ class Entry(models.Model):
         SCENARIO = "scenario", _("Scenario")
         PERSONA = "persona", _("Persona")
         SKILL = "skill", _("Skill")  # SKILL.md
-        FILE = "file", _("File")  # a skill's resource
+        FILE = "file", _("File")  # a skill's resource, or a wiki's attachment
+        CARD = "card", _("Skill card")  # the structured fields beside a skill's text
         WIKI = "wiki", _("Wiki page")
 
     class Tier(models.TextChoices):

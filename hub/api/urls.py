@@ -7,7 +7,9 @@ from hub.api.routes import (
     assets,
     capture,
     decisions,
+    digests,
     discussion,
+    exports,
     graph,
     imports,
     insights,
@@ -18,14 +20,21 @@ from hub.api.routes import (
     models,
     offers,
     operations,
+    pages,
     proposals,
+    pulling,
     recall,
     rehearsals,
     search,
     sessions,
+    skills,
+    sources,
+    syncing,
     tasks,
     team,
+    tools,
     traces,
+    wikis,
 )
 
 ROUTES = {
@@ -90,6 +99,8 @@ ROUTES = {
 ROUTES |= insights.ROUTES | lifecycle.ROUTES | tasks.ROUTES | decisions.ROUTES
 ROUTES |= traces.ROUTES | rehearsals.ROUTES | layers.ROUTES | models.ROUTES
 ROUTES |= offers.ROUTES | sessions.ROUTES | graph.ROUTES
+ROUTES |= skills.ROUTES | pulling.ROUTES | wikis.ROUTES | pages.ROUTES | digests.ROUTES
+ROUTES |= syncing.ROUTES | sources.ROUTES | exports.ROUTES | tools.ROUTES
 
 urlpatterns = [
     path("docs", reference, name="api-reference"),

@@ -20,6 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--no-agents", action="store_true", help="do not open the import to your own agents"
     )
+    parser.add_argument(
+        "--prune", action="store_true", help="remove pages and files that the source no longer has"
+    )
     parser.add_argument("--dry-run", action="store_true", help="only report what would be added")
     parser.add_argument(
         "--with-deleted", action="store_true", help="also take conversations that you have deleted"

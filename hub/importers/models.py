@@ -39,6 +39,7 @@ class Import(models.Model):
     root = MaskedText(blank=True)  # the folder that a wiki's paths start in, with its slash
     share = models.BooleanField(default=False)
     open_to_agents = models.BooleanField(default=True)
+    prune = models.BooleanField(default=False)  # remove what its source no longer has
     dry_run = models.BooleanField(default=False)
     with_deleted = models.BooleanField(default=False)  # conversations that their owner deleted
     repo = models.TextField(blank=True)  # normalised, for the sessions that name none

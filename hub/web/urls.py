@@ -4,8 +4,11 @@ from hub.web.views import (
     account,
     agents,
     assets,
+    contents,
     decisions,
+    digests,
     entrance,
+    exports,
     graph,
     home,
     imports,
@@ -20,8 +23,11 @@ from hub.web.views import (
     recall,
     review,
     sessions,
+    skills,
+    sources,
     tasks,
     verdicts,
+    wikis,
 )
 
 in_team = [
@@ -38,7 +44,7 @@ in_team = [
     path("verdicts/undo", verdicts.undo, name="undo-last"),
     path("library", library.library, name="library"),
     path("assets", library.new_asset, name="asset-new"),
-    path("assets/<id>", assets.content, name="asset"),
+    path("assets/<id>", contents.content, name="asset"),
     path("assets/<id>/versions", assets.history, name="asset-versions"),
     path("assets/<id>/access", assets.access, name="asset-access"),
     path("assets/<id>/files/<path:path>", assets.file, name="asset-file"),
@@ -86,6 +92,11 @@ in_team = [
     *offers.urlpatterns,
     *sessions.urlpatterns,
     *graph.urlpatterns,
+    *digests.urlpatterns,
+    *exports.urlpatterns,
+    *skills.urlpatterns,
+    *sources.urlpatterns,
+    *wikis.urlpatterns,
 ]
 
 urlpatterns = [

@@ -1,37 +1,25 @@
 from typing import Any
 
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from assets.actions import grants
 from assets.actions.permissions import find_asset, may
-from assets.actions.versions import read_file, read_version, versions
-from assets.kinds.chat.browsing import repos_of
-from assets.kinds.chat.mentions import mentioning
-from assets.kinds.wiki.pages import MARKDOWN, split_page
-from assets.models import Asset, Entry, Revision
+from assets.actions.versions import read_file, versions
+from assets.models import Asset
 from hub.accounts.actions.members import members
 from hub.accounts.actors import Actor
 from hub.api.routes.assets import AssetChangeIn, AtVersionIn, VersionIn
-from hub.api.routes.offers import OfferFilterIn
-from hub.api.shapes.fields import optional
 from hub.downloads import download
-from hub.errors import NotFound
-from hub.web.pages import action, address, done, page, paged, paged_by_key, read
+from hub.web.pages import action, address, done, page, paged, read
 from reviews.actions import sharing
 from reviews.actions.submitting import roll_back
 from reviews.models import Proposal
 
 
-class AtomFilterIn(OfferFilterIn):
-    q = optional(200)
-    mentions = optional(200)
-
-
 def render_asset(
-    request: HttpRequest, actor: Actor, asset: Asset, tab: str, **context: Any
+    request: HttpRequest, actor: Actor, asset: Asset, tab: str, template: str = "", **context: Any
 ) -> HttpResponse:
     context |= {
         "asset": asset,
@@ -39,40 +27,7 @@ def render_asset(
         "may": {name: may(actor, name, asset) for name in ("publish", "manage")},
         "pending": Proposal.objects.restrict(actor).pending().filter(asset=asset).count(),
     }
-    return render(request, f"library/asset_{tab}.html", context)
-
-
-def _filtered(atoms: QuerySet[Revision], filters: dict[str, Any]) -> QuerySet[Revision]:
-    atoms = atoms.filter(**{name: filters[name] for name in ("type", "repo") if filters.get(name)})
-    for word in filters.get("q", "").split():
-        atoms = atoms.filter(text__icontains=word)
-    return atoms.filter(mentioning(filters["mentions"])) if filters.get("mentions") else atoms
-
-
-@page
-def content(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    asset, number = find_asset(actor, id), read(AtVersionIn, request.GET).get("version")
-    revisions = read_version(actor, asset, number)
-    context: dict[str, Any] = {"number": number}
-    if asset.kind == Asset.Kind.SKILL:
-        context["skill"] = revisions.filter(entry__kind=Entry.Kind.SKILL).first()
-        rows = revisions.defer("text").order_by("-entry__kind", "entry__path")
-    elif asset.kind == Asset.Kind.WIKI:
-        rows = revisions.defer("text").order_by("entry__path")
-        if path := request.GET.get("path"):
-            context["shown"] = shown = revisions.filter(entry__path=path).first()
-            if shown is None:
-                raise NotFound(_("No such page."))
-            if path.lower().endswith(MARKDOWN):
-                context["markdown"] = split_page(shown.text).body
-            return render_asset(request, actor, asset, "content", **context)
-    else:
-        atoms = revisions.exclude(entry__in=asset.documents.values("entry"))
-        filters = read(AtomFilterIn, request.GET)
-        context |= {"filters": filters, "filtered": any(filters.values()), "repos": repos_of(atoms)}
-        rows = _filtered(atoms, filters).order_by("-added_in", "-pk")
-    context["rows"] = paged_by_key(request, rows.values_list("pk", flat=True), rows)
-    return render_asset(request, actor, asset, "content", **context)
+    return render(request, template or f"library/asset_{tab}.html", context)
 
 
 @page

@@ -1,0 +1,2 @@
+def queue_due_sources() -> None:
+    pass
