@@ -3,13 +3,18 @@
 import codecs
 from dataclasses import replace
 
+from django.utils.translation import gettext as _
+
 from assets.drafts import Draft
 from assets.kinds.skill.manifest import read_manifest
-from assets.kinds.wiki.pages import read_page
+from assets.kinds.wiki.pages import MARKDOWN, read_page
 from assets.models import Entry
+from hub.errors import Invalid
 from hub.text.cleaning import clean
 from hub.text.decoding import decode, is_text
 from hub.text.secrets import mask
+
+WRITTEN = (*MARKDOWN, ".txt")  # the pages whose text is their file
 
 
 def _stored_text(draft: Draft) -> str | None:
@@ -17,7 +22,9 @@ def _stored_text(draft: Draft) -> str | None:
         return draft.text
     if draft.kind == Entry.Kind.SKILL:
         return decode(draft.data)
-    return draft.text or ("" if is_text(draft.data) else None)
+    if draft.text or not is_text(draft.data):
+        return draft.text or None
+    return None if decode(draft.data) else ""  # an attachment is kept unread
 
 
 def text_of(draft: Draft) -> str | None:
@@ -26,10 +33,21 @@ def text_of(draft: Draft) -> str | None:
     return text and text.replace("\r\n", "\n")
 
 
+def is_converted(draft: Draft) -> bool:
+    """Its text was made from its file, and cannot be written back into it."""
+    return draft.kind == Entry.Kind.WIKI and not draft.path.lower().endswith(WRITTEN)
+
+
+def is_editable(draft: Draft) -> bool:
+    return not is_converted(draft) and text_of(draft) is not None
+
+
 def with_text(draft: Draft, text: str) -> Draft:
     """Secrets are masked. A file becomes UTF-8, and keeps CRLF and a UTF-8 byte-order mark."""
     if text == text_of(draft) and text:
         return draft
+    if not is_editable(draft):
+        raise Invalid(_("This file is kept as it came. Import it again to replace it."), "text")
     text = mask(clean(text))
     if draft.data is None:
         return replace(draft, text=text)

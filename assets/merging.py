@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from merge3 import Merge3
 
-from assets.contents import text_of, with_text
+from assets.contents import is_converted, text_of, with_text
 from assets.differences import fields_of
 from assets.drafts import Citation, Draft
 from assets.scopes import Scope
@@ -59,7 +59,7 @@ def _merge_content(
     if base and _content(origin) == _content(base):
         return fork, False
     old, theirs, ours = text_of(base) if base else "", text_of(origin), text_of(fork)
-    if old is None or theirs is None or ours is None:
+    if old is None or theirs is None or ours is None or is_converted(origin):
         return (fork if take == "fork" else origin), True
     text, conflicts = _merge_lines(old if base else None, theirs, ours, take)
     return with_text(origin, text), conflicts

@@ -7,7 +7,7 @@ from functools import cached_property
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
-from assets.contents import text_of, with_text
+from assets.contents import is_editable, text_of, with_text
 from assets.drafts import Draft, Edit
 from assets.merging import MARKER, Merged, Side, merge, reads_alike, unlinked
 from assets.models import Entry, Fork, MergeBase, Revision
@@ -69,7 +69,7 @@ class Item:
 
     @cached_property
     def binary(self) -> bool:
-        return any(side and text_of(side) is None for side in (self.origin, self.fork))
+        return any(side and not is_editable(side) for side in (self.origin, self.fork))
 
     @cached_property
     def conflict(self) -> str | None:

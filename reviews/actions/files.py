@@ -1,10 +1,11 @@
-"""Write and remove single files of a skill."""
+"""Write and remove single files of a skill. A wiki's pages take the same steps."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from assets.actions.permissions import find_asset, lock_asset
@@ -40,6 +41,8 @@ class OpenFile:
     def draft(self) -> Draft:
         if self.revision:
             return Draft.of(self.revision)
+        if self.asset.kind == Asset.Kind.WIKI:
+            return Draft("", Entry.Kind.WIKI, path=self.path, data=b"")
         if self.path == MANIFEST:
             return Draft("", Entry.Kind.SKILL, title=self.asset.name, path=MANIFEST, data=b"")
         return Draft("", Entry.Kind.FILE, path=self.path, data=b"")
@@ -51,9 +54,17 @@ def require_skill(asset: Asset) -> None:
 
 
 def open_file(actor: Actor, asset: Asset, path: str) -> OpenFile:
-    """Of an asset that the actor may read. The file need not exist."""
     require_skill(asset)
-    live = asset.revisions.current().select_related("entry").filter(entry__path=path).first()
+    return open_path(actor, asset, path)
+
+
+def _files(asset: Asset) -> QuerySet[Revision]:
+    return asset.revisions.current().exclude(entry__kind=Entry.Kind.CARD)
+
+
+def open_path(actor: Actor, asset: Asset, path: str) -> OpenFile:
+    """Of an asset that the actor may read. The file need not exist."""
+    live = _files(asset).select_related("entry").filter(entry__path=path).first()
     if live and live.entry.withdrawn_at:
         raise Conflict(_("This file is withdrawn. Restore it first."))
     own = asset.proposals.pending().filter(
@@ -63,27 +74,38 @@ def open_file(actor: Actor, asset: Asset, path: str) -> OpenFile:
         agent=actor.agent,
     )
     earlier = Change.objects.filter(proposal__in=own, entry__path=path, base=live)
+    # Replacing a proposal that changes other files too, such as a move, would lose those changes.
+    others = Change.objects.filter(proposal=OuterRef("proposal")).exclude(pk=OuterRef("pk"))
+    earlier = earlier.exclude(Exists(others)).exclude(entry__kind=Entry.Kind.CARD)
     return OpenFile(asset, path, live, earlier.select_related("proposal", "entry").first())
 
 
+def is_safe_path(path: str) -> bool:
+    return not _UNSAFE.search(path) and len(path) <= MAX_PATH and mask(path) == path
+
+
 def _check_new_path(asset: Asset, path: str) -> None:
-    if _UNSAFE.search(path) or len(path) > MAX_PATH or mask(path) != path:
+    if not is_safe_path(path):
         raise Invalid(_("Give a path inside the skill, such as references/api.md."), "path")
     if path != MANIFEST and path.rpartition("/")[2].lower() == MANIFEST.lower():
         raise Invalid(_("A skill has one SKILL.md, at its top and spelt so."), "path")
+    check_folders(asset, path)
+
+
+def check_folders(asset: Asset, path: str) -> None:
     folders = [path[:at] for at, character in enumerate(path) if character == "/"]
     clash = Q(entry__path__in=folders) | Q(entry__path__startswith=f"{path}/")
     if asset.revisions.current().filter(clash).exists():
         raise Invalid(_("A file and a folder cannot have the same name."), "path")
 
 
-def _take(
+def take_file(
     actor: Actor, asset: Asset, path: str, version: int | None, proposal: str | None
 ) -> OpenFile:
     require_writer(actor)
     lock_asset(asset)
     find_asset(actor, asset.pk)
-    file = open_file(actor, asset, path)
+    file = open_path(actor, asset, path)
     changed = False
     if version is not None:
         check_version(actor, asset, version)
@@ -94,7 +116,7 @@ def _take(
     return file
 
 
-def _save(actor: Actor, file: OpenFile, draft: Draft | None, note: str) -> Outcome:
+def save_file(actor: Actor, file: OpenFile, draft: Draft | None, note: str) -> Outcome:
     asset, first = file.asset, file.waiting
     entry = first.entry if first else file.live.entry if file.live else None
     if draft == (file.live and Draft.of(file.live)):
@@ -105,8 +127,15 @@ def _save(actor: Actor, file: OpenFile, draft: Draft | None, note: str) -> Outco
         return submit(actor, asset, [Edit(draft, file.live)], note)
     if draft == (first.revision and Draft.of(first.revision)) and note in ("", first.proposal.note):
         return Outcome(asset, entry, first.proposal, findings_of(first.proposal), repeat=True)
+    return submit_over(actor, file, [Edit(draft, file.live, entry)], note)
+
+
+def submit_over(actor: Actor, file: OpenFile, edits: Sequence[Edit], note: str) -> Outcome:
+    """In place of the actor's waiting edit of the file, if there is one."""
+    if (first := file.waiting) is None:
+        return submit(actor, file.asset, edits, note)
     cancel(actor, first.proposal, Proposal.State.REPLACED)
-    outcome = submit(actor, asset, [Edit(draft, file.live, entry)], note or first.proposal.note)
+    outcome = submit(actor, file.asset, edits, note or first.proposal.note)
     continue_in(first.proposal, outcome.proposal)
     return outcome
 
@@ -133,12 +162,13 @@ def write_file(
     only_new: bool = False,
 ) -> Outcome:
     """`version` and `proposal` are the asset's and the actor's own, when the file was opened."""
-    file = _take(actor, asset, path, version, proposal)
+    require_skill(asset)
+    file = take_file(actor, asset, path, version, proposal)
     if file.revision is None:
         _check_new_path(asset, path)
     elif only_new:
         raise Conflict(_("The skill already has a file at this path."), "path")
-    return _save(actor, file, edited(file, text), note)
+    return save_file(actor, file, edited(file, text), note)
 
 
 @transaction.atomic
@@ -150,11 +180,12 @@ def remove_file(
     version: int | None = None,
     proposal: str | None = None,
 ) -> Outcome:
-    file = _take(actor, asset, path, version, proposal)
+    require_skill(asset)
+    file = take_file(actor, asset, path, version, proposal)
     if file.revision is None:
         raise NotFound(_("No such file."))
     if path == MANIFEST and file.live:
         raise Invalid(
             _("A skill needs its SKILL.md. Withdraw it to stop serving the skill."), "path"
         )
-    return _save(actor, file, None, note)
+    return save_file(actor, file, None, note)
