@@ -114,6 +114,7 @@ class Proposal(models.Model):
         ROLLBACK = "rollback", _("Rollback")
         SCHEDULE = "schedule", _("Review date")
         MERGE = "merge", _("Merge")
+        DIGEST = "digest", _("Digest")
 
     id = IdField("prp")
     team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)

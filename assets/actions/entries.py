@@ -5,13 +5,14 @@ from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from assets.actions.digests import follow_withdrawals
 from assets.actions.permissions import lock_asset, require, require_unchecked
 from assets.drafts import Citation
 from assets.kinds.chat.placements import note_changes
 from assets.models import Entry, EntryLink, Evidence, Revision, Turn
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
-from hub.errors import Invalid
+from hub.errors import Conflict, Invalid
 
 
 @transaction.atomic
@@ -23,6 +24,7 @@ def withdraw(actor: Actor, entry: Entry) -> None:
     if Entry.objects.filter(pk=entry.pk, withdrawn_at=None).update(withdrawn_at=entry.withdrawn_at):
         record(actor, "entry.withdraw", entry.pk, entry.path, asset=entry.asset_id)
         note_changes(entry.asset, [entry])
+    follow_withdrawals(entry.asset, entry)
 
 
 @transaction.atomic
@@ -35,6 +37,8 @@ def restore(actor: Actor, entry: Entry) -> None:
     if withdrawn.update(withdrawn_at=None):
         record(actor, "entry.restore", entry.pk, entry.path, asset=entry.asset_id)
         note_changes(entry.asset, [entry])
+        if entry.pk in follow_withdrawals(entry.asset, entry):
+            raise Conflict(_("This page rests on one that is withdrawn. Restore that one first."))
 
 
 def link(source: Entry, kind: str, targets: Iterable[str]) -> None:

@@ -7,7 +7,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from assets.actions.digests import set_aside_stale
 from assets.actions.versions import Step, publish_version, store_candidates
+from assets.digests import stale_pages
 from assets.drafts import Edit
 from assets.kinds.chat.documents import compose_all
 from assets.models import Asset, Passage, Revision
@@ -160,10 +162,20 @@ def _without_withheld_lines(asset: Asset) -> list[Edit]:
     return edits
 
 
+def _without_stale_digests(actor: Actor, asset: Asset) -> list[Step]:
+    """They tell of text that the wiki no longer has, and so do those that wait for review."""
+    for proposal in asset.proposals.pending().filter(origin=Proposal.Origin.DIGEST):
+        if stale_pages(step.revision for step in steps_of(proposal) if step.revision):
+            close_proposal(actor, proposal, Proposal.State.CANCELLED)
+    return [Step(one.entry, one, None) for one in set_aside_stale(asset)]
+
+
 def leave_out_withdrawn(actor: Actor, asset: Asset) -> None:
     """People can read a withdrawn entry. One withdrawn in private goes into private history."""
     withdrawn = asset.revisions.current().filter(entry__withdrawn_at__isnull=False)
     steps = [Step(one.entry, one, None) for one in withdrawn.without_documents().for_display()]
+    if asset.kind == Asset.Kind.WIKI:
+        steps += _without_stale_digests(actor, asset)
     if steps := steps + store_candidates(actor, asset, _without_withheld_lines(asset)):
         publish_version(actor, asset, steps, _("Leave out what was withdrawn"))
 

@@ -17,6 +17,8 @@ from reviews.gates import Finding, run_gates
 from reviews.likeness import drop_settled_conflicts
 from reviews.models import Proposal
 
+ALWAYS_REVIEWED = (Proposal.Origin.MERGE, Proposal.Origin.DIGEST)
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -53,7 +55,7 @@ def submit(
         # A document's lines reach agents as atoms do, so what would hold an atom holds them.
         documents = {step.entry.pk for step in steps if step.entry.kind in DOCUMENTS}
         findings = [replace(f, holds=True) if f.entry in documents else f for f in findings]
-    held = origin == Proposal.Origin.MERGE or any(finding.holds for finding in findings)
+    held = origin in ALWAYS_REVIEWED or any(finding.holds for finding in findings)
     if skips_review(actor, asset) and not held:
         publish_version(actor, asset, steps, note)
         drop_settled_conflicts(steps)
