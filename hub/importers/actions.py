@@ -1,5 +1,6 @@
 """Import uploaded files. Each fails alone. Skills and pages are stored whole or not at all."""
 
+import hashlib
 import logging
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
@@ -10,10 +11,12 @@ from django.db.models import F
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from assets.actions.permissions import find_asset
+from assets.models import Asset
 from assets.scopes import normalise_repo
 from hub.accounts.actors import Actor, require_person, require_writer
 from hub.audit.actions import record
-from hub.errors import HubError
+from hub.errors import HubError, Invalid
 from hub.importers import dry_runs, progress, wikis
 from hub.importers.chats import import_chat
 from hub.importers.models import Import, ImportedFile
@@ -31,9 +34,24 @@ MAX_RATIO = 30
 
 
 @transaction.atomic
-def start_import(actor: Actor, repo: str = "", user: str = "", **options: object) -> Import:
-    """Other options are fields of the import."""
+def start_import(
+    actor: Actor,
+    repo: str = "",
+    user: str = "",
+    asset: str = "",
+    source: str = "",
+    **options: object,
+) -> Import:
+    """`asset` is the id of a wiki to import into, and `source` any text that tells the folder
+    from others of its name. Other options are fields of the import.
+    """
     require_writer(actor)
+    if asset:
+        wiki = find_asset(actor, asset, "asset")
+        if wiki.kind != Asset.Kind.WIKI or options.get("kind") not in (None, "", Import.Kind.WIKI):
+            raise Invalid(_("Only a wiki can be imported into, and only pages."), "asset")
+        options |= {"asset": wiki, "wiki": wiki, "kind": Import.Kind.WIKI}
+    options["source"] = source and hashlib.sha256(source.encode()).hexdigest()
     if not actor.in_person:  # or one agent could write to its person's others, unreviewed
         options["open_to_agents"] = False
     if options.get("with_deleted"):

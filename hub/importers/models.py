@@ -3,6 +3,7 @@ from __future__ import annotations
 from datetime import timedelta
 from typing import Self
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
@@ -48,6 +49,17 @@ class Import(models.Model):
     only_user = MaskedText(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
+    # Its wiki.
+    asset = models.ForeignKey(Asset, models.CASCADE, null=True, related_name="+")  # as asked for
+    wiki = models.ForeignKey(Asset, models.SET_NULL, null=True, related_name="+")  # as found
+    source = models.CharField(blank=True)  # a hash of what tells its folder from namesakes
+    has_pages = models.BooleanField(default=False)
+    closed = models.BooleanField(default=False)  # what it staged is published, or cleared
+    unreadable = models.JSONField(default=list)  # files and folders that are there, but not sent
+    unchanged = models.PositiveIntegerField(default=0)  # files that were listed and not needed
+    missing = models.PositiveIntegerField(default=0)  # gone from the source, and kept
+    notes = models.JSONField(default=list)  # sentences about all of it
+
     # Progress. The hub has a file only while its request lasts.
     received = models.PositiveIntegerField(default=0)  # files
     reading = MaskedText(blank=True)  # a file's path
@@ -77,6 +89,7 @@ class ImportedFile(models.Model):
         UPDATED = "updated", _("Updated")
         UNCHANGED = "unchanged", _("Unchanged")
         PROPOSED = "proposed", _("Waits for review")
+        REMOVED = "removed", _("Removed")
         SKIPPED = "skipped", _("Skipped")
         FAILED = "failed", _("Failed")
 
@@ -115,3 +128,51 @@ class Sighting(models.Model):
     pk = models.CompositePrimaryKey("run", "mark")
     run = models.ForeignKey(Import, models.CASCADE, related_name="sightings", db_index=False)
     mark = models.BigIntegerField()
+
+
+class StagedFile(models.Model):
+    """A file of a wiki, kept until its import ends. It has no `data` if the hub had no need."""
+
+    run = models.ForeignKey(Import, models.CASCADE, related_name="staged", db_index=False)
+    path = models.TextField()  # in the wiki
+    seal = models.CharField(blank=True)
+    digest = models.CharField(blank=True)  # of the revision that it makes
+    known = models.BooleanField(default=False)  # by its hash
+    arrived = models.BooleanField(default=False)
+    size = models.BigIntegerField(default=0)
+    kind = models.CharField(blank=True)
+    title = models.TextField(blank=True)
+    summary = models.TextField(blank=True)
+    text = models.TextField(blank=True)
+    data = models.BinaryField(null=True)
+    warnings = models.JSONField(default=list)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "path"], name="one_staged_file")]
+
+
+class Origin(models.Model):
+    """A folder that is synced into a skill or a wiki. A wiki may have several."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="+")
+    folder = MaskedText(blank=True)  # its name
+    sources = ArrayField(models.TextField(), default=list)  # the `Import.source` of its last runs
+    version = models.PositiveIntegerField(default=0)  # of the asset, after its last run
+    # Of a skill: all its files in one, and what they wait in.
+    seal = models.CharField(blank=True, db_index=True)
+    proposal = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="+")
+
+
+class SourceFile(models.Model):
+    """What a path last was at its source."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="+", db_index=False)
+    path = models.TextField()
+    origin = models.ForeignKey(Origin, models.CASCADE, related_name="+")
+    seal = models.CharField(blank=True)  # of the bytes that were last sent
+    seen = models.CharField(blank=True)  # the digest of the revision that they make
+    published = models.CharField(blank=True)  # the last digest that got from there into the asset
+    at = models.DateTimeField()  # when the import started that last changed this
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["asset", "path"], name="one_source_file")]
