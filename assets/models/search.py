@@ -32,6 +32,11 @@ class Passage(models.Model):
     turn = models.ForeignKey(Turn, models.CASCADE, null=True, related_name="passages")
     position = models.PositiveIntegerField()
     text = models.TextField()
+    # Of a wiki page: the headings that it stands under, and the anchor of the last.
+    section = models.TextField(blank=True, db_default="")
+    anchor = models.TextField(blank=True, db_default="")
+    # Counts for keywords and meaning as if it stood before the text, and is not shown.
+    context = models.TextField(blank=True, db_default="")
     length = models.PositiveIntegerField()  # in terms
     terms = ArrayField(models.IntegerField())
     # BM25's term-frequency part. Its inner product with a query's IDFs is the score.

@@ -9,7 +9,10 @@ from collections.abc import Iterator, Sequence
 from django.db.models import QuerySet
 
 from assets.kinds.chat.wording import Wording
+from assets.kinds.wiki.links import parse_page
+from assets.kinds.wiki.outlines import outline_of
 from assets.models import Asset, Entry, Passage, Revision, Speaker, Turn
+from assets.models.wikis import Outline
 from assets.search.keywords import COUNTED, lock_statistics, update_statistics, weigh_passages
 from hub.db.copying import copy_rows
 from hub.jobs.actions import enqueue
@@ -37,7 +40,7 @@ def split(text: str) -> Iterator[str]:
 
 
 def _pieces(revision: Revision) -> list[tuple[int, str]]:
-    if revision.entry.kind == Entry.Kind.FILE:
+    if revision.entry.kind in (Entry.Kind.FILE, Entry.Kind.CARD):
         return []
     if revision.is_document:  # each line in its own words, by its place among all lines
         lines = enumerate(Wording.of(revision.data).lines)
@@ -56,6 +59,9 @@ def _store(asset: Asset, passages: list[Passage]) -> None:
 
 
 def index_revisions(asset: Asset, revisions: Sequence[Revision]) -> None:
+    pages = [one for one in revisions if one.entry.kind == Entry.Kind.WIKI]
+    outlines = [outline_of(one, parse_page(one.text, one.entry.path)) for one in pages]
+    Outline.objects.bulk_create(outlines, batch_size=200, ignore_conflicts=True)
     passages = [
         Passage(
             asset=asset,
@@ -118,4 +124,6 @@ def drop_passages(team_id: int, passages: QuerySet[Passage]) -> None:
     if found := list(passages.only(*COUNTED)):
         uncounted = _uncounted(team_id, [passage.pk for passage in found])
         update_statistics(team_id, [one for one in found if one.pk not in uncounted], -1)
+        if any(passage.kind == Entry.Kind.WIKI for passage in found):
+            Outline.objects.filter(revision__in=passages.values("revision")).delete()
         passages.only("pk").delete()

@@ -1,0 +1,156 @@
+"""Read a page's links, embeds, aliases, tags and sections, in time linear in its length."""
+
+import re
+import unicodedata
+from collections import defaultdict, deque
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from assets.kinds.wiki.headings import fold
+from assets.kinds.wiki.properties import listed, split_front
+from hub.text.blocks import read_blocks
+from hub.text.cleaning import clean
+from hub.text.sections import Section, split_sections
+
+# Of one page. What is past these stays in its text, and is found by search.
+MAX_LINKS, MAX_NAMES = 20_000, 200
+MAX_NAME = 200  # characters of an alias or a tag
+
+_HIDING = re.compile(r"\\[\\`<%\[#!]|`++|<!--|%%|<(code|pre|script|style)\b")
+_WIKI_LINK = r"(?P<embed>!?)\[\[(?P<inner>(?:[^\[\]\n]|\[[^\[\]\n]*+\]){1,1000}+)\]\]"
+_DESTINATION = r"<[^<>\n]{1,1000}+>|(?:[^\s()<]|\([^\s()]{0,200}+\)){1,1000}+"
+_TITLE = r"""(?:\s++(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'))?"""
+_PROPERTY_LINK = re.compile(_WIKI_LINK)
+_MARK = re.compile(
+    rf"{_WIKI_LINK}"
+    # Only the bracket is taken, since a label may hold an image.
+    r"|(?P<image>!?)\[(?=(?P<label>(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+)\]"
+    rf"\( *+(?P<href>{_DESTINATION}){_TITLE} *+\))"
+    rf"|^ {{0,3}}\[(?!\^)[^\[\]\n]{{1,200}}+\]: *+"
+    rf"(?P<defined>(?=\S*[./])(?:{_DESTINATION})){_TITLE}$"
+    r"|(?:(?<!\S)|(?<=[a-z\"']>))#(?P<tag>[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f"
+    r"\u3000-\u303f\uff00-\uff0f\uff1a-\uff20\ufffc]++)"
+    r"|<[a-z]++\s[^<>]*+>",  # a colour in an attribute is no tag
+    re.MULTILINE,
+)
+_ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//|www\.", re.IGNORECASE)
+
+
+class Link(NamedTuple):
+    target: str  # a name or a path; "" for the page that holds the link
+    fragment: str = ""  # `Heading`, `Upper#Lower` or `^block`
+    label: str = ""
+    embed: bool = False
+
+
+@dataclass(frozen=True)
+class Parsed:
+    links: list[Link]
+    aliases: list[str]
+    tags: list[str]  # folded, without the #
+    sections: list[Section]  # of what follows the front matter
+
+
+def wiki_link(inner: str, embed: bool = False) -> Link | None:
+    """From what stands between [[ and ]]."""
+    address, _pipe, label = inner.replace("\\|", "|").partition("|")
+    target, _hash, fragment = address.partition("#")
+    link = Link(target.strip(), fragment.strip(), label.strip(), embed)
+    return link if link.target or link.fragment else None
+
+
+def markdown_link(href: str, label: str = "", embed: bool = False) -> Link | None:
+    """None for an address outside the wiki."""
+    href = re.sub(r"\\([^\w\s])", r"\1", href.removeprefix("<").removesuffix(">").strip())
+    if _ELSEWHERE.match(href):
+        return None
+    address, _hash, fragment = href.partition("#")
+    target, fragment = (clean(unquote(one)).strip() for one in (address.split("?")[0], fragment))
+    return Link(target, fragment, label.strip(), embed) if target or fragment else None
+
+
+def tag_name(tag: str) -> str:
+    return fold(tag.strip().lstrip("#").strip("/"))
+
+
+def with_parents(tag: str) -> list[str]:
+    """`a/b` is also under `a`."""
+    parts = tag.split("/")
+    return ["/".join(parts[:end]) for end in range(1, len(parts) + 1)]
+
+
+def _hidden(text: str) -> Iterator[tuple[int, int]]:
+    """Where a paragraph has code, comments and escaped marks."""
+    runs: dict[int, deque[int]] = defaultdict(deque)
+    for run in re.finditer("`+", text):
+        runs[len(run[0])].append(run.end())
+    unclosed: set[str] = set()
+    at = 0
+    while mark := _HIDING.search(text, at):
+        at = mark.end()
+        if mark[0][0] == "`":
+            ends = runs[len(mark[0])]
+            while ends and ends[0] <= at:
+                ends.popleft()
+            if not ends:
+                continue
+            at = ends[0]
+        elif mark[0][0] != "\\":
+            closer = f"</{mark[1]}>" if mark[1] else "%%" if mark[0] == "%%" else "-->"
+            if closer in unclosed or (end := text.find(closer, at)) < 0:
+                unclosed.add(closer)
+                continue
+            at = end + len(closer)
+        yield mark.start(), at
+
+
+def _visible(text: str) -> str:
+    """With what is hidden covered, so that all else keeps its place."""
+    pieces, at = [], 0
+    for start, end in _hidden(text):
+        pieces += [text[at:start], "\ufffc" * (end - start)]
+        at = end
+    return "".join(pieces) + text[at:]
+
+
+def _marks(text: str) -> Iterator[Link | str | None]:
+    """A paragraph's links and tags. A link may have code within it."""
+    for mark in _MARK.finditer(_visible(text)):
+        found = {k: text[slice(*mark.span(k))] for k, v in mark.groupdict().items() if v}
+        if "inner" in found:
+            yield wiki_link(found["inner"], "embed" in found)
+        elif href := found.get("href") or found.get("defined"):
+            yield markdown_link(href, found.get("label", ""), "image" in found)
+        else:
+            yield found.get("tag")
+
+
+def _names(names: Iterable[str]) -> list[str]:
+    distinct: dict[str, str] = {}
+    for name in names:
+        if 0 < len(name) <= MAX_NAME:
+            distinct.setdefault(fold(name), unicodedata.normalize("NFC", name))
+    return list(distinct.values())[:MAX_NAMES]
+
+
+def parse_page(text: str, path: str = "") -> Parsed:
+    if path.lower().endswith(".txt"):
+        return Parsed([], [], [], [Section((), 0, text)])
+    front, body = split_front(text)
+    blocks = read_blocks(body)
+    marks: list[Link | str | None] = [
+        wiki_link(found["inner"]) for found in _PROPERTY_LINK.finditer(front)
+    ]
+    for block in blocks:
+        if "[" in (prose := block.text) or "#" in prose:
+            marks += _marks(prose)
+    tags = [tag for one in listed(front, "tags", "tag") for tag in one.replace(",", " ").split()]
+    tags += [mark for mark in marks if isinstance(mark, str) and not mark.strip("/-").isdecimal()]
+    return Parsed(
+        [mark for mark in marks if isinstance(mark, Link)][:MAX_LINKS],
+        _names(listed(front, "aliases", "alias")),
+        _names(map(tag_name, tags)),
+        split_sections(body, blocks),
+    )

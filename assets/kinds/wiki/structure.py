@@ -1,0 +1,180 @@
+"""A wiki as one reader sees it at one version: pages, links, backlinks and tags."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import QuerySet
+from django.utils.translation import gettext as _
+
+from assets.actions.bindings import binding_pins, own_bindings
+from assets.actions.versions import read_version
+from assets.kinds.wiki.headings import anchor, anchors, find_anchor, fold
+from assets.kinds.wiki.links import Link, tag_name, with_parents
+from assets.kinds.wiki.resolving import Page, Resolver, page_keys
+from assets.models import Asset, Entry, Revision
+from assets.models.wikis import Outline
+from hub.accounts.actors import Actor
+from hub.errors import NotFound
+
+__all__ = ["Dangling", "Edge", "Page", "Target", "Wiki", "anchor", "anchors", "open_wiki"]
+
+_LISTED = (
+    *("entry", "pk", "entry__path", "title", "summary"),
+    *("outline__aliases", "outline__tags", "entry__kind"),
+)
+
+
+@dataclass(frozen=True)
+class Target:
+    page: Page
+    anchor: str = ""  # "" too if the page has no such heading
+
+
+@dataclass(frozen=True)
+class Dangling:
+    target: str
+    pages: list[Page]  # that link to it
+
+
+@dataclass(frozen=True)
+class Edge:
+    source: Page
+    target: Page
+    weight: int  # how many links
+
+
+class Wiki:
+    """Made by `open_wiki`, for one request. Only `text` reads a page's text."""
+
+    def __init__(self, asset: Asset, version: int, revisions: QuerySet[Revision]) -> None:
+        self.asset, self.version, self.revisions = asset, version, revisions
+        self._anchors: dict[int, list[str]] = {}
+
+    @cached_property
+    def _all(self) -> dict[int, Page]:
+        rows = sorted(self.revisions.values_list(*_LISTED), key=lambda row: row[2].casefold())
+        return {
+            pk: Page(entry, pk, path, title, summary, aliases or [], tags or [], kind != "wiki")
+            for entry, pk, path, title, summary, aliases, tags, kind in rows
+        }
+
+    @cached_property
+    def _resolver(self) -> Resolver:
+        return Resolver(self._all.values())
+
+    @cached_property
+    def pages(self) -> list[Page]:
+        """By path."""
+        return [page for page in self._all.values() if not page.is_attachment]
+
+    @cached_property
+    def attachments(self) -> list[Page]:
+        return [page for page in self._all.values() if page.is_attachment]
+
+    def at(self, path: str) -> Page | None:
+        """A page or an attachment by its path, with or without a page's ending."""
+        return self._resolver.at(path)
+
+    def find(self, name: str) -> Page | None:
+        """The same, or else by its base name or an alias."""
+        return self.at(name) or self._resolver.find(name)
+
+    def page(self, name: str) -> Page:
+        found = self.find(name)
+        if found is None or found.is_attachment:
+            raise NotFound(_("No such page."))
+        return found
+
+    def text(self, page: Page) -> str:
+        return self.revisions.filter(pk=page.revision_id).values_list("text", flat=True)[0]
+
+    def _load_anchors(self, pages: Iterable[Page]) -> None:
+        if wanted := {page.revision_id for page in pages} - self._anchors.keys():
+            found = dict(Outline.objects.filter(pk__in=wanted).values_list("pk", "anchors"))
+            self._anchors |= {pk: found.get(pk, []) for pk in wanted}
+
+    def resolve(self, source: str, link: Link) -> Target | None:
+        """Where a link in the page at the path `source` leads. None if it dangles."""
+        page = self._resolver.find(link.target, source)
+        if page is None or not link.fragment:
+            return page and Target(page)
+        self._load_anchors([page])
+        return Target(page, find_anchor(self._anchors[page.revision_id], link.fragment))
+
+    def _written(self, **only: object) -> Iterator[tuple[Page, list[Link]]]:
+        outlines = Outline.objects.filter(revision__in=self.revisions.values("pk"), **only)
+        found = dict(outlines.values_list("pk", "links"))
+        for pk, page in self._all.items():
+            if pk in found:
+                yield page, [Link(*link) for link in found[pk]]
+
+    def links(self, page: Page) -> list[tuple[Link, Target | None]]:
+        """In the order in which they stand, each once."""
+        written = self._written(pk=page.revision_id)
+        links = list(dict.fromkeys(link for _page, links in written for link in links))
+        found = (self._resolver.find(link.target, page.path) for link in links if link.fragment)
+        self._load_anchors(filter(None, found))
+        return [(link, self.resolve(page.path, link)) for link in links]
+
+    def backlinks(self, page: Page) -> list[Page]:
+        """The other pages that link to it or embed it."""
+        keys = page_keys(page)
+        return [
+            source
+            for source, links in self._written(link_keys__overlap=list(keys))
+            if source is not page
+            and any(self._resolver.find(link.target, source.path) is page for link in links)
+        ]
+
+    @cached_property
+    def _followed(self) -> list[tuple[Page, str, Page | None, int]]:
+        return [
+            (page, target, self._resolver.find(target, page.path), count)
+            for page, links in self._written()
+            for target, count in Counter(link.target for link in links).items()
+        ]
+
+    def dangling(self) -> list[Dangling]:
+        """What most pages ask for comes first."""
+        names: dict[str, str] = {}
+        holders: dict[str, dict[Page, None]] = defaultdict(dict)
+        for page, target, found, _count in self._followed:
+            if found is None:
+                holders[names.setdefault(fold(target).removesuffix(".md"), target)][page] = None
+        missing = [Dangling(target, list(pages)) for target, pages in holders.items()]
+        return sorted(missing, key=lambda one: (-len(one.pages), fold(one.target)))
+
+    def edges(self) -> list[Edge]:
+        """Between different pages, one for each direction that has links."""
+        weights: Counter[tuple[Page, Page]] = Counter()
+        for page, _target, found, count in self._followed:
+            if found and found is not page and not found.is_attachment:
+                weights[page, found] += count
+        return [Edge(*pair, weight) for pair, weight in weights.items()]
+
+    def tags(self) -> dict[str, int]:
+        """How many pages have each tag or one below it. A parent comes just before its children."""
+        counts = Counter(
+            parent
+            for page in self.pages
+            for parent in {parent for tag in page.tags for parent in with_parents(tag)}
+        )
+        return dict(sorted(counts.items(), key=lambda pair: pair[0].split("/")))
+
+    def tagged(self, tag: str) -> list[Page]:
+        tag = tag_name(tag)
+        return [page for page in self.pages if any(tag in with_parents(one) for one in page.tags)]
+
+
+def open_wiki(actor: Actor, asset: Asset, version: int | None = None) -> Wiki:
+    """Without a version, the one that the actor's agent is pinned to, or else the newest."""
+    if asset.kind != Asset.Kind.WIKI:
+        raise NotFound(_("This asset is not a wiki."))
+    if version is None:
+        version = binding_pins(actor, own_bindings(actor)).get(asset.pk)
+    revisions = read_version(actor, asset, version).filter(
+        entry__withdrawn_at=None, entry__kind__in=[Entry.Kind.WIKI, Entry.Kind.FILE]
+    )
+    return Wiki(asset, asset.version if version is None else version, revisions)
