@@ -1,4 +1,4 @@
-"""Jobs wait in four lanes, so that neither a backlog nor a slow model holds up other work.
+"""Jobs wait in lanes, so that no backlog, slow model or slow git server holds up other work.
 
 The rows are the queue. A message names only a lane, and tells a worker to look there.
 """
@@ -14,10 +14,13 @@ SLOTS = {
     "live-model": 4,
     "batch": min(max((os.cpu_count() or 1) // 2, 1), 4),
     "batch-model": 2,
+    "sync": 2,
 }
 # Some are always free, for chores and for the messages of a lane that is full.
 THREADS = sum(SLOTS.values()) + 3
 
 
 def lane_of(kind: str, batch: str) -> str:
+    if kind == "sync":
+        return "sync"
     return ("batch" if batch else "live") + ("-model" if kind in MODEL_KINDS else "")

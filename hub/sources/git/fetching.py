@@ -1,0 +1,158 @@
+"""Fetch one commit, without its history, into a store that lasts as long as it is needed."""
+
+import errno
+import logging
+import re
+import tempfile
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+
+from django.utils.translation import gettext as _
+from dulwich.client import GitClient, LsRemoteResult
+from dulwich.object_store import DiskObjectStore, ObjectStoreGraphWalker
+from dulwich.objects import Commit, ObjectID, Tag
+from dulwich.refs import Ref
+
+from hub.sources.git import failures
+from hub.sources.git.addresses import Address
+from hub.sources.git.budgets import Budget
+from hub.sources.git.failures import FetchFailed
+from hub.sources.git.packs import check_pack
+from hub.sources.git.transport import HttpClient
+from hub.sources.git.trees import File, LeftOut, Tree
+
+logger = logging.getLogger(__name__)
+
+_COMMIT = re.compile("[0-9a-f]{40}")
+_HEAD = Ref(b"HEAD")
+_SPACES = ("refs/heads/", "refs/tags/")
+
+
+@dataclass(frozen=True)
+class Tip:
+    """What an address points at now."""
+
+    commit: str
+    folder: str
+    ref: Ref | None  # None if the address names the commit itself
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    commit: str
+    folder: str  # that the paths start in
+    entries: list[File | LeftOut]
+
+
+def _readings(address: Address) -> Iterator[tuple[str, str]]:
+    """Each branch and folder that it may mean: a page's URL does not say where one ends."""
+    parts = address.folder.split("/") if address.folder else []
+    for taken in range(len(parts) + 1):
+        yield "/".join([address.branch, *parts[:taken]]), "/".join(parts[taken:])
+
+
+def _choose(address: Address, listed: LsRemoteResult) -> Tip:
+    refs = {ref: id.decode() for ref, id in listed.refs.items() if id}
+    if any(len(id) != 40 for id in refs.values()):
+        raise FetchFailed(_("Repositories in git's SHA-256 format are not supported."))
+    if address.branch in ("", "HEAD"):
+        branches = [ref for ref in refs if ref.startswith(b"refs/heads/")]
+        # A bare repository's HEAD often names `master` while only `main` was ever pushed.
+        options = [(ref, address.folder) for ref in [_HEAD, *branches[: len(branches) == 1]]]
+    else:
+        options = [
+            (Ref(f"{space}{name}".encode()), folder)
+            for name, folder in _readings(address)
+            for space in ("", *_SPACES)
+        ]
+    for ref, folder in options:
+        if ref in refs:
+            return Tip(refs.get(Ref(ref + b"^{}"), refs[ref]), folder, ref)
+    if not refs:
+        raise FetchFailed(_("The repository is empty."))
+    if _COMMIT.fullmatch(address.branch):
+        return Tip(address.branch, address.folder, None)
+    if not address.branch:
+        raise FetchFailed(_("The repository has no default branch. Name one."))
+    raise FetchFailed(
+        _("The repository has no branch or tag “%(name)s”.") % {"name": address.branch}
+    )
+
+
+class Remote:
+    """Raises nothing but `FetchFailed`."""
+
+    def __init__(self, address: Address, client: GitClient, budget: Budget, kept: ExitStack):
+        self._address, self._client, self._budget, self._kept = address, client, budget, kept
+
+    @contextmanager
+    def _explained(self, otherwise: Callable[[], FetchFailed]) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # a server can make dulwich raise almost anything
+            self._budget.left()
+            if isinstance(error, FetchFailed):
+                raise
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise FetchFailed(_("The hub has no room left for temporary files.")) from None
+            logger.info("A fetch failed: %s", type(error).__name__)
+            raise otherwise() from None
+
+    def tip(self) -> Tip:
+        """Costs one listing of the branches and tags."""
+        with self._explained(failures.not_git):
+            prefixes = [_HEAD, *(space.encode() for space in _SPACES)]
+            listed = self._client.get_refs(b"", ref_prefix=prefixes)
+            self._budget.left()  # a listing that was cut off can look complete
+            return _choose(self._address, listed)
+
+    def _download(self, tip: Tip, store: DiskObjectStore) -> ObjectID:
+        wanted = ObjectID(tip.commit.encode())
+
+        def choose(refs: Mapping[Ref, ObjectID], depth: int | None = None) -> list[ObjectID]:
+            nonlocal wanted
+            wanted = refs[tip.ref] if tip.ref else wanted  # there may have been a push since
+            return [wanted]
+
+        def write(data: bytes) -> int:
+            self._budget.packed(len(data))
+            return pack.write(data)
+
+        pack, finish, _abort = store.add_pack()
+        with pack:
+            nothing = ObjectStoreGraphWalker([], lambda _id: [])
+            prefix = [tip.ref or _HEAD]
+            self._client.fetch_pack(b"", choose, nothing, write, depth=1, ref_prefix=prefix)
+            check_pack(pack, self._budget)
+            finish()
+        return wanted
+
+    def fetch(self, tip: Tip, whole_folder_of: tuple[str, ...] = ()) -> Snapshot:
+        """If the address names a file, gives that alone; or its folder, for one of these names."""
+
+        def no_commit() -> FetchFailed:
+            return FetchFailed(_("The server does not give this commit. Name a branch or tag."))
+
+        with self._explained(failures.damaged if tip.ref else no_commit):
+            home = self._kept.enter_context(tempfile.TemporaryDirectory(prefix="hub-git-"))
+            store = self._kept.enter_context(closing(DiskObjectStore.init(home)))
+            commit = store[self._download(tip, store)]
+            while isinstance(commit, Tag):
+                commit = store[commit.object[1]]
+            if not isinstance(commit, Commit):
+                raise FetchFailed(_("This tag does not point at a commit."))
+            tree, path, folder = Tree(store, commit.tree, self._budget), tip.folder, tip.folder
+            if not tree.is_folder(path):
+                folder, _slash, name = path.rpartition("/")
+                path = folder if name.lower() in whole_folder_of else path
+            return Snapshot(commit.id.decode(), folder, tree.entries(path))
+
+
+@contextmanager
+def remote(address: Address) -> Iterator[Remote]:
+    """Its files can be read until the block ends. Another transport is another client here."""
+    budget = Budget()
+    with ExitStack() as kept:
+        client = kept.enter_context(closing(HttpClient(address.url, address.token, budget)))
+        yield Remote(address, client, budget, kept)

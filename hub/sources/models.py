@@ -1,0 +1,112 @@
+from __future__ import annotations
+
+import hashlib
+import json
+from typing import Self
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from assets.models import Asset
+from hub.accounts.actors import Actor
+from hub.accounts.models import Membership
+from hub.db.fields import IdField, MaskedText
+from hub.importers.models import Import
+from hub.jobs.models import Job
+from hub.sources.git.addresses import label_of
+
+
+class SourceQuerySet(models.QuerySet["Source"]):
+    def restrict(self, actor: Actor) -> Self:
+        """A person's own; and for an admin, those that write to the team."""
+        if not actor.in_person:
+            return self.none()
+        seen = models.Q(membership=actor.membership)
+        if actor.is_admin:
+            seen |= models.Q(membership__team=actor.team, share=True)
+        return self.filter(seen).select_related("membership__user", "membership__team", "job")
+
+
+class Source(models.Model):
+    """A git repository that skills or a wiki come from."""
+
+    class Kind(models.TextChoices):
+        SKILL = "skill", _("Skills")
+        WIKI = "wiki", _("Wiki")
+
+    class State(models.TextChoices):
+        SYNCING = "syncing", _("Syncing")
+        SYNCED = "synced", _("Up to date")
+        PARTIAL = "partial", _("Some files failed")
+        FAILED = "failed", _("Failed")
+
+    id = IdField("src")
+    # Whose rights each run has. When they leave, it goes, and their token with it.
+    membership = models.ForeignKey(Membership, models.CASCADE, related_name="+")
+    url = models.TextField()
+    branch = MaskedText(blank=True)  # or a tag; blank: the default branch
+    folder = MaskedText(blank=True)
+    encrypted_token = models.TextField(blank=True)
+    kind = models.CharField(choices=Kind, blank=True)  # blank: detect
+    name = MaskedText(blank=True)
+    share = models.BooleanField(default=False)
+    open_to_agents = models.BooleanField(default=True)
+    prune = models.BooleanField(default=False)
+    interval = models.PositiveIntegerField(null=True)  # seconds
+    created_at = models.DateTimeField(default=timezone.now)
+
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the newest
+    again = models.BooleanField(default=False)  # a run was asked for while one was going on
+    next_run_at = models.DateTimeField(null=True)
+
+    ran_at = models.DateTimeField(null=True)
+    failure = MaskedText(blank=True)  # of the last run
+    failures = models.PositiveIntegerField(default=0)  # runs in a row
+    # Of the last run that imported.
+    commit = models.CharField(blank=True)
+    imported_as = models.CharField(blank=True)  # the `recipe`
+    report = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="+")
+    failed_files = models.PositiveIntegerField(default=0)
+    assets = models.ManyToManyField(Asset, related_name="+")
+
+    objects = SourceQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("source")
+        indexes = [
+            models.Index(
+                fields=["next_run_at"],
+                condition=models.Q(next_run_at__isnull=False),
+                name="source_due",
+            )
+        ]
+
+    @property
+    def label(self) -> str:
+        return "/".join(filter(None, [label_of(self.url), self.folder]))
+
+    @property
+    def recipe(self) -> str:
+        """Of the settings that decide what a commit becomes."""
+        what = self.url, self.branch, self.folder, self.kind, self.name
+        how = self.share, self.open_to_agents, self.prune
+        return hashlib.sha256(json.dumps([what, how]).encode()).hexdigest()
+
+    @property
+    def busy(self) -> bool:
+        return self.job is not None and self.job.state in (Job.State.WAITING, Job.State.RUNNING)
+
+    @property
+    def error(self) -> str:
+        if self.job is not None and self.job.state in Job.RETRIABLE:
+            return str(_("Its job failed or was cancelled. The Jobs page has the cause."))
+        return self.failure
+
+    @property
+    def state(self) -> State:
+        if self.busy:
+            return self.State.SYNCING
+        if self.error:
+            return self.State.FAILED
+        return self.State.PARTIAL if self.failed_files else self.State.SYNCED
