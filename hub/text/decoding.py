@@ -57,6 +57,11 @@ def is_text(data: bytes) -> bool:
     return True
 
 
+def is_unicode(data: bytes) -> bool:
+    """Whether the bytes themselves show that they are UTF-8, or have a byte-order mark."""
+    return bool(_evident_encoding(data[:_CHUNK])) or _is_utf8(data + b" ")
+
+
 def read_lines(chunks: Iterable[str]) -> Iterator[tuple[int, str | None]]:
     """Each line that is not blank, stripped, with its number, from the text of `read_chunks`.
 

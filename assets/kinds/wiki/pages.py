@@ -1,4 +1,5 @@
-"""A wiki is its pages, each an entry. A page's text is all of its file, front matter included."""
+"""A wiki is its pages, each an entry. A page's text is all of its file, front matter included,
+or for HTML, PDF and Word, the Markdown that was made of it."""
 
 import re
 from collections.abc import Mapping
@@ -10,10 +11,12 @@ from markdown_it import MarkdownIt
 from assets.drafts import Draft
 from assets.kinds.skill.files import read_text
 from assets.kinds.skill.manifest import Manifest, read_manifest
+from assets.kinds.wiki.converters.documents import KINDS, read_document
 from assets.models import Entry
 
 MARKDOWN = (".md", ".markdown")
-ENDINGS = (*MARKDOWN, ".txt")
+CONVERTED = tuple(KINDS)  # their text is Markdown made from the file, not the file itself
+ENDINGS = (*MARKDOWN, ".txt", *CONVERTED)
 MAX_LABEL = 200  # characters of a title or a summary
 
 _HEAD = 64_000  # how far into a page its title and summary are looked for
@@ -58,8 +61,25 @@ def _heading(body: str) -> str:
     return ""
 
 
+def _read_converted(path: str, data: bytes, warnings: list[str]) -> Draft:
+    document = read_document(path, data, warnings)
+    page = split_page("\n" + _MARKS.sub("", document.text[:_HEAD]).removeprefix("---"))
+    return Draft(
+        kind=Entry.Kind.WIKI,
+        path=path,
+        title=_label(document.title) or PurePosixPath(path).stem,
+        summary=_label(_plain(page.description)),
+        text=document.text,
+        data=document.data,
+    )
+
+
 def read_page(path: str, data: bytes, warnings: list[str]) -> Draft:
+    if path.lower().endswith(CONVERTED):
+        return _read_converted(path, data, warnings)
     text, data = read_text(path, data, warnings)
+    if "\n" not in text:  # as old Macs end lines
+        text = text.replace("\r", "\n")
     page = split_page(_MARKS.sub("", text[:_HEAD]))
     if not page.fields and _PROPERTIES.match(text[:_HEAD]):
         page = split_page(_MARKS.sub("", _PROPERTIES.sub("", text[:_HEAD])))
