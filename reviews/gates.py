@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from assets.actions.versions import Step
 from assets.drafts import Citation
 from assets.kinds.skill.manifest import read_manifest
-from assets.models import Entry, Evidence, Revision
+from assets.kinds.skill.scripts import HEAD, hazard_of
+from assets.models import Asset, Entry, Evidence, Revision
 from hub.accounts.actors import Actor
 from hub.text.decoding import decode
 from reviews.likeness import find_conflicts
@@ -135,6 +136,13 @@ _RISKS = {
 }
 
 
+def _brings_script(step: Step) -> bool:
+    new = step.revision
+    if new is None or step.entry.kind != Entry.Kind.FILE or new.asset.kind != Asset.Kind.SKILL:
+        return False
+    return hazard_of(step.entry.path, bytes((new.data or b"")[:HEAD]), bool(new.text)) is not None
+
+
 def risk_of(steps: Sequence[Step], findings: Sequence[Finding]) -> int:
     """How much harm a careless approval could do, from 0 to 100. It only orders the queue."""
     risk = sum(_RISKS.get(cause, 10) for cause in {finding.cause for finding in findings})
@@ -142,4 +150,6 @@ def risk_of(steps: Sequence[Step], findings: Sequence[Finding]) -> int:
         risk += 20
     if len(steps) != 1 or steps[0].entry.kind != Entry.Kind.ATOM:  # more to read, or steps to run
         risk += 10
+    if any(map(_brings_script, steps)):
+        risk += 20
     return min(risk, 100)

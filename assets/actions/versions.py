@@ -12,6 +12,7 @@ from assets.actions.permissions import lock_asset, require
 from assets.actions.trust import settle_trust
 from assets.drafts import Draft, Edit
 from assets.kinds.chat.placements import note_changes
+from assets.kinds.skill.dates import note_review_date
 from assets.models import Asset, Entry, Evidence, Revision, Version
 from assets.models.entries import DOCUMENTS, in_version
 from assets.search.passages import index_revisions
@@ -110,11 +111,11 @@ def is_stale(asset: Asset, steps: Sequence[Step]) -> bool:
     )
 
 
-def _token_change(step: Step) -> int:
+def token_change(step: Step) -> int:
     def tokens(revision: Revision | None) -> int:
         return ITEM_FRAME + estimate_tokens(revision.summary + revision.text) if revision else 0
 
-    uncounted = step.entry.kind in (Entry.Kind.FILE, *DOCUMENTS)
+    uncounted = step.entry.kind in (Entry.Kind.FILE, Entry.Kind.CARD, *DOCUMENTS)
     return 0 if uncounted else tokens(step.revision) - tokens(step.base)
 
 
@@ -125,7 +126,9 @@ def publish_version(
     steps: Sequence[Step],
     note: str = "",
     proposer: tuple[User, Agent | None] | None = None,
+    tokens: int | None = None,
 ) -> Version:
+    """`tokens` is the sum of `token_change`, from a caller whose steps no longer hold their texts."""
     lock_asset(asset)
     require(actor, "publish", asset)
     if is_stale(asset, steps):
@@ -140,6 +143,8 @@ def publish_version(
     for revision in revisions:
         revision.added_in = asset.version
     settle_trust(actor, revisions, [base.entry_id for base in bases])
+    if asset.kind == Asset.Kind.SKILL:
+        note_review_date(asset, [(step.base, step.revision) for step in steps])
     note_changes(asset, [step.entry for step in steps])
     earlier = asset.versions.filter(number=asset.version - 1).values_list("tokens", flat=True)
     changed = len(bases) + len(revisions) - len(steps)
@@ -154,7 +159,8 @@ def publish_version(
         added=len(revisions) - changed,
         changed=changed,
         removed=len(bases) - changed,
-        tokens=(earlier.first() or 0) + sum(_token_change(step) for step in steps),
+        tokens=(earlier.first() or 0)
+        + (sum(map(token_change, steps)) if tokens is None else tokens),
     )
     entries = [step.entry.pk for step in steps]
     record(

@@ -33,10 +33,10 @@ class Passage(models.Model):
     position = models.PositiveIntegerField()
     text = models.TextField()
     # Of a wiki page: the headings that it stands under, and the anchor of the last.
-    section = models.TextField(blank=True, db_default="")
-    anchor = models.TextField(blank=True, db_default="")
+    section = models.TextField(blank=True, default="", db_default="")
+    anchor = models.TextField(blank=True, default="", db_default="")
     # Counts for keywords and meaning as if it stood before the text, and is not shown.
-    context = models.TextField(blank=True, db_default="")
+    context = models.TextField(blank=True, default="", db_default="")
     length = models.PositiveIntegerField()  # in terms
     terms = ArrayField(models.IntegerField())
     # BM25's term-frequency part. Its inner product with a query's IDFs is the score.
@@ -58,6 +58,10 @@ class Passage(models.Model):
                 name="passage_by_place",
             ),
         ]
+
+    @property
+    def indexed(self) -> str:
+        return f"{self.context}\n{self.text}" if self.context else self.text
 
 
 class Vector(models.Model):

@@ -44,3 +44,8 @@ class SkillUse(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["asset", "version"], name="use_by_version")]
+
+    def shows_task_to(self, actor: Actor) -> bool:
+        """A task that was found in a session is as private as that session."""
+        own = self.user_id == actor.user.pk
+        return self.task is not None and (self.task.found_in_id is None or own)

@@ -31,15 +31,15 @@ def _embedder_of(team_id: int) -> Embedder | None:
 
 def _to_embed(passages: QuerySet[Passage]) -> QuerySet[Passage]:
     wanted = passages.exclude(kind="turn", position__gte=EMBEDDED_PASSAGES_A_TURN)
-    return wanted.only("asset", "kind", "text")
+    return wanted.only("asset", "kind", "text", "context")
 
 
 def _embed(embedder: Embedder, passages: list[Passage]) -> list[Vector]:
-    readable = [passage for passage in passages if embedder.can_read(passage.text)]
+    readable = [passage for passage in passages if embedder.can_read(passage.indexed)]
     if not readable:
         return []
     try:
-        vectors = embedder.embed([passage.text for passage in readable])
+        vectors = embedder.embed([passage.indexed for passage in readable])
     except Exception as error:
         if not is_refusal(error):
             raise

@@ -67,7 +67,7 @@ def _totals(team_id: int) -> tuple[int, int]:
 
 
 def weigh_passages(team_id: int, passages: Sequence[Passage]) -> None:
-    counts = [count_terms(team_id, passage.text) for passage in passages]
+    counts = [count_terms(team_id, passage.indexed) for passage in passages]
     total, length = _totals(team_id)
     average = (length + sum(count.total() for count in counts)) / (total + len(counts))
     for passage, count in zip(passages, counts, strict=True):

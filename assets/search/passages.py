@@ -4,13 +4,15 @@ Keywords work as soon as the write commits. A job then adds vectors and updates 
 so that writers neither wait for a model nor for each other.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from django.db.models import QuerySet
 
 from assets.kinds.chat.wording import Wording
+from assets.kinds.skill.cards import card_pieces
 from assets.kinds.wiki.links import parse_page
 from assets.kinds.wiki.outlines import outline_of
+from assets.kinds.wiki.pieces import Piece, page_pieces
 from assets.models import Asset, Entry, Passage, Revision, Speaker, Turn
 from assets.models.wikis import Outline
 from assets.search.keywords import COUNTED, lock_statistics, update_statistics, weigh_passages
@@ -18,30 +20,17 @@ from hub.db.copying import copy_rows
 from hub.jobs.actions import enqueue
 from hub.jobs.models import Job
 from hub.text.periods import tells_time
+from hub.text.splitting import PASSAGE_LENGTH, split
 
-PASSAGE_LENGTH = 1000  # characters: about what the embedder reads
 JOB_SIZE = 64
 SPEAKING_ROLES = ("user", "assistant")  # a tool's result bears the name of the tool
 
 
-def split(text: str) -> Iterator[str]:
-    """Break at the last paragraph, line, sentence or word that fits."""
-    start = 0
-    while start < len(text):
-        end = start + PASSAGE_LENGTH
-        if end < len(text):
-            for joint in ("\n\n", "\n", "。", ". ", " "):
-                if (at := text.rfind(joint, start + PASSAGE_LENGTH // 2, end)) >= 0:
-                    end = at + len(joint)
-                    break
-        if piece := text[start:end].strip():
-            yield piece
-        start = end
-
-
 def _pieces(revision: Revision) -> list[tuple[int, str]]:
-    if revision.entry.kind in (Entry.Kind.FILE, Entry.Kind.CARD):
+    if revision.entry.kind == Entry.Kind.FILE:
         return []
+    if revision.entry.kind == Entry.Kind.CARD:  # for recall alone: no search asks for this kind
+        return card_pieces(revision.text)
     if revision.is_document:  # each line in its own words, by its place among all lines
         lines = enumerate(Wording.of(revision.data).lines)
         return [(at, line.claim) for at, line in lines if any(map(str.isalnum, line.claim))]
@@ -59,21 +48,26 @@ def _store(asset: Asset, passages: list[Passage]) -> None:
 
 
 def index_revisions(asset: Asset, revisions: Sequence[Revision]) -> None:
-    pages = [one for one in revisions if one.entry.kind == Entry.Kind.WIKI]
-    outlines = [outline_of(one, parse_page(one.text, one.entry.path)) for one in pages]
+    outlines, passages = [], []
+    for revision in revisions:
+        if revision.entry.kind == Entry.Kind.WIKI:
+            parsed = parse_page(revision.text, revision.entry.path)
+            outlines.append(outline_of(revision, parsed))
+            pieces = list(enumerate(page_pieces(revision, parsed)))
+        else:
+            pieces = [(position, Piece(text)) for position, text in _pieces(revision)]
+        passages += [
+            Passage(
+                asset=asset,
+                kind=revision.entry.kind,
+                revision=revision,
+                position=position,
+                occurred_at=revision.occurred_at,
+                **piece._asdict(),
+            )
+            for position, piece in pieces
+        ]
     Outline.objects.bulk_create(outlines, batch_size=200, ignore_conflicts=True)
-    passages = [
-        Passage(
-            asset=asset,
-            kind=revision.entry.kind,
-            revision=revision,
-            position=position,
-            text=text,
-            occurred_at=revision.occurred_at,
-        )
-        for revision in revisions
-        for position, text in _pieces(revision)
-    ]
     _store(asset, passages)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 from django.db.models import F, Q, QuerySet, Value
 
 from assets.access import PRIVATE
+from assets.kinds.wiki.links import tag_name
 from assets.models import Asset, Entry, Passage
 from assets.models.entries import Pins, is_live
 from assets.scopes import Scope, in_scope
@@ -33,6 +34,7 @@ class Query:
     whole_library: bool = False  # even for an agent that keeps to its bindings
     task: str | None = None  # an id: an agent that keeps to its bindings has this task's too
     through_atoms: bool = False  # a scenario or persona is also found by its atoms and its title
+    tag: str = ""  # keeps to the wiki pages that have this tag, or one below it
 
 
 @dataclass(frozen=True)
@@ -70,9 +72,10 @@ def _check(query: Query) -> Q:
     if "turn" not in query.kinds:
         if query.for_pack:
             return servable(query.scope, query.as_of, query.pins, "revision__")
-        return is_live(query.pins, "revision__") & in_scope(
-            query.scope, query.as_of, False, "revision__"
-        )
+        condition = in_scope(query.scope, query.as_of, False, "revision__")
+        if query.tag:
+            condition &= Q(revision__outline__filed_under__contains=[tag_name(query.tag)])
+        return is_live(query.pins, "revision__") & condition
     condition = Q(turn__repo__in=["", query.scope.repo]) if query.scope.repo else Q()
     if query.as_of:
         undated = Q(turn__occurred_at=None, turn__recorded_at__lte=query.as_of)

@@ -37,6 +37,7 @@ class Import(models.Model):
     agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="+")
     kind = models.CharField(choices=Kind, blank=True)  # blank: detect each file's
     name = MaskedText(blank=True)
+    note = MaskedText(blank=True)  # for its versions and proposals
     root = MaskedText(blank=True)  # the folder that a wiki's paths start in, with its slash
     share = models.BooleanField(default=False)
     open_to_agents = models.BooleanField(default=True)

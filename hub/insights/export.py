@@ -5,16 +5,16 @@ import io
 import json
 import re
 import unicodedata
-from collections.abc import AsyncIterator, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from datetime import tzinfo
 
-from asgiref.sync import sync_to_async
 from django.db.models import QuerySet
 from django.http import StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
 from hub.audit.models import Event
+from hub.downloads import ChunkByChunk
 
 BATCH = 500
 COLUMNS = ("created_at", "user", "agent", "action", "target", "label", "asset", "details")
@@ -73,17 +73,8 @@ def _chunks(events: QuerySet[Event], zone: tzinfo) -> Iterator[str]:
         left = newest_first.filter(pk__lt=batch[-1].pk)
 
 
-class _ChunkByChunk(StreamingHttpResponse):
-    """Under ASGI, Django would read all of a synchronous iterator before sending any of it."""
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        chunks = iter(self)
-        while chunk := await sync_to_async(lambda: next(chunks, b""))():
-            yield chunk
-
-
 def events_csv(events: QuerySet[Event], name: str) -> StreamingHttpResponse:
-    return _ChunkByChunk(
+    return ChunkByChunk(
         _chunks(events, timezone.get_current_timezone()),
         content_type="text/csv; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name)},

@@ -15,7 +15,7 @@ from hub.insights.periods import Period
 from hub.recall.models import PackItem
 
 STALE_AFTER = timedelta(days=180)
-_UNCOUNTED = [Entry.Kind.FILE, *DOCUMENTS]
+_UNCOUNTED = [Entry.Kind.FILE, Entry.Kind.CARD, *DOCUMENTS]
 
 
 class Concern(TextChoices):

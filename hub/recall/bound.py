@@ -14,6 +14,7 @@ from hub.recall.items import Item
 from hub.recall.links import linked
 from hub.recall.models import Reason
 from hub.recall.sifting import without_superseded
+from hub.recall.staleness import without_stale
 
 SMALLEST_ITEM = 25  # tokens: an id, its labels and a word or two
 
@@ -46,7 +47,7 @@ def _contents(assembly: Assembly, bindings: list[Binding]) -> dict[str, list[Rev
     """By asset, newest first; empty if it has too many to load, and missing if it has none."""
     query = assembly.query
     live = Revision.objects.filter(servable(query.scope, query.as_of, query.pins))
-    live = live.exclude(entry__kind__in=[Entry.Kind.FILE, *DOCUMENTS])
+    live = live.exclude(entry__kind__in=[Entry.Kind.FILE, Entry.Kind.CARD, *DOCUMENTS])
     sql = compiled(live.values("id", "asset", "added_in"), "live")
     assert sql is not None
     most = {binding.asset_id: _most(assembly, binding) for binding in bindings}
@@ -90,7 +91,7 @@ def _offers(assembly: Assembly) -> list[Offer]:
         for revision in contents[binding.asset_id]
     ]
     by_asset = defaultdict(list)
-    for item in without_superseded(assembly, linked(assembly, items), []):
+    for item in without_superseded(assembly, linked(assembly, without_stale(assembly, items)), []):
         by_asset[item.asset_id].append(item)
     # Unless all that it held has just been dropped.
     bindings = [one for one in bindings if by_asset[one.asset_id] or not contents[one.asset_id]]

@@ -22,6 +22,8 @@ from hub.recall.documents import described_by_lines
 from hub.recall.items import Item
 from hub.recall.linked_tasks import favoured, learnt_in_linked_tasks
 from hub.recall.models import Part, Reason
+from hub.recall.skills import with_cards, without_irrelevant
+from hub.recall.staleness import without_stale
 from hub.text.prompts import topics_of
 
 CONSIDERED, FOR_A_TOPIC, FROM_LINKS = 30, 3, 10
@@ -63,12 +65,14 @@ def _ranked(
     if learnt:
         linked = favoured(rank_among(pool, question, weights, learnt), learnt)
         matches += sorted(linked, key=lambda one: -one.score)[:FROM_LINKS]
+    matches = with_cards(assembly, matches, WORTH_A_LOOK - ON_DEMAND, pool, question, weights)
+    matches = with_feedback(matches, assembly.actor.team.pk, assembly.request.query)
     on_demand = {one.asset_id for one in assembly.bindings if one.mode == Binding.Mode.ON_DEMAND}
     return [
         replace(match, parts=match.parts | {Part.BINDING.value: ON_DEMAND})
         if match.asset_id in on_demand
         else match
-        for match in with_feedback(matches, assembly.actor.team.pk, assembly.request.query)
+        for match in without_stale(assembly, without_irrelevant(assembly, matches))
     ]
 
 
@@ -107,6 +111,7 @@ def _judged(assembly: Assembly) -> list[_Judged]:
     if not query.text:
         return []
     question = read_question(team, query.text, query.as_of)
+    query = replace(query, kinds=[*query.kinds, Entry.Kind.CARD.value])
     ranked = _ranked(assembly, query, question, CONSIDERED, learnt_in_linked_tasks(assembly))
     bars = dict.fromkeys(ENTRY_KINDS, THRESHOLD)
     bars |= dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)

@@ -138,6 +138,8 @@ class Item:
     def opened_by(self) -> str:
         """The call that gives all of it."""
         asset, version = f"GET /api/v1/assets/{self.asset.pk}", f"?version={self.version}"
+        if self.kind == Entry.Kind.SKILL:  # its answer leads on to its sections and files
+            return f"GET /api/v1/skills/{self.asset.pk}{version}"
         if self.revision is None:
             return f"{asset}/entries{version}"
         if 0 < len(path := quote(self.revision.entry.path)) <= LONGEST_PATH:
@@ -158,7 +160,9 @@ class Item:
             return [f"{self.kind} {self.title}", *[f"repo {repo}"] * bool(repo)]
         doubt = ["unverified"] if self.tier == Entry.Tier.HINT else []
         if self.revision is None or self.kind != Entry.Kind.ATOM:
-            return [f"{self.kind} {self.title}", *doubt, *["shortened"] * self.shortened]
+            scope = self.revision.scope.stated() if self.revision else {}
+            limits = [f"{name} {value}" for name, value in scope.items()]
+            return [f"{self.kind} {self.title}", *limits, *doubt, *["shortened"] * self.shortened]
         labels = [self.revision.type.replace("_", " "), f"{self.revision.occurred_at:%Y-%m-%d}"]
         labels += [f"{name} {value}" for name, value in self.revision.scope.stated().items()]
         if self.revision.valid_to:
@@ -172,6 +176,8 @@ class Item:
         line = f"- [{self.id}] ({'; '.join(self._labels())}){gap}{self.text}".rstrip()
         if self.form != PackItem.Form.FULL:
             line += f"\nOpen: {self.opened_by}"
+        elif self.kind == Entry.Kind.SKILL:
+            line += f"\nIts card and files: {self.opened_by}"
         return framed(line)
 
     @cached_property

@@ -41,6 +41,7 @@ class Part(models.TextChoices):
     FEEDBACK = "feedback", _("Feedback")
     BINDING = "binding", _("Bound on demand")
     TASK_LINK = "task_link", _("Linked task")
+    APPLIES = "applies", _("Its card says that it applies")
 
 
 class Reason(models.TextChoices):
@@ -49,6 +50,9 @@ class Reason(models.TextChoices):
     WEAK = "weak", _("Matches too weakly")
     BEHIND = "behind", _("Far behind the best match")
     OTHER_IDENTIFIER = "other_identifier", _("About a different identifier")
+    DOES_NOT_APPLY = "does_not_apply", _("Its card says that it does not apply")
+    IRRELEVANT = "irrelevant", _("Called irrelevant to a like query")
+    STALE = "stale", _("Stale: a page that it cites has changed")
     NOT_PICKED = "not_picked", _("Not picked by the decision service")
     DUPLICATE = "duplicate", _("Says the same as another item")
     SUPERSEDED = "superseded", _("Superseded")

@@ -23,6 +23,7 @@ def _why(match: Match) -> str:
         "an exact identifier": Part.IDENTIFIER in match.parts,
         "keywords": match.keyword,
         "meaning": match.cosine is not None,
+        "where its card says that it applies": Part.APPLIES in match.parts,
     }
     lead = "Bound on demand, and matches" if Part.BINDING in match.parts else "Matches"
     if Part.TASK_LINK in match.parts:

@@ -20,15 +20,16 @@ def find_source(actor: Actor, id: str) -> Source:
     return find(Source.objects.restrict(actor), pk=id)
 
 
-def is_maker(actor: Actor, source: Source) -> bool:
-    return source.membership_id == actor.membership.pk
+def require_maker(actor: Actor, source: Source) -> None:
+    """Anyone else would act with the maker's rights and token."""
+    require_person(actor)
+    if source.membership_id != actor.membership.pk:
+        raise Forbidden(_("Only the person who added a source may change or run it."))
 
 
 def _take_turn(actor: Actor, source: Source) -> Source:
     """The source as it is now, locked."""
-    require_person(actor)
-    if not is_maker(actor, source):
-        raise Forbidden(_("Only the person who added a source may change or run it."))
+    require_maker(actor, source)
     lock("sources", actor.membership.pk)
     return find(Source.objects.select_for_update(), pk=source.pk)
 

@@ -87,6 +87,10 @@ class Source(models.Model):
         return "/".join(filter(None, [label_of(self.url), self.folder]))
 
     @property
+    def has_token(self) -> bool:
+        return bool(self.encrypted_token)
+
+    @property
     def recipe(self) -> str:
         """Of the settings that decide what a commit becomes."""
         what = self.url, self.branch, self.folder, self.kind, self.name

@@ -36,6 +36,7 @@ _KIND_ICONS = {
     "persona": "id-card",
     "skill": "wrench",
     "file": "file",
+    "card": "clipboard-list",
     "wiki": "book-open",
     "code": "code",
     "private": "lock",

@@ -108,8 +108,9 @@ def _correct(actor: Actor, memory: Memory, changes: dict[str, Any]) -> Outcome:
 def edit_memory(actor: Actor, memory: Memory, **changes: Any) -> Outcome:
     """`changes` are fields of a Draft. Editing one's own candidate replaces its proposal."""
     require_writer(actor)
-    # Scope and validity suit a file too. A document has those of its atoms.
-    if memory.revision.is_document or changes.keys() - {"scope", "valid_from", "valid_to"}:
+    # Scope and validity suit a file too. A document has its atoms', and a card its skill's.
+    unscoped = memory.revision.is_document or memory.entry.kind == Entry.Kind.CARD
+    if unscoped or changes.keys() - {"scope", "valid_from", "valid_to"}:
         require_atom(memory)
     asset, old = memory.revision.asset, memory.proposal
     if old is None:

@@ -5,6 +5,7 @@ from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from assets.actions.assets import store_visibility
+from assets.actions.digests import follow_withdrawals
 from assets.actions.versions import Step, is_stale, publish_version, store_candidates
 from assets.drafts import Draft, Edit
 from assets.kinds.chat.placements import note_tiers
@@ -73,6 +74,8 @@ def _unshare(actor: Actor, proposal: Proposal) -> None:
     asset, approved = proposal.asset, proposal.state == State.APPROVED
     # Its owner may since have renamed it, withdrawn from it, or changed who reads it.
     changes = Q(action__startswith="asset.") | Q(action__startswith="entry.")
+    if proposal.version:
+        raise Conflict(_("A share that was edited cannot be undone. Withdraw the skill instead."))
     touched = _since(proposal).filter(changes, asset=asset.pk).exists()
     if touched or pending_share(asset):
         raise _too_late()
@@ -113,6 +116,7 @@ def undo(actor: Actor, proposal: Proposal) -> Proposal:
             _drop_evidence(steps[0], len(proposal.evidence))
     entries = [Entry(**entry) for entry in proposal.before.get("entries", [])]
     Entry.objects.bulk_update(entries, STANDING, batch_size=500)
+    follow_withdrawals(proposal.asset)
     note_tiers(Entry.objects.filter(pk__in=[entry.pk for entry in entries]))
 
     asset, verdict = proposal.asset, proposal.state

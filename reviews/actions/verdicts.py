@@ -1,6 +1,6 @@
 """Approve, reject or cancel a proposal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
@@ -16,7 +16,7 @@ from assets.actions.versions import Step, publish_version
 from assets.drafts import Citation
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor, require_person, require_writer
-from hub.errors import Conflict, Forbidden, HubError
+from hub.errors import Conflict, Forbidden, HubError, Invalid
 from reviews.actions.amending import Resolution, amend, hand_over, needs_second_look
 from reviews.actions.judging import (
     is_author,
@@ -34,6 +34,7 @@ from reviews.actions.proposals import (
     steps_of,
     warn_waiting,
 )
+from reviews.actions.rewriting import hand_over_rewritten, rewrite, rewrite_shared, rewrites_of
 from reviews.likeness import mark_conflicts
 from reviews.models import Proposal
 
@@ -105,10 +106,13 @@ def approve(
     proposal: Proposal,
     note: str = "",
     resolution: Resolution | None = None,
+    files: Mapping[str, str] | None = None,
+    card: Mapping[str, Any] | None = None,
     **changes: Any,
 ) -> Proposal:
     """`changes` are fields of a Draft. On a withdrawal or a recheck, they correct the memory.
 
+    For a skill, `files` has new texts by path, and `card` fields of its card.
     Returns the proposal; or, if the edit needs a second person, the one that replaces it.
     """
     require_judge(actor, proposal)
@@ -116,6 +120,13 @@ def approve(
     if needs_another(actor, proposal):
         raise Forbidden(_("This team requires a second person to approve what you proposed."))
     _require_possible(actor, proposal)
+    rewrites = rewrites_of(proposal, files or {}, card or {})
+    if proposal.asset.kind == Asset.Kind.SKILL and (changes or resolution):
+        raise Invalid(_("To edit a skill as you approve it, give `files` or `card`."), "text")
+    if rewrites and proposal.for_team and actor.team.require_second_person:
+        return hand_over_rewritten(actor, proposal, rewrites)
+    if proposal.kind == Kind.CHANGE:
+        rewrite(actor, proposal, rewrites)
     if needs_second_look(actor, proposal, changes):
         return hand_over(actor, proposal, changes, resolution)
     if amended := bool(changes or resolution):
@@ -124,6 +135,8 @@ def approve(
     refuse_twin(proposal, steps)
     _note_before(proposal)
     _carry_out(actor, proposal, steps, amended)
+    if rewrites and proposal.kind == Kind.SHARE:
+        rewrite_shared(actor, proposal, rewrites)
     close_proposal(actor, proposal, Proposal.State.APPROVED, note)
     warn_waiting(proposal.asset, steps)
     return proposal

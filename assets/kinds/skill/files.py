@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from django.utils.translation import gettext as _
 
 from assets.drafts import Draft, Edit
+from assets.kinds.skill.cards import CARD_PATH, Card
 from assets.kinds.skill.manifest import read_manifest
 from assets.models import Asset, Entry, Revision
 from hub.text.cleaning import clean
@@ -48,9 +49,16 @@ def read_skill(manifest: bytes, resources: Mapping[str, bytes], folder: str) -> 
         )
     ]
     for path, data in resources.items():
+        if path == CARD_PATH:
+            warnings.append(_("%(path)s was left out: the name is reserved.") % {"path": path})
+            continue
         text, data = read_text(path, data, warnings) if is_text(data) else ("", data)
         drafts.append(Draft(kind=Entry.Kind.FILE, path=mask(path), text=text, data=data))
     return Skill(mask(parsed.name), drafts, parsed.warnings + warnings)
+
+
+def card_draft(card: Card) -> Draft:
+    return Draft(mask(card.text), Entry.Kind.CARD, path=CARD_PATH)
 
 
 def edit_for(draft: Draft, base: Revision | None) -> Edit:

@@ -20,6 +20,7 @@ from hub.api.shapes.fields import (
     username,
 )
 from hub.api.shapes.memories import EvidenceOut, FindingOut, MemoryChangeIn, RevisionOut
+from hub.api.shapes.skills import MOST_CHARS, CardIn, ScriptOut
 from hub.text.secrets import mask
 from reviews.actions.amending import RESOLUTIONS, Resolution
 from reviews.actions.proposals import find_proposal, findings_of, offered_revisions, steps_of
@@ -29,6 +30,7 @@ from reviews.actions.verdicts import approve, cancel, decide_all, reject
 from reviews.gates import CAUSES
 from reviews.models import Proposal
 from reviews.queue import ORDERS, queue, surroundings
+from reviews.scripts import scripts_in
 
 
 class QueueIn(Input):
@@ -64,6 +66,12 @@ class SettlementIn(Input):
 
 class ApprovalIn(NoteIn, MemoryChangeIn):
     resolution = SettlementIn(required=False)
+    files = serializers.DictField(
+        child=Text(max_length=MOST_CHARS, allow_blank=True, trim_whitespace=False),
+        required=False,
+        help_text="For a skill: the whole new text of files, by path",
+    )
+    card = CardIn(required=False, help_text="For a skill: fields of its card")
 
 
 class ChangeOut(Output):
@@ -94,6 +102,9 @@ class ProposalOut(Output):
     note = serializers.CharField()
     changes = ChangeOut(many=True)
     findings = serializers.SerializerMethodField()
+    scripts = serializers.SerializerMethodField(
+        help_text="The scripts, executables and binary files that it adds to a skill, or changes"
+    )
     created_at = serializers.DateTimeField()
     decided_by = username("decider")
     decided_at = serializers.DateTimeField(allow_null=True)
@@ -104,6 +115,10 @@ class ProposalOut(Output):
     @extend_schema_field(FindingOut(many=True))
     def get_findings(self, proposal: Proposal) -> Any:
         return FindingOut(findings_of(proposal), many=True).data
+
+    @extend_schema_field(ScriptOut(many=True))
+    def get_scripts(self, proposal: Proposal) -> Any:
+        return ScriptOut(scripts_in(proposal), many=True).data
 
 
 @operation(query=ProposalsIn, returns=ProposalOut)
@@ -129,8 +144,9 @@ def list_offered_entries(actor: Actor, data: Data, id: str) -> QuerySet[Any]:
 def approve_proposal(actor: Actor, data: Data, id: str) -> Proposal:
     """Approve a proposal.
 
-    With a memory's fields, edit and approve. `resolution` settles a conflict: `supersede` the
-    other memory, `merge` both into `text`, or `narrow` their scopes until they no longer overlap.
+    With a memory's fields, or a skill's `files` or `card`, edit and approve. `resolution` settles
+    a conflict: `supersede` the other memory, `merge` both into `text`, or `narrow` their scopes
+    until they no longer overlap.
     If the team requires a second person, new text comes back as a pending proposal of yours.
     409 if it is already decided, or stale.
     """

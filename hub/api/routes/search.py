@@ -2,7 +2,8 @@ from rest_framework import serializers
 
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.permissions import find_asset
-from assets.models import Turn
+from assets.kinds.wiki.links import MAX_NAME
+from assets.models import Entry, Turn
 from assets.models.entries import DOCUMENTS
 from assets.scopes import Scope
 from assets.search.pools import KINDS, Query
@@ -25,6 +26,7 @@ class QueryIn(Input):
 class SearchIn(QueryIn):
     kinds = OneOrMany(child=serializers.ChoiceField(KINDS), max_length=20, required=False)
     asset = optional(100)
+    tag = optional(MAX_NAME, "Only wiki pages with this tag, or one nested below it")
     limit = serializers.IntegerField(min_value=1, max_value=100, default=10)
 
 
@@ -42,6 +44,11 @@ class HitOut(Output):
     scope = scope_out(None)
     valid_from = serializers.DateTimeField(required=False, allow_null=True)
     valid_to = serializers.DateTimeField(required=False, allow_null=True)
+    # Of wiki pages.
+    path = serializers.CharField(required=False)
+    section = serializers.CharField(required=False, help_text="Headings, as `Upper > Lower`")
+    anchor = serializers.CharField(required=False, help_text="Opens the page at that section")
+    stale = serializers.BooleanField(required=False, help_text="A source of it has changed")
     # Of turns.
     external_id = serializers.CharField(required=False)
     session = serializers.CharField(required=False)
@@ -73,6 +80,9 @@ def _describe(hit: Hit) -> Data:
             "role": source.role,
             "name": source.name,
         }
+    if source.entry.kind == Entry.Kind.WIKI:
+        common |= {"path": source.entry.path, "section": hit.section, "anchor": hit.anchor}
+        common["stale"] = hit.stale
     return common | {
         "id": source.entry_id,
         "kind": source.entry.kind,
@@ -98,6 +108,7 @@ def search_memory(actor: Actor, data: Data) -> Data:
         asset=find_asset(actor, data["asset"], "asset") if data.get("asset") else None,
         scope=data.get("scope", Scope()),
         as_of=data.get("as_of"),
+        tag=data.get("tag", ""),
         limit=data["limit"],
         pins=binding_pins(actor, own_bindings(actor)),
         through_atoms=any(kind in DOCUMENTS for kind in data.get("kinds") or ()),

@@ -1,3 +1,103 @@
-from typing import Any
+from django.db.models import QuerySet
+from rest_framework import serializers
 
-ROUTES: dict[str, Any] = {}
+from hub.accounts.actors import Actor
+from hub.api.endpoints import Data, WithStatus, endpoint, operation
+from hub.api.shapes.fields import Input, Output, PageIn, Text, optional, username
+from hub.sources import actions
+from hub.sources.models import Source
+from hub.sources.schedule import MAX_INTERVAL, MIN_INTERVAL
+
+
+class SourceChangeIn(Input):
+    url = Text(max_length=2000, required=False, help_text="Another host removes the stored token")
+    branch = optional(200, "Or a tag or a commit. Empty: the default branch")
+    folder = optional(1000, "Empty: the whole repository")
+    token = optional(4000, "Or `user:password`. Never shown again. Empty removes it")
+    kind = serializers.ChoiceField(
+        Source.Kind.choices, required=False, allow_blank=True, help_text="Empty: detect"
+    )
+    name = optional(200, "For a new wiki or a lone skill")
+    share = serializers.BooleanField(required=False)
+    open_to_agents = serializers.BooleanField(required=False)
+    prune = serializers.BooleanField(required=False)
+    interval = serializers.IntegerField(
+        min_value=MIN_INTERVAL,
+        max_value=MAX_INTERVAL,
+        required=False,
+        allow_null=True,
+        help_text="Seconds between runs. Null: only when asked",
+    )
+
+
+class SourceIn(SourceChangeIn):
+    url = Text(max_length=2000, help_text="The HTTPS clone URL, or that of a folder's web page")
+
+
+class SourceOut(Output):
+    id = serializers.CharField()
+    owner = username("membership.user")
+    url = serializers.CharField()
+    branch = serializers.CharField()
+    folder = serializers.CharField()
+    has_token = serializers.BooleanField()
+    kind = serializers.CharField()
+    name = serializers.CharField()
+    share = serializers.BooleanField()
+    open_to_agents = serializers.BooleanField()
+    prune = serializers.BooleanField()
+    interval = serializers.IntegerField(allow_null=True)
+    state = serializers.ChoiceField(Source.State.choices)
+    error = serializers.CharField(help_text="Why the last run failed")
+    commit = serializers.CharField(help_text="The last that was imported")
+    last_import = serializers.CharField(source="report_id", allow_null=True, help_text="Its id")
+    last_run_at = serializers.DateTimeField(source="ran_at", allow_null=True)
+    next_run_at = serializers.DateTimeField(allow_null=True)
+
+
+@operation(query=PageIn, returns=SourceOut)
+def list_sources(actor: Actor, data: Data) -> QuerySet[Source]:
+    """List your git sources, newest first. An admin also gets those that share with the team."""
+    return Source.objects.restrict(actor).order_by("-created_at")
+
+
+@operation(body=SourceIn, returns=SourceOut, statuses=(201, 200))
+def add_source(actor: Actor, data: Data) -> WithStatus:
+    """Import skills or a wiki from a git repository, once or on a schedule.
+
+    The first run starts at once: read the source until its `state` is no longer `syncing`. If you
+    have a source with this URL, branch and folder, that one is changed and run, with status 200.
+    """
+    source, is_new = actions.add_source(actor, **data)
+    return WithStatus(201 if is_new else 200, source)
+
+
+@operation(returns=SourceOut)
+def read_source(actor: Actor, data: Data, id: str) -> Source:
+    """Read a source's settings and the result of its last run."""
+    return actions.find_source(actor, id)
+
+
+@operation(body=SourceChangeIn, returns=SourceOut)
+def change_source(actor: Actor, data: Data, id: str) -> Source:
+    """Change your source. A change of anything but the interval starts a run."""
+    return actions.update_source(actor, actions.find_source(actor, id), **data)
+
+
+@operation(statuses=(204,))
+def remove_source(actor: Actor, data: Data, id: str) -> None:
+    """Remove a source and its token. What it imported stays."""
+    actions.remove_source(actor, actions.find_source(actor, id))
+
+
+@operation(returns=SourceOut, statuses=(202,))
+def sync_source(actor: Actor, data: Data, id: str) -> Source:
+    """Run your source now."""
+    return actions.sync_now(actor, actions.find_source(actor, id))
+
+
+ROUTES = {
+    "sources": endpoint(get=list_sources, post=add_source),
+    "sources/<str:id>": endpoint(get=read_source, patch=change_source, delete=remove_source),
+    "sources/<str:id>/sync": endpoint(post=sync_source),
+}

@@ -26,8 +26,15 @@ def drop_unapproved_skills(stretches: QuerySet[Stretch], rejected_too: bool = Tr
     assets = Asset.objects.filter(pk__in=[asset for _pk, asset, _team in held])
     lock_assets(assets)
     drafts = Revision.objects.filter(pk__in=[pk for pk, _asset, _team in held], added_in=None)
+    proposals = Proposal.objects.filter(
+        pk__in=list(drafts.values_list("changes__proposal", flat=True))
+    )
+    cards = Revision.objects.filter(changes__proposal__in=proposals, added_in=None)
+    drafts = Revision.objects.filter(
+        pk__in=[one.pk for one in [*drafts.only("pk"), *cards.only("pk")]]
+    )
     drop_passages(held[0][2], Passage.objects.filter(revision__in=drafts))
-    Proposal.objects.filter(changes__revision__in=drafts).delete()
+    proposals.delete()
     drafts.delete()
     for asset in assets.filter(UNAPPROVED, proposals=None):
         drop_passages(asset.team_id, Passage.objects.filter(asset=asset))

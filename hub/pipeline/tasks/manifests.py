@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import yaml
 from django.utils.text import slugify
 
+from assets.kinds.skill.cards import LONGEST_CASE, MOST_CASES, Card
 from hub.pipeline.tasks import wording
 from hub.pipeline.tasks.commands import Use, read_command
 from hub.pipeline.tasks.procedures import Parameter, Procedure, Step
@@ -57,18 +58,22 @@ def _meanings(parameters: list[Parameter]) -> list[str]:
     ]
 
 
+def _how_to_verify(procedure: Procedure) -> str:
+    if not procedure.check:
+        return "No command checked it. Have a person confirm the result."
+    return f"Run {_code(_general(procedure.check, procedure.parameters))}. It must pass."
+
+
 def _sections(procedure: Procedure) -> list[str]:
     parameters = procedure.parameters
     numbered = [f"{n}. {_step(step, parameters)}" for n, step in enumerate(procedure.steps, 1)]
     verified = [f"- {_code(text)}" for text in dict.fromkeys(s.text for s in procedure.verified)]
-    how = f"Run {_code(_general(procedure.check, parameters))}. It must pass."
     if not procedure.check:
-        how = "No command checked it. Have a person confirm the result."
         verified.append(f"- The person confirmed: “{procedure.confirmation}”")
     return [
         _section("## Steps", numbered),
         _section("## Parameters", _meanings(parameters)),
-        _section("## How to verify", [how]),
+        _section("## How to verify", [_how_to_verify(procedure)]),
         "## Evidence\n",
         _section("### Verified: seen to succeed", verified),
         _section(
@@ -87,6 +92,13 @@ def new_manifest(procedure: Procedure) -> str:
     front = yaml.safe_dump(fields, allow_unicode=True, sort_keys=False, width=2000)
     opening = [f"---\n{front}---\n# {procedure.name}\n", _section("## When it applies", [when])]
     return "\n".join(opening + _sections(procedure))
+
+
+def filled_card(card: Card, procedure: Procedure, day: str) -> Card:
+    """With what the task has shown. What the card says already stays."""
+    proof = f"{_code(procedure.check)} passed" if procedure.check else "A person confirmed it"
+    evidence = [*card.evidence, f"{day}: {proof}"[:LONGEST_CASE]][:MOST_CASES]
+    return card.changed({"verify": card.verify or _how_to_verify(procedure), "evidence": evidence})
 
 
 def has_step(text: str, shape: str) -> bool:

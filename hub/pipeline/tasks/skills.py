@@ -12,7 +12,9 @@ from assets.actions.permissions import lock_asset
 from assets.actions.versions import store_candidates
 from assets.contents import text_of, with_text
 from assets.drafts import Citation, Draft, Edit
-from assets.kinds.skill.files import read_skill
+from assets.kinds.skill.cards import Card
+from assets.kinds.skill.files import card_draft, read_skill
+from assets.kinds.skill.finding import OpenSkill
 from assets.models import Asset, Entry, Evidence, Revision
 from assets.models.assets import asset_ids
 from assets.models.tasks import Placeholder
@@ -23,7 +25,13 @@ from hub.accounts.actors import Actor
 from hub.accounts.models import Membership
 from hub.db.locks import lock
 from hub.pipeline.tasks.commands import Use
-from hub.pipeline.tasks.manifests import extended_manifest, has_step, new_manifest, skill_name
+from hub.pipeline.tasks.manifests import (
+    extended_manifest,
+    filled_card,
+    has_step,
+    new_manifest,
+    skill_name,
+)
 from hub.pipeline.tasks.procedures import Procedure
 from hub.pipeline.tasks.work import Work
 from reviews.actions.forks import fork_asset, may_carry_out, size_refusal
@@ -89,8 +97,8 @@ def _existing(owner: Actor, work: Work, procedure: Procedure) -> Revision | None
     return min(found, key=lambda skill: skill.entry_id != procedure.existing, default=None)
 
 
-def _open(actor: Actor, asset: Asset, edit: Edit) -> Revision | None:
-    steps = store_candidates(actor, asset, [edit])
+def _open(actor: Actor, asset: Asset, *edits: Edit) -> Revision | None:
+    steps = store_candidates(actor, asset, edits)
     kind, origin = Proposal.Kind.CHANGE, Proposal.Origin.EXTRACTION
     note = _("From a task that ended in a checked success.")
     open_proposal(actor, asset, kind, steps, run_gates(actor, steps), origin=origin, note=note)
@@ -115,7 +123,9 @@ def _propose_new(actor: Actor, work: Work, procedure: Procedure) -> Revision | N
         occurred_at=work.turns[-1].time,
         evidence=_evidence(procedure),
     )
-    return _open(actor, asset, Edit(draft))
+    card = Card().changed({"applies": [procedure.when], "maintainer": actor.user.username})
+    card = filled_card(card, procedure, f"{work.turns[-1].time:%Y-%m-%d}")
+    return _open(actor, asset, Edit(draft), Edit(card_draft(card)))
 
 
 def _propose_update(
@@ -132,10 +142,14 @@ def _propose_update(
     live = asset.revisions.live().select_related("entry").filter(entry__path=entry.path).first()
     if live is None:
         return None
-    old = Draft.of(live)
-    text = extended_manifest(text_of(old) or "", procedure, f"{work.turns[-1].time:%Y-%m-%d}")
+    old, day = Draft.of(live), f"{work.turns[-1].time:%Y-%m-%d}"
+    text = extended_manifest(text_of(old) or "", procedure, day)
     draft = replace(with_text(old, text), evidence=old.evidence + _evidence(procedure))
-    return _open(actor, asset, Edit(draft, live))
+    cards = asset.revisions.current().select_related("entry").filter(entry__kind=Entry.Kind.CARD)
+    if (old_card := cards.first()) and old_card.entry.withdrawn_at:
+        return _open(actor, asset, Edit(draft, live))
+    card = filled_card(OpenSkill(asset, asset.version, live).card(), procedure, day)
+    return _open(actor, asset, Edit(draft, live), Edit(card_draft(card), old_card))
 
 
 def propose(member: Membership, work: Work, procedure: Procedure) -> Revision | None:

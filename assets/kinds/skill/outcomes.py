@@ -1,0 +1,80 @@
+"""Read how the uses of skills went.
+
+Whoever reads a skill sees the counts. A note tells of someone's work, so it is for its writer and
+for those who look after the skill: its owner, its maintainer, and the reviewers who can read it.
+"""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.utils import timezone
+
+from assets.models import Asset, Entry, Revision
+from assets.models.skills import SkillUse
+from hub.accounts.actors import Actor
+
+RECENT = timedelta(days=30)
+Result = SkillUse.Result
+_COUNTS = {result: Count("pk", filter=Q(result=result)) for result in Result.values}
+
+
+@dataclass(frozen=True)
+class Tally:
+    worked: int = 0
+    partly: int = 0
+    failed: int = 0
+
+    def __bool__(self) -> bool:
+        return bool(self.worked or self.partly or self.failed)
+
+
+def _maintained_by(actor: Actor) -> Exists:
+    cards = Revision.objects.live().filter(asset=OuterRef("asset"), entry__kind=Entry.Kind.CARD)
+    lines = (f"\nmaintainer:\n  {at}{actor.user.username}\nreview_by:" for at in ("", "@"))
+    return Exists(cards.filter(Q(*(("text__icontains", one) for one in lines), _connector=Q.OR)))
+
+
+def _looked_after(actor: Actor) -> Q:
+    if not actor.in_person:
+        return Q(pk__in=[])
+    if actor.is_reviewer:
+        return Q(asset__team=actor.team)
+    return Q(asset__owner=actor.user) | Q(_maintained_by(actor))
+
+
+def reports(actor: Actor) -> QuerySet[SkillUse]:
+    """Those whose notes the actor may read, newest first."""
+    own = Q(user=actor.user) if actor.in_person else Q(user=actor.user, agent=actor.agent)
+    found = SkillUse.objects.restrict(actor).filter(own | _looked_after(actor))
+    return found.select_related("user", "agent", "task").order_by("-created_at", "pk")
+
+
+def tally(actor: Actor, asset: Asset, version: int) -> Tally:
+    found = SkillUse.objects.restrict(actor).filter(asset=asset, version=version)
+    return Tally(**found.aggregate(**_COUNTS))
+
+
+def tallies(actor: Actor, asset: Asset) -> QuerySet[SkillUse, dict[str, int]]:
+    """By version, newest first."""
+    found = SkillUse.objects.restrict(actor).filter(asset=asset)
+    return found.values("version").annotate(**_COUNTS).order_by("-version")
+
+
+def failing_skills(actor: Actor) -> QuerySet[SkillUse, dict[str, object]]:
+    """Of those that the actor looks after, the ones that failed lately and have not changed since."""
+    files = Revision.objects.filter(asset=OuterRef("asset"))
+    served = files.live().filter(entry__kind=Entry.Kind.SKILL)
+    found = SkillUse.objects.restrict(actor).filter(
+        _looked_after(actor),
+        Exists(served),
+        ~Exists(files.filter(added_in__gt=OuterRef("version"))),
+        created_at__gte=timezone.now() - RECENT,
+    )
+    counted = found.values("asset", "asset__name").annotate(**_COUNTS)
+    return counted.filter(failed__gt=0).order_by("-failed", "asset__name")
+
+
+def forget_outcomes(asset: Asset) -> None:
+    """After a purge from a skill: a note may quote any of its files."""
+    SkillUse.objects.filter(asset=asset).update(note="")

@@ -1,0 +1,34 @@
+"""Share what an import has stored, and know which files its source still has."""
+
+from collections.abc import Callable
+
+from django.utils.translation import gettext as _
+
+from assets.models import Asset
+from hub.accounts.actors import Actor
+from hub.importers.models import Import, ImportedFile
+from hub.importers.uploads import archive_folder, folders_above
+from reviews.actions.proposals import pending_share
+from reviews.actions.sharing import set_visibility
+from reviews.models import Proposal
+
+
+def was_turned_down(asset: Asset) -> str:
+    """Says so if it was. A scheduled import must not ask the same again every night."""
+    refused = asset.proposals.filter(kind=Proposal.Kind.SHARE, state=Proposal.State.REJECTED)
+    if pending_share(asset) or not refused.filter(base_version=asset.version).exists():
+        return ""
+    return _("It stays private: sharing this version was rejected. Change it, or ask in the panel.")
+
+
+def share(actor: Actor, asset: Asset) -> Proposal | None:
+    return set_visibility(actor, asset, Asset.Visibility.TEAM, Proposal.Origin.IMPORT)
+
+
+def left_out(run: Import) -> Callable[[str], bool]:
+    """Tells whether a path is, or lies under, one that the source has but that was not taken."""
+    results = (ImportedFile.Result.FAILED, ImportedFile.Result.SKIPPED)
+    paths = {*run.unreadable, *run.files.filter(result__in=results).values_list("path", flat=True)}
+    # An archive stands for the folder that it would have become.
+    paths |= {archive_folder(path) for path in paths}
+    return lambda path: path in paths or not paths.isdisjoint(folders_above(path))

@@ -1,0 +1,73 @@
+"""Tell by their paths which files are a wiki's, and whether a folder is a wiki at all."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from assets.kinds.wiki import pages
+from hub.importers.uploads import Upload, group_skills
+
+_MEDIA = (
+    *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg", ".heic", ".ico"),
+    *(".tif", ".tiff", ".mp3", ".wav", ".m4a", ".ogg", ".opus", ".flac", ".3gp", ".mp4", ".webm"),
+    *(".ogv", ".mov", ".mkv", ".canvas", ".base", ".excalidraw", ".drawio", ".mmd", ".puml"),
+    *(".doc", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".rtf", ".epub", ".bib"),
+)
+# Attachments too, but no sign of a wiki.
+_DATA = (".csv", ".tsv", ".json", ".yaml", ".yml", ".xml", ".zip", ".tgz", ".tar.gz")
+# What a saved or generated web page comes with: neither kept, nor a sign against a wiki.
+_TRIMMINGS = (".css", ".woff", ".woff2", ".ttf")
+_SESSIONS = (".jsonl", ".ndjson", ".zst")
+_CHAT_EXPORT = re.compile(r"(^|/)conversations(-\d+)?\.json$")
+_BESIDE_SESSIONS = re.compile(r"(^|/)(memory|tool-results)/")
+_ABOUT_SKILLS = re.compile(
+    r"(^|/)(readme|licen[cs]e|notices?|third.party.\w+|changelog|release.notes|contributing"
+    r"|code.of.conduct|security|agents|claude|gemini|requirements)([._-][^/]*)?$"
+)
+_HIDDEN = re.compile(r"(^|/)(\.|node_modules/|__pycache__/)")
+
+
+def is_hidden(path: str) -> bool:
+    """Of a path inside the wiki's folder."""
+    return bool(_HIDDEN.search(path))
+
+
+def is_page(path: str) -> bool:
+    return path.lower().endswith(pages.ENDINGS)
+
+
+def is_attachment(path: str) -> bool:
+    return path.lower().endswith(_MEDIA + _DATA)
+
+
+def root_of(files: Sequence[Upload]) -> str:
+    """The folder that holds them all. An archive counts as one, and often wraps another."""
+    root = ""
+    for _level in range(2 if all(upload.zipped for upload in files) else 1):
+        tops = {"".join(upload.path.removeprefix(root).partition("/")[:2]) for upload in files}
+        if len(tops) == 1 and (top := tops.pop()).endswith("/"):
+            root += top
+    return root
+
+
+def _shown(files: Iterable[Upload], root: str) -> list[str]:
+    paths = (upload.path.removeprefix(root).lower() for upload in files)
+    return [path for path in paths if not is_hidden(path)]
+
+
+def has_pages(files: Sequence[Upload], root: str) -> bool:
+    return any(map(is_page, _shown(files, root)))
+
+
+def is_wiki(files: Sequence[Upload], root: str) -> bool:
+    """Whether, outside its skills, this is mostly pages and what pages show."""
+    skills, loose = group_skills(files)
+    paths = _shown(loose, root)
+    if any(map(_CHAT_EXPORT.search, paths)):
+        return False
+    found = [path for path in paths if is_page(path)]
+    others = [path for path in paths if not (is_page(path) or path.endswith(_MEDIA + _TRIMMINGS))]
+    if skills:
+        found = [path for path in found if not _ABOUT_SKILLS.search(path)]
+    if any(path.endswith(_SESSIONS) for path in others):
+        return sum(not _BESIDE_SESSIONS.search(path) for path in found) > len(others)
+    return bool(found) and len(found) >= len(others)

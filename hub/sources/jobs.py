@@ -1,0 +1,94 @@
+"""One run of a source. A fault of the repository's ends the job well, and shows on the source."""
+
+from functools import partial
+
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from hub.db.encryption import SecretChanged, decrypt
+from hub.db.queries import release_connection
+from hub.errors import Forbidden, HubError, Invalid
+from hub.importers.models import Import, ImportedFile
+from hub.jobs.models import Job
+from hub.jobs.runner import Commit
+from hub.sources import schedule
+from hub.sources.git.addresses import Address
+from hub.sources.git.fetching import remote
+from hub.sources.importing import MANIFEST, import_snapshot
+from hub.sources.models import Source
+
+
+def _current(job: Job) -> Source | None:
+    """None if it is gone, or another job or worker has taken over."""
+    found = Source.objects.filter(pk=job.arguments["source"], job=job, job__lease=job.lease)
+    return found.select_related("membership__user", "membership__team").first()
+
+
+def _address(source: Source) -> Address:
+    try:
+        return Address(source.url, source.branch, source.folder, decrypt(source.encrypted_token))
+    except SecretChanged:
+        reason = _("The token cannot be read since HUB_SECRET_KEY changed. Enter it again.")
+        raise Invalid(reason) from None
+
+
+def _is_settled(source: Source, asked: bool) -> bool:
+    """Whether its last commit needs no second import. A file that failed would mostly fail
+    again, so that is tried only when a person asks."""
+    retry = source.failure or (asked and source.failed_files)
+    return source.imported_as == source.recipe and not retry
+
+
+def _run(job: Job, source: Source) -> tuple[str, Import] | None:
+    """The commit and its import, if there was anything to do."""
+    if not source.membership.user.is_active:
+        raise Forbidden(_("The account of the person who added it is disabled."))
+    release_connection()
+    with remote(_address(source)) as repository:
+        tip = repository.tip()
+        if tip.commit == source.commit and _is_settled(source, job.arguments["asked"]):
+            return None
+        snapshot = repository.fetch(tip, whole_folder_of=(MANIFEST,))
+        # A fetch can take minutes, and the role and the settings that count are those of now.
+        now = _current(job)
+        if now is None or now.recipe != source.recipe:
+            return None
+        return snapshot.commit, import_snapshot(now, snapshot)
+
+
+def _note_import(source: Source, recipe: str, commit: str, run: Import) -> None:
+    source.commit, source.imported_as, source.report = commit, recipe, run
+    source.failed_files = run.files.filter(result=ImportedFile.Result.FAILED).count()
+    touched = set(run.files.exclude(asset=None).order_by().values_list("asset", flat=True))
+    touched |= {run.wiki_id} if run.wiki_id else set()
+    if run.kind == Import.Kind.SKILL and source.failed_files:  # those still come from here
+        touched |= set(source.assets.filter(kind=run.kind).values_list("pk", flat=True))
+    if touched:
+        source.assets.set(touched)
+    elif not source.failed_files:
+        source.failure = _("Nothing here is a skill or a page.")
+
+
+def _store(job: Job, recipe: str, failure: str, imported: tuple[str, Import] | None) -> None:
+    source = Source.objects.select_for_update().filter(pk=job.arguments["source"], job=job).first()
+    if source is None:
+        return
+    source.ran_at, source.failure = timezone.now(), failure
+    if imported:
+        _note_import(source, recipe, *imported)
+    source.failures = source.failures + 1 if source.failure else 0
+    source.next_run_at = schedule.next_run(source)
+    source.save()
+    if source.again:
+        schedule.queue(source, asked=True)
+
+
+def sync_source(job: Job) -> Commit:
+    """Safe to run twice: an import of the same files changes nothing."""
+    source = _current(job)
+    if source is None:
+        return lambda: None
+    try:
+        return partial(_store, job, source.recipe, "", _run(job, source))
+    except HubError as error:
+        return partial(_store, job, source.recipe, error.message, None)

@@ -1,0 +1,3 @@
+from hub.tools.definitions import Tool
+
+TOOLS: tuple[Tool, ...] = ()

@@ -1,0 +1,128 @@
+"""What a reviewer changes in a skill's files and card as they approve a proposal."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from assets.actions.versions import publish_version, store_candidates
+from assets.contents import is_editable, text_of, with_text
+from assets.drafts import Draft, Edit
+from assets.kinds.skill.cards import CARD_PATH, Card, read_card
+from assets.kinds.skill.dates import review_day
+from assets.kinds.skill.files import MANIFEST, card_draft
+from assets.models import Asset, Revision
+from assets.search.passages import drop_passages, index_revisions
+from hub.accounts.actors import Actor
+from hub.errors import Conflict, Invalid
+from reviews.actions.proposals import close_proposal, continue_in, open_proposal, steps_of
+from reviews.gates import risk_of, run_gates
+from reviews.models import Change, Proposal
+
+
+def is_rewritable(proposal: Proposal) -> bool:
+    kinds = (Proposal.Kind.CHANGE, Proposal.Kind.SHARE)
+    return proposal.asset.kind == Asset.Kind.SKILL and proposal.kind in kinds
+
+
+def as_proposed(proposal: Proposal) -> dict[str, Revision]:
+    """By path, the skill as an approval would leave it. Texts and bytes load when they are read."""
+    live = proposal.asset.revisions.live().select_related("entry").defer("data", "text")
+    found = {revision.entry.path: revision for revision in live}
+    steps = steps_of(proposal)
+    for step in steps:
+        found.pop(step.entry.path, None)
+    return found | {step.entry.path: step.revision for step in steps if step.revision}
+
+
+def proposed_card(shown: Mapping[str, Revision]) -> Card:
+    revision = shown.get(CARD_PATH)
+    card = read_card(revision.text if revision else "")
+    if MANIFEST not in shown or (revision and revision.added_in is None):
+        return card
+    return replace(card, review_by=review_day(shown[MANIFEST].entry.review_by))
+
+
+def _reworded(shown: Mapping[str, Revision], path: str, text: str) -> Draft | None:
+    draft = Draft.of(shown[path]) if path in shown and path != CARD_PATH else None
+    if draft is None or not is_editable(draft):
+        raise Invalid(_("The skill has no text file at %(path)r.") % {"path": path[:200]}, "files")
+    # A browser's form makes every line end the same, which is no edit.
+    if text.splitlines() == (text_of(draft) or "").splitlines():
+        return None
+    try:
+        return with_text(draft, text)
+    except Invalid as error:
+        raise Invalid(error.message, "files") from None
+
+
+def rewrites_of(
+    proposal: Proposal, files: Mapping[str, str], card: Mapping[str, Any]
+) -> list[Edit]:
+    """Of those that differ from what is proposed. Each has that as its base, candidate or not."""
+    if not (files or card):
+        return []
+    if not is_rewritable(proposal):
+        message = _("Only a change to a skill, or a request to share one, has files to edit.")
+        raise Invalid(message, "files" if files else "card")
+    shown = as_proposed(proposal)
+    drafts = [_reworded(shown, path, text) for path, text in files.items()]
+    if card and (new := (old := proposed_card(shown)).changed(card)) != old:
+        cards = proposal.asset.revisions.current().filter(entry__path=CARD_PATH)
+        if MANIFEST not in shown or (CARD_PATH not in shown and cards.exists()):
+            raise Conflict(_("The skill or its card is withdrawn, or is to be removed."), "card")
+        drafts.append(card_draft(new))
+    return [Edit(draft, shown.get(draft.path)) for draft in drafts if draft]
+
+
+def rewrite(actor: Actor, proposal: Proposal, edits: list[Edit]) -> None:
+    """Put the reviewer's revisions into a proposal of kind `change`."""
+    for edit in edits:
+        change = proposal.changes.filter(revision=edit.base).first() if edit.base else None
+        if change is None:
+            [step] = store_candidates(actor, proposal.asset, [edit])
+            proposal.changes.create(**vars(step), source=Change.Source.ADDED)
+            continue
+        assert change.revision is not None
+        [step] = store_candidates(
+            actor, proposal.asset, [Edit(edit.draft, change.base, change.entry)]
+        )
+        drop_passages(proposal.team_id, change.revision.passages.all())
+        change.original, change.revision = change.revision, step.revision
+        change.source = Change.Source.AMENDED
+        change.save()
+
+
+def hand_over_rewritten(actor: Actor, proposal: Proposal, edits: list[Edit]) -> Proposal:
+    """Replace the proposal by the reviewer's own, for someone else to approve."""
+    if proposal.kind == Proposal.Kind.SHARE:
+        message = _("Your edit would need a second person. Request changes from the skill's owner.")
+        raise Conflict(message, "files")
+    steps = steps_of(proposal)
+    close_proposal(actor, proposal, Proposal.State.REPLACED)
+    kept = {"note": proposal.note, "origin": proposal.origin}
+    new = open_proposal(actor, proposal.asset, Proposal.Kind.CHANGE, steps, **kept)
+    # Closing the old one took them out of the index.
+    index_revisions(proposal.asset, [step.revision for step in steps if step.revision])
+    rewrite(actor, new, edits)
+    new.changes.update(source=Change.Source.PROPOSED, original=None)
+    steps = steps_of(new)
+    findings = run_gates(actor, steps)
+    new.findings, new.risk = [asdict(found) for found in findings], risk_of(steps, findings)
+    new.save(update_fields=["findings", "risk"])
+    for backer in proposal.backers.all():  # its first author follows it
+        new.backers.get_or_create(user=backer.user, agent=backer.agent)
+    continue_in(proposal, new)
+    return new
+
+
+def rewrite_shared(actor: Actor, proposal: Proposal, edits: list[Edit]) -> None:
+    """Right after a share. What the reviewer took out is no part of the history that others read."""
+    asset = proposal.asset
+    was_private = proposal.before["visibility"] == Asset.Visibility.PRIVATE
+    steps = store_candidates(actor, asset, edits)
+    proposal.version = publish_version(actor, asset, steps, _("Edited in review")).number
+    if was_private:
+        asset.shared_from = proposal.version
+        asset.save(update_fields=["shared_from"])
