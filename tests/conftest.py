@@ -32,6 +32,7 @@ def pytest_configure(config):
     os.environ["HUB_SECRET_KEY"] = "only for tests"
     os.environ["DJANGO_SETTINGS_MODULE"] = "hub.settings"
     django.setup()
+    settings.WHITENOISE_AUTOREFRESH = True  # or each new client would list every static file
     config.pluginmanager.import_plugin("tests.fixtures")
 
 

@@ -45,8 +45,13 @@ def test_the_table_of_writes_is_complete(client):
 
 
 @pytest.mark.parametrize("route", WRITES)
-def test_an_odd_value_is_taken_or_refused_by_name(admin, agent, route):
-    method, path, body = prepare(route, admin, agent)
+def test_odd_values_and_dirt_in_every_field(admin, agent, route):
+    request = prepare(route, admin, agent)
+    check_odd_values_are_taken_or_refused_by_name(admin, *request)
+    check_nul_and_half_a_surrogate_are_cleaned(admin, *request)
+
+
+def check_odd_values_are_taken_or_refused_by_name(admin, method, path, body):
     with undone():
         admin.call(method, path, body | {"unknown": {"x": 1}})
     before = snapshot()
@@ -61,9 +66,7 @@ def test_an_odd_value_is_taken_or_refused_by_name(admin, agent, route):
     assert snapshot() == before
 
 
-@pytest.mark.parametrize("route", WRITES)
-def test_nul_and_half_a_surrogate_are_cleaned_in_every_field(admin, agent, route):
-    method, path, body = prepare(route, admin, agent)
+def check_nul_and_half_a_surrogate_are_cleaned(admin, method, path, body):
     for place, value in places(body):
         if isinstance(value, str):
             with undone():

@@ -36,12 +36,10 @@ def hub(tmp_path_factory):
         yield hub
 
 
-@pytest.fixture(params=["own files", "samples"])
-def files(request, tmp_path):
-    """A folder of sessions and one of skills, among them `webapp-testing`."""
-    if request.param == "samples":
-        if not os.environ.get("HUB_SAMPLES"):
-            pytest.skip("HUB_SAMPLES is not set")
+@pytest.fixture
+def files(tmp_path):
+    """A folder of sessions and one of skills, among them `webapp-testing`: real ones, if there."""
+    if os.environ.get("HUB_SAMPLES"):
         return Path(os.environ["HUB_SAMPLES"])
     line = {"type": "user", "uuid": "u1", "sessionId": "s1", "parentUuid": None}
     line["message"] = {"role": "user", "content": "Make the colors green and yellow"}

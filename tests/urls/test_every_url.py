@@ -1,7 +1,9 @@
 """Walks every URL, with every method, as everyone, against rules.txt."""
 
+import copy
 import io
 import re
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -141,22 +143,36 @@ def body_for(url, world):
     return body
 
 
+def signed_in(caller):
+    client = Client()
+    client.force_login(caller.user)
+    return client.cookies
+
+
 def visit(caller, method, url, world):
     """The answer, with everything that it changed undone."""
     path, body = fill(url, world), body_for(url, world)
-    as_json = url.startswith("api/") and "files" not in body
+    by_key = url.startswith(("api/", "v3/"))
+    as_json = by_key and "files" not in body
     options = {"content_type": "application/json"} if as_json else {}
     with transaction.atomic():
         client = Client()
-        if caller and (url.startswith("api/") or caller.agent):
+        if caller and (by_key or caller.agent):
             client = caller.client
         elif caller:
-            client.force_login(caller.user)
+            client.cookies = copy.deepcopy(caller.cookies)
         send = getattr(client, method.lower())
         response = send(path) if method == "GET" else send(path, body, **options)
-        response.shown = response.getvalue().decode()  # a stream is read while its rows exist
+        response.shown = shown(response.getvalue())  # a stream is read while its rows exist
         transaction.set_rollback(True)
     return response
+
+
+def shown(content):
+    if content.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        content = b"".join(name.encode() + archive.read(name) for name in archive.namelist())
+    return content.decode(errors="replace")
 
 
 def outcome(response):
@@ -168,6 +184,8 @@ def outcome(response):
 def test_every_url_follows_its_rule(world, owner, teammate, admin, outsider, agent, settings):
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]  # for speed
     callers = dict(zip(CAST, (owner, teammate, admin, outsider, agent, None), strict=True))
+    for person in (owner, teammate, admin, outsider):
+        person.cookies = signed_in(person)
     rules, urls, faults = read_rules(), list(every_url()), []
     assert {url for _method, url in rules} == set(urls), "state who may open each URL in rules.txt"
 
