@@ -6,7 +6,7 @@ import json
 import os
 import ssl
 import urllib.request
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import Any
@@ -52,6 +52,18 @@ def request(
     hub: Hub, method: str, path: str, body: Body | None = None, timeout: float | None = 30
 ) -> dict[str, Any]:
     """The JSON answer of a route under /api/v1."""
+    with opened(hub, method, path, body, timeout) as response:
+        answer = _json(response)
+    if answer is None:
+        raise not_a_hub(hub)
+    return answer
+
+
+@contextlib.contextmanager
+def opened(
+    hub: Hub, method: str, path: str, body: Body | None = None, timeout: float | None = 30
+) -> Iterator[HTTPResponse]:
+    """A successful answer, to be read. Any OSError meanwhile counts as the connection's."""
     headers = {"Authorization": f"Bearer {hub.key}", "Accept": "application/json"}
     if body:
         headers |= {"Content-Type": body.content_type, "Content-Length": str(body.length)}
@@ -60,7 +72,9 @@ def request(
     )
     try:
         with _opener(hub).open(outgoing, timeout=timeout) as response:
-            return _answer(hub, response)
+            if response.status >= 300:
+                raise _refusal(hub, response)
+            yield response
     except (OSError, HTTPException, UnicodeError) as error:
         cause = getattr(error, "reason", error)
         reason = getattr(cause, "strerror", None) or cause
@@ -99,23 +113,23 @@ def _is_loopback(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
-def _answer(hub: Hub, response: HTTPResponse) -> dict[str, Any]:
-    status = response.status
-    if 300 <= status < 400:
-        target = response.headers.get("Location", "another address")
-        raise ClientError(f"{hub.url} redirects to {target}. Correct HUB_URL.", status)
+def _json(response: HTTPResponse) -> dict[str, Any] | None:
     try:
         answer = json.loads(response.read() or "{}")
     except ValueError:
-        answer = None
-    if status < 300:
-        if isinstance(answer, dict):
-            return answer
-        raise not_a_hub(hub)
-    error = answer.get("error") if isinstance(answer, dict) else None
+        return None
+    return answer if isinstance(answer, dict) else None
+
+
+def _refusal(hub: Hub, response: HTTPResponse) -> ClientError:
+    status = response.status
+    if status < 400:
+        target = response.headers.get("Location", "another address")
+        return ClientError(f"{hub.url} redirects to {target}. Correct HUB_URL.", status)
+    error = (_json(response) or {}).get("error")
     message = error.get("message") if isinstance(error, dict) else None
     message = str(message or f"{hub.url} answered {status} {response.reason}.")
-    raise ClientError(f"{message} Check HUB_KEY." if status == 401 else message, status)
+    return ClientError(f"{message} Check HUB_KEY." if status == 401 else message, status)
 
 
 class _Connection(HTTPConnection):
