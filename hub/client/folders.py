@@ -54,6 +54,8 @@ def check_paths(paths: list[str]) -> None:
     seen: dict[str, str] = {}
     for path in paths:
         check_path(path)
+        if max(map(len, path.encode().split(b"/"))) > 255:
+            raise Refused(f'a name in "{path}" is longer than disks allow')
         for name in [*(f"{above}/" for above in _above(path)), path]:
             if (other := seen.setdefault(folded(name.rstrip("/")), name)) != name:
                 raise Refused(f'"{other}" and "{name}" are one name on some disks')
@@ -85,8 +87,8 @@ def _occupants(folder: Path, path: str) -> Iterator[str]:
         if (kind := _kind(folder / step)) != stat.S_IFDIR:
             yield from [step] if kind else []
             return
-    for name in sorted(os.listdir(folder / path)):
-        yield from _occupants(folder, f"{path}/{name}")
+    for inner in (folder / path).iterdir():
+        yield from _occupants(folder, f"{path}/{inner.name}")
 
 
 def compare(folder: Path, written: Written, wanted: Mapping[str, str]) -> Changes:
@@ -133,7 +135,7 @@ def apply(folder: Path, changes: Changes, contents: Mapping[str, bytes]) -> None
         target, data = folder / path, contents[path]
         if _kind(target) == stat.S_IFDIR:  # emptied just now
             for inner, _folders, _files in os.walk(target, topdown=False):
-                os.rmdir(inner)
+                Path(inner).rmdir()
         target.parent.mkdir(parents=True, exist_ok=True)
         runs = data.startswith((b"#!", b"\x7fELF", b"\xcf\xfa\xed\xfe"))
         runs = runs or (target.exists() and bool(target.stat().st_mode & stat.S_IXUSR))

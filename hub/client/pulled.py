@@ -5,7 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from hub.client import folders
@@ -64,7 +64,7 @@ def note(root: Path, record: Record, name: str, pulled: Pulled | None) -> None:
         record.skills[name] = pulled
     else:
         del record.skills[name]
-    text = json.dumps({"format": FORMAT, **asdict(record)}, indent=1, sort_keys=True)
+    text = json.dumps({"format": FORMAT, **vars(record)}, default=vars, sort_keys=True)
     folders.replace(root, root / NAME, f"{text}\n".encode())
 
 
