@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from hub.compat import tools
+
+urlpatterns = [
+    path("v3/tools/list", tools.route(tools.list_tools)),
+    path("v3/tools/call", tools.route(tools.call_tool)),
+]

@@ -94,7 +94,7 @@ class Tool:
     name: str
     kind: str  # of the assets that it serves
     description: str
-    # It gets every parameter, checked, and returns JSON of a bounded size.
+    # It gets every parameter, checked, and returns JSON.
     function: Callable[[Actor, Asset, Data], Data]
     params: tuple[Param, ...] = ()
     read_only: bool = True

@@ -1,3 +1,271 @@
-from hub.tools.definitions import Tool
+"""A wiki's tools. Their names, parameters and answers are those that TDAI's clients expect."""
 
-TOOLS: tuple[Tool, ...] = ()
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from django.db.models import Min
+from django.db.models.functions import Length
+
+from assets.digests import FOLDER
+from assets.kinds.wiki.graphs import graph_of
+from assets.kinds.wiki.reading import section_text
+from assets.kinds.wiki.structure import Edge, Page, Wiki, open_wiki
+from assets.models import Asset, Entry
+from assets.search.pools import Query
+from assets.search.queries import search
+from hub.accounts.actors import Actor
+from hub.text.decoding import decode, is_text
+from hub.tools.definitions import Data, Param, Tool
+
+MAX_RESULTS, MAX_QUERY = 1000, 100_000
+MAX_RELATED, TOP_NODES = 10, 5
+MAX_CONTENT = 4_000_000  # characters in one answer
+# With no word in common, a page must be this near in meaning. An agent takes a hit for an answer.
+LEAST_COSINE = 0.35
+
+_PREFIX, _SUFFIX = "wiki/", ".md"
+_PACKED = (".pdf", ".docx")  # their bytes are no text
+
+
+def _id(page: Page) -> str:
+    return page.path.removesuffix(_SUFFIX)
+
+
+def _path(page: Page) -> str:
+    return f"{_PREFIX}{_id(page)}{_SUFFIX}"
+
+
+def _named(page: Page) -> Data:
+    kind = "digest" if page.path.startswith(FOLDER) else "source"
+    return {"title": page.title, "path": _path(page), "type": kind}
+
+
+def _time(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _get_info(actor: Actor, asset: Asset, params: Data) -> Data:
+    wiki = open_wiki(actor, asset)
+    published = asset.versions.filter(number=wiki.version).first()
+    return {
+        "wiki_id": asset.pk,
+        "service_id": actor.team.slug,
+        "team_id": actor.team.slug,
+        "name": asset.name,
+        "service_url": None,
+        "summary": asset.description or None,
+        "status": "ready" if wiki.version else "draft",
+        "internal_status": None,
+        "sync_error": None,
+        "version": wiki.version,
+        "owner_user_id": asset.owner.username if asset.owner else None,
+        "page_count": wiki.revisions.filter(entry__kind=Entry.Kind.WIKI).count(),
+        "last_sync_at": _time(published.created_at) if published else None,
+        "created_at": _time(asset.created_at),
+        "updated_at": _time(asset.updated_at),
+    }
+
+
+def _related(edges: Iterable[Edge]) -> dict[Page, list[Data]]:
+    """Each page's neighbours, the most linked first."""
+    weights: dict[Page, dict[Page, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
+    for edge in edges:
+        weights[edge.source][edge.target]["out"] = edge.weight
+        weights[edge.target][edge.source]["in"] = edge.weight
+    return {
+        page: [
+            _named(other) | {"direction": "both" if len(ways) == 2 else next(iter(ways))}
+            for other, ways in sorted(
+                others.items(), key=lambda pair: (-sum(pair[1].values()), pair[0].path)
+            )[:MAX_RELATED]
+        ]
+        for page, others in weights.items()
+    }
+
+
+def _search(actor: Actor, asset: Asset, params: Data) -> Data:
+    wiki = open_wiki(actor, asset)
+    pins = {} if wiki.version == asset.version else {asset.pk: wiki.version}
+    query = Query(params["query"], [Entry.Kind.WIKI.value], asset, limit=params["limit"], pins=pins)
+    pages = {page.revision_id: page for page in wiki.pages}
+    hits = {
+        pages[hit.source.pk]: hit
+        for hit in search(actor, query)
+        if hit.source.pk in pages and (hit.match.keyword or (hit.match.cosine or 0) >= LEAST_COSINE)
+    }
+    edges = wiki.edges(around=hits)
+    related = _related(edges)
+    results = [
+        _named(page)
+        | {"snippet": hit.passage, "score": round(hit.match.score, 4), "hop": 0}
+        | {"related": related.get(page, []), "section": hit.section, "anchor": hit.anchor}
+        | ({"stale": True} if hit.stale else {})
+        for page, hit in hits.items()
+    ]
+    links = [
+        {"source": _path(edge.source), "target": _path(edge.target), "weight": edge.weight}
+        for edge in edges
+        if edge.source in hits and edge.target in hits
+    ]
+    return {"results": results, "links": links, "count": len(results)}
+
+
+def _list_pages(actor: Actor, asset: Asset, params: Data) -> Data:
+    return {
+        "items": [
+            {"id": _id(page)}
+            | _named(page)
+            | ({"description": page.summary} if page.summary else {})
+            for page in open_wiki(actor, asset).pages
+        ]
+    }
+
+
+def _look_up(wiki: Wiki, name: str) -> Page | None:
+    inner = name.removeprefix(_PREFIX)
+    # A wiki may have a folder that is itself called `wiki`. The form that tools give out wins.
+    spellings = [inner, name] if name.endswith(_SUFFIX) else [name, inner]
+    for path in spellings:
+        bare = path.removesuffix(_SUFFIX)
+        if page := wiki.at(bare + _SUFFIX) or wiki.at(bare):
+            return page
+    return None if inner != name or ".." in name.split("/") else wiki.find(name)
+
+
+def _follow(wiki: Wiki, ref: str) -> tuple[Page, str] | None:
+    """The page, and the section that follows a `#`. A path may have that character too."""
+    for at in [len(ref), *[n for n, one in enumerate(ref) if one == "#"][:5]]:
+        if (page := _look_up(wiki, ref[:at].strip())) and not page.is_attachment:
+            return page, ref[at + 1 :]
+    return None
+
+
+def _bounded(items: Iterable[Data]) -> Data:
+    kept, room = [], MAX_CONTENT
+    for item in items:
+        if len(content := item.get("content", "")) > room:
+            item |= {"content": content[:room], "truncated": True}
+        room = max(room - len(content), 0)
+        kept.append(item)
+    return {"items": kept}
+
+
+def _read_page(actor: Actor, asset: Asset, params: Data) -> Data:
+    wiki = open_wiki(actor, asset)
+    places = {ref: place for ref in params["refs"] if (place := _follow(wiki, ref))}
+    pages = {page for page, _section in places.values()}
+    texts, stale = wiki.texts(pages), wiki.stale(pages)
+
+    def item(ref: str) -> Data:
+        if ref in places:
+            page, section = places[ref]
+            text = section_text(texts[page], page.path, section) if section else texts[page]
+            if text is not None:
+                return {"ref": ref, "content": text} | ({"stale": True} if page in stale else {})
+        return {"ref": ref, "not_found": True}
+
+    return _bounded(map(item, params["refs"] if wiki.version else []))
+
+
+def _get_graph(actor: Actor, asset: Asset, params: Data) -> Data:
+    wiki = open_wiki(actor, asset)
+    edges = wiki.edges()
+    graph = graph_of(wiki.pages, edges)
+    numbers = {page: n for n, one in enumerate(graph.communities) for page in one.pages}
+    return {
+        "nodes": [
+            {"id": _id(page), "label": page.title, "type": _named(page)["type"]}
+            | {"path": _path(page), "linkCount": graph.neighbours[page], "community": numbers[page]}
+            for page in wiki.pages
+        ],
+        "edges": [
+            {"source": _id(edge.source), "target": _id(edge.target), "weight": edge.weight}
+            for edge in edges
+        ],
+        "communities": [
+            {"id": number, "nodeCount": len(one.pages), "cohesion": one.cohesion}
+            | {"topNodes": [page.title for page in one.pages[:TOP_NODES]]}
+            for number, one in enumerate(graph.communities)
+        ],
+    }
+
+
+def _list_raw(actor: Actor, asset: Asset, params: Data) -> Data:
+    files = open_wiki(actor, asset).revisions.exclude(entry__path__startswith=FOLDER)
+    rows = files.order_by("entry__path").values_list(
+        "entry", "entry__path", "entry__kind", Length("data"), "recorded_at", "author__username"
+    )
+    seen = asset.revisions.restrict(actor).values("entry")
+    created = dict(seen.annotate(at=Min("recorded_at")).values_list("entry", "at"))
+    return {
+        "items": [
+            {
+                "filename": path,
+                "size": size or 0,
+                "status": "ingested" if kind == Entry.Kind.WIKI else "uploaded",
+                "created_at": _time(created.get(entry, at)),
+                "updated_at": _time(at),
+                "uploaded_at": _time(at),
+                "last_modified_by": author,
+                "ingested_at": _time(at) if kind == Entry.Kind.WIKI else None,
+            }
+            for entry, path, kind, size, at, author in rows
+        ]
+    }
+
+
+def _raw_files(wiki: Wiki, names: list[str]) -> Iterator[Data]:
+    """One at a time, as each may be as large as an upload."""
+    for name in names:
+        file = wiki.at(name)
+        if file is None or file.path.startswith(FOLDER):
+            yield {"filename": name, "not_found": True}
+        elif file.path.lower().endswith(_PACKED) and not file.is_attachment:
+            yield {"filename": name, "content": wiki.text(file)}
+        else:
+            stored = wiki.revisions.filter(pk=file.revision_id).values_list("data", flat=True)
+            if is_text(data := bytes(stored.first() or b"")):
+                yield {"filename": name, "content": decode(data)}
+            elif file.is_attachment:
+                yield {"filename": name, "content": "", "binary": True}
+            else:  # HTML, in an encoding that only its own markup names
+                yield {"filename": name, "content": wiki.text(file)}
+
+
+def _read_raw(actor: Actor, asset: Asset, params: Data) -> Data:
+    return _bounded(_raw_files(open_wiki(actor, asset), params["filenames"]))
+
+
+_KIND = Asset.Kind.WIKI.value
+_QUERY = Param("query", "string", "Keywords, or a question.", required=True, maximum=MAX_QUERY)
+_LIMIT = Param(
+    "limit", "integer", "How many pages at most.", default=20, minimum=1, maximum=MAX_RESULTS
+)
+_REFS = Param(
+    "refs",
+    "array",
+    "Up to 20 paths, ids, names or aliases of pages. Append #Heading or #anchor for one section.",
+    required=True,
+    minimum=1,
+    maximum=20,
+)
+_FILENAMES = Param(
+    "filenames", "array", "Up to 50 names from list_raw.", required=True, minimum=1, maximum=50
+)
+
+TOOLS: tuple[Tool, ...] = (
+    Tool("get_info", _KIND, "Get the wiki's name, summary, version and page count.", _get_info),
+    Tool(
+        "search",
+        _KIND,
+        "Search this wiki. Each result names a page, its best section and the pages linked to it.",
+        _search,
+        (_QUERY, _LIMIT),
+    ),
+    Tool("list_pages", _KIND, "List every page, with its title and summary.", _list_pages),
+    Tool("read_page", _KIND, "Read pages, or sections of them, as Markdown.", _read_page, (_REFS,)),
+    Tool("get_graph", _KIND, "Get the links between pages, and the groups they form.", _get_graph),
+    Tool("list_raw", _KIND, "List the files that the wiki was made from.", _list_raw),
+    Tool("read_raw", _KIND, "Read those files, as text.", _read_raw, (_FILENAMES,)),
+)

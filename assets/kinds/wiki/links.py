@@ -135,8 +135,13 @@ def _names(names: Iterable[str]) -> list[str]:
     return list(distinct.values())[:MAX_NAMES]
 
 
+def is_plain(path: str) -> bool:
+    """Whether the page is not Markdown, and so has no headings, links or tags."""
+    return path.lower().endswith(".txt")
+
+
 def parse_page(text: str, path: str = "") -> Parsed:
-    if path.lower().endswith(".txt"):
+    if is_plain(path):
         return Parsed([], [], [], [Section((), 0, text)])
     front, body = split_front(text)
     blocks = read_blocks(body)

@@ -35,6 +35,12 @@ def _beside(source: str, target: str) -> str:
     return path.lstrip("/")
 
 
+def _above(path: str) -> list[str]:
+    """The folders that hold it, from its own up to the top, which is ""."""
+    folders = path.split("/")[:-1]
+    return ["/".join(folders[:depth]) for depth in range(len(folders), -1, -1)]
+
+
 def link_keys(source: str, target: str) -> set[int]:
     """A link shares one of these with `page_keys` of any page that it could ever lead to."""
     return {_key(target), _key(_beside(source, target))}
@@ -64,6 +70,7 @@ class Resolver:
         self._pages = sorted(pages, key=_preference)
         self._exact: dict[str, Page] = {page.path: page for page in self._pages}
         self._folded: dict[str, Page] = {}
+        self._by_place: dict[str, dict[str, Page]] = {}
         for page in self._pages:
             for path in _spellings(page):
                 self._exact.setdefault(path, page)
@@ -92,16 +99,28 @@ class Resolver:
         """By its path alone, with or without the ending."""
         return self._exact.get(path) or self._folded.get(fold(path))
 
+    def _nearest(self, name: str, source: str) -> Page | None:
+        """Of the pages whose path ends so, the one that shares most folders with the source."""
+        namesakes = self._by_ending.get(name, [])
+        if len(namesakes) < 2:
+            return next(iter(namesakes), None)
+        if name not in self._by_place:
+            self._by_place[name] = {
+                folder: page for page in reversed(namesakes) for folder in _above(page.path)
+            }
+        return next(filter(None, map(self._by_place[name].get, _above(source))))
+
     def _candidates(self, source: str, target: str) -> Iterator[Page | None]:
         beside, name = _beside(source, target), fold(target)
+        rooted = None if target.startswith(("/", "./", "../")) else self.at(target)
+        # A note at the top has no longer name than `[[Note]]`. `Note.md` is a relative address.
+        if rooted and fold(rooted.path) != name:
+            yield rooted
         if not target.endswith("/"):
             yield self.at(beside)
         if not target.startswith(("/", "./", "../")):
-            yield self.at(target)
-            folder = posixpath.dirname(source)
-            while folder := posixpath.dirname(folder).strip("/"):
-                yield self.at(f"{folder}/{target}")
-            yield next(iter(self._by_ending.get(name, ())), None)
+            yield rooted
+            yield self._nearest(name, source)
             yield self._by_alias.get(name.removesuffix(".md")) or self._by_alias.get(name)
             # Its folders are wrong, as after a move. Among namesakes, any choice would be a guess.
             if len(namesakes := self._by_ending.get(name.rpartition("/")[2], [])) == 1:
@@ -109,7 +128,7 @@ class Resolver:
         yield self._by_folder.get(fold(beside))
 
     def find(self, target: str, source: str = "") -> Page | None:
-        """As a link in the page at `source`: by relative path, path, base name, then alias."""
+        """As a link in the page at `source`: by path, base name, then alias."""
         if not target:
             return self._exact.get(source)
         return next(filter(None, self._candidates(source, target)), None)

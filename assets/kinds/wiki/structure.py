@@ -1,15 +1,16 @@
 """A wiki as one reader sees it at one version: pages, links, backlinks and tags."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.versions import read_version
+from assets.digests import FOLDER, stale_pages
 from assets.kinds.wiki.headings import anchor, anchors, find_anchor, fold
 from assets.kinds.wiki.links import Link, tag_name, with_parents
 from assets.kinds.wiki.resolving import Page, Resolver, page_keys
@@ -46,7 +47,7 @@ class Edge:
 
 
 class Wiki:
-    """Made by `open_wiki`, for one request. Only `text` reads a page's text."""
+    """Made by `open_wiki`, for one request. Only `text` and `texts` read a page's text."""
 
     def __init__(self, asset: Asset, version: int, revisions: QuerySet[Revision]) -> None:
         self.asset, self.version, self.revisions = asset, version, revisions
@@ -81,14 +82,25 @@ class Wiki:
         """The same, or else by its base name or an alias."""
         return self.at(name) or self._resolver.find(name)
 
-    def page(self, name: str) -> Page:
-        found = self.find(name)
+    def page(self, path: str) -> Page:
+        found = self.at(path)
         if found is None or found.is_attachment:
             raise NotFound(_("No such page."))
         return found
 
     def text(self, page: Page) -> str:
-        return self.revisions.filter(pk=page.revision_id).values_list("text", flat=True)[0]
+        return self.texts([page])[page]
+
+    def texts(self, pages: Collection[Page]) -> dict[Page, str]:
+        rows = self.revisions.filter(pk__in=[page.revision_id for page in pages])
+        found = dict(rows.values_list("pk", "text"))
+        return {page: found.get(page.revision_id, "") for page in pages}  # "" if purged just now
+
+    def stale(self, pages: Iterable[Page]) -> set[Page]:
+        """Those that a model wrote from a source that has since changed."""
+        digests = {page.revision_id: page for page in pages if page.path.startswith(FOLDER)}
+        revisions = self.revisions.filter(pk__in=list(digests)).defer("text")
+        return {digests[pk] for pk in stale_pages(revisions, {self.asset.pk: self.version})}
 
     def _load_anchors(self, pages: Iterable[Page]) -> None:
         if wanted := {page.revision_id for page in pages} - self._anchors.keys():
@@ -103,8 +115,8 @@ class Wiki:
         self._load_anchors([page])
         return Target(page, find_anchor(self._anchors[page.revision_id], link.fragment))
 
-    def _written(self, **only: object) -> Iterator[tuple[Page, list[Link]]]:
-        outlines = Outline.objects.filter(revision__in=self.revisions.values("pk"), **only)
+    def _written(self, *only: Q) -> Iterator[tuple[Page, list[Link]]]:
+        outlines = Outline.objects.filter(*only, revision__in=self.revisions.values("pk"))
         found = dict(outlines.values_list("pk", "links"))
         for pk, page in self._all.items():
             if pk in found:
@@ -112,7 +124,7 @@ class Wiki:
 
     def links(self, page: Page) -> list[tuple[Link, Target | None]]:
         """In the order in which they stand, each once."""
-        written = self._written(pk=page.revision_id)
+        written = self._written(Q(pk=page.revision_id))
         links = list(dict.fromkeys(link for _page, links in written for link in links))
         found = (self._resolver.find(link.target, page.path) for link in links if link.fragment)
         self._load_anchors(filter(None, found))
@@ -123,16 +135,15 @@ class Wiki:
         keys = page_keys(page)
         return [
             source
-            for source, links in self._written(link_keys__overlap=list(keys))
+            for source, links in self._written(Q(link_keys__overlap=list(keys)))
             if source is not page
             and any(self._resolver.find(link.target, source.path) is page for link in links)
         ]
 
-    @cached_property
-    def _followed(self) -> list[tuple[Page, str, Page | None, int]]:
+    def _followed(self, *only: Q) -> list[tuple[Page, str, Page | None, int]]:
         return [
             (page, target, self._resolver.find(target, page.path), count)
-            for page, links in self._written()
+            for page, links in self._written(*only)
             for target, count in Counter(link.target for link in links).items()
         ]
 
@@ -140,17 +151,26 @@ class Wiki:
         """What most pages ask for comes first."""
         names: dict[str, str] = {}
         holders: dict[str, dict[Page, None]] = defaultdict(dict)
-        for page, target, found, _count in self._followed:
+        for page, target, found, _count in self._followed():
             if found is None:
                 holders[names.setdefault(fold(target).removesuffix(".md"), target)][page] = None
         missing = [Dangling(target, list(pages)) for target, pages in holders.items()]
         return sorted(missing, key=lambda one: (-len(one.pages), fold(one.target)))
 
-    def edges(self) -> list[Edge]:
-        """Between different pages, one for each direction that has links."""
+    def edges(self, around: Collection[Page] | None = None) -> list[Edge]:
+        """Between different pages, one for each direction that has links.
+
+        With `around`, only those that start or end at one of these pages.
+        """
+        only = Q()
+        if around is not None:
+            keys = {key for page in around for key in page_keys(page)}
+            only = Q(pk__in=[page.revision_id for page in around])
+            only |= Q(link_keys__overlap=list(keys))
+        ends = set(self.pages if around is None else around)
         weights: Counter[tuple[Page, Page]] = Counter()
-        for page, _target, found, count in self._followed:
-            if found and found is not page and not found.is_attachment:
+        for page, _target, found, count in self._followed(only):
+            if found and found is not page and not found.is_attachment and {page, found} & ends:
                 weights[page, found] += count
         return [Edge(*pair, weight) for pair, weight in weights.items()]
 
