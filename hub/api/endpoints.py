@@ -48,6 +48,8 @@ class Operation:
     statuses: tuple[int, ...] = (200,)
     # A POST that changes nothing: read-only keys may call it, and it is never replayed.
     reads: bool = False
+    # The same, for only some values of the path's parts.
+    reads_if: Callable[..., bool] | None = None
     # The answer holds a secret, so it is not kept for a replay.
     secret: bool = False
     # Multipart, and safe to repeat by nature: its files commit one by one.
@@ -107,7 +109,8 @@ def _render(op: Operation, request: Request, actor: Actor, data: Data, result: A
 
 def _handle(op: Operation, request: Request, path: dict[str, str]) -> HttpResponseBase:
     actor, key = request.auth  # type: ignore[misc]
-    writes = request.method not in ("GET", "HEAD") and not op.reads
+    reads = op.reads or (op.reads_if is not None and op.reads_if(**path))
+    writes = request.method not in ("GET", "HEAD") and not reads
     if writes:
         require_writer(actor)
     if not op.upload:

@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from django.utils.translation import gettext as _
 
-from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.errors import Invalid
 
@@ -92,10 +91,10 @@ class Param:
 @dataclass(frozen=True)
 class Tool:
     name: str
-    kind: str  # of the assets that it serves
+    kind: str  # of the assets that it serves; "" if it is about no one asset
     description: str
-    # It gets every parameter, checked, and returns JSON.
-    function: Callable[[Actor, Asset, Data], Data]
+    # It gets the asset (None without a kind) and every parameter, checked, and returns JSON.
+    function: Callable[[Actor, Any, Data], Data]
     params: tuple[Param, ...] = ()
     read_only: bool = True
 

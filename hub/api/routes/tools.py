@@ -1,14 +1,16 @@
 from rest_framework import serializers
 
 from assets.actions.permissions import find_asset
+from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, endpoint, operation
-from hub.api.shapes.fields import Built, Input, Output
+from hub.api.shapes.fields import Built, Input, Output, optional
 from hub.tools import registry
 
 
 class ToolOut(Output):
     name = serializers.CharField()
+    kind = serializers.CharField(help_text="Of the asset that it needs; empty if it needs none")
     description = serializers.CharField()
     read_only = serializers.BooleanField()
     input_schema = serializers.DictField(help_text="JSON Schema of its `params`")
@@ -19,7 +21,11 @@ class ToolsOut(Output):
     next = serializers.URLField(allow_null=True)
 
 
-class ToolCallIn(Input):
+class ToolAssetIn(Input):
+    asset = optional(100)
+
+
+class ToolCallIn(ToolAssetIn):
     params = serializers.DictField(default=dict)
 
 
@@ -27,19 +33,21 @@ class ToolResultOut(Built):
     result = serializers.DictField()
 
 
-@operation(returns=ToolsOut)
-def list_tools(actor: Actor, data: Data, id: str) -> Data:
-    """List the tools that an asset offers."""
-    return {"results": registry.tools_for(find_asset(actor, id).kind), "next": None}
+def _asset(actor: Actor, data: Data) -> Asset | None:
+    return find_asset(actor, data["asset"], "asset") if data.get("asset") else None
 
 
-@operation(body=ToolCallIn, returns=ToolResultOut, reads=True)
-def call_tool(actor: Actor, data: Data, id: str, name: str) -> Data:
-    """Call one of an asset's tools."""
-    return {"result": registry.call_tool(actor, find_asset(actor, id), name, data["params"])}
+@operation(query=ToolAssetIn, returns=ToolsOut)
+def list_tools(actor: Actor, data: Data) -> Data:
+    """List the tools, or those of one asset."""
+    asset = _asset(actor, data)
+    return {"results": registry.tools_for(asset.kind) if asset else registry.TOOLS, "next": None}
 
 
-ROUTES = {
-    "assets/<str:id>/tools": endpoint(get=list_tools),
-    "assets/<str:id>/tools/<str:name>": endpoint(post=call_tool),
-}
+@operation(body=ToolCallIn, returns=ToolResultOut, reads_if=registry.only_reads)
+def call_tool(actor: Actor, data: Data, name: str) -> Data:
+    """Call a tool."""
+    return {"result": registry.call_tool(actor, _asset(actor, data), name, data["params"])}
+
+
+ROUTES = {"tools": endpoint(get=list_tools), "tools/<str:name>": endpoint(post=call_tool)}
