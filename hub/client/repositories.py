@@ -1,13 +1,140 @@
+"""`memory-hub import URL`: have the hub fetch a git repository, once or on a schedule."""
+
 import argparse
+import json
+import os
+import re
+import time
+from typing import Any
+from urllib.parse import quote
+
+from hub.client import http, waiting
+from hub.client.http import Body, ClientError, Hub
+from hub.client.report import Report, counted
+from hub.errors import Invalid
+
+# With the kinds that the hub refuses, so that it can say why.
+_URL = re.compile(r"[a-z][a-z+]+://|[^/@:\s]+@[^/:\s]+:", re.IGNORECASE)
+_SECONDS = {"m": 60, "h": 3600, "d": 86400}
+_INTERRUPTED = 130
+_NEVER = "never"
+
+
+def _interval(text: str) -> int | str:
+    if text == _NEVER:
+        return text
+    found = re.fullmatch(r"([0-9]{1,6})([mhd])", text)
+    seconds = int(found[1]) * _SECONDS[found[2]] if found else 0
+    if not 5 * 60 <= seconds <= 365 * 86400:
+        raise argparse.ArgumentTypeError("give a time from 5m to 365d, such as 6h, or never")
+    return seconds
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    pass
-
-
-def run(args: argparse.Namespace) -> int:
-    raise NotImplementedError
+    group = parser.add_argument_group(
+        "for a git URL", "The token of a private repository is read from HUB_GIT_TOKEN."
+    )
+    group.add_argument("--branch", metavar="NAME", help="a branch, tag or commit")
+    group.add_argument("--folder", metavar="DIR", help="import only this folder")
+    group.add_argument(
+        "--every", metavar="TIME", type=_interval, help="keep syncing: 15m, 6h, 1d, or never"
+    )
 
 
 def is_git_url(path: str) -> bool:
-    return False
+    return bool(_URL.match(path.strip())) and not os.path.lexists(path)
+
+
+def _first_given(args: argparse.Namespace, *names: str) -> str | None:
+    return next((f"--{name}" for name in names if getattr(args, name.replace("-", "_"))), None)
+
+
+def refuse_options(args: argparse.Namespace) -> None:
+    """Of an import that is not of a git URL."""
+    if option := _first_given(args, "branch", "folder", "every"):
+        raise Invalid(f"{option} is for a git URL, such as https://example.com/owner/repository.")
+
+
+def run(args: argparse.Namespace) -> int:
+    report = Report(dry_run=False)
+    try:
+        _import(args, report)
+    except ClientError as error:
+        report.error(str(error))
+        return 1
+    except KeyboardInterrupt:
+        report.error("Interrupted. The hub goes on with a sync that it has begun.")
+        return _INTERRUPTED
+    return 1 if report.results["failed"] else 0
+
+
+def _settings(args: argparse.Namespace) -> dict[str, Any]:
+    if option := _first_given(args, "dry-run", "with-deleted", "repo", "user"):
+        raise ClientError(f"{option} is not for a git URL. Clone it, and import the folder.")
+    if args.kind not in (None, "skill", "wiki"):
+        raise ClientError("For a git URL, --kind is skill or wiki.")
+    settings = {name: getattr(args, name) or "" for name in ("branch", "folder", "kind", "name")}
+    settings |= {"url": args.path, "share": args.share, "prune": args.prune}
+    settings["open_to_agents"] = not args.no_agents
+    if args.every:
+        settings["interval"] = None if args.every == _NEVER else args.every
+    if token := os.environ.get("HUB_GIT_TOKEN", "").strip():
+        settings["token"] = token
+    return settings
+
+
+def _import(args: argparse.Namespace, report: Report) -> None:
+    data = json.dumps(_settings(args)).encode()
+    hub = http.from_environment()
+    before = http.request(hub, "POST", "/sources", Body("application/json", len(data), [data]))
+    try:
+        panel = f"{hub.url}/t/{http.request(hub, 'GET', '/me')['team']}"
+        source = _follow(hub, before, report)
+        fresh = source["last_import"] != before["last_import"]
+        if fresh:
+            for file in http.request(hub, "GET", waiting.address(source["last_import"]))["files"]:
+                report.answered(file)
+            report.summary()
+        if not source["error"]:
+            commit = source["commit"][:10]
+            report.remark(f"Synced commit {commit}." if fresh else f"Still at commit {commit}.")
+        if source["next_run_at"]:
+            report.remark(f"It syncs every {_spoken(source['interval'])}: {panel}/sources")
+        if source["error"]:
+            raise ClientError(source["error"])
+    except (KeyError, TypeError):
+        raise http.not_a_hub(hub) from None
+    if fresh:
+        _wait_for_jobs(hub, source["last_import"], panel, report)
+
+
+def _follow(hub: Hub, source: dict[str, Any], report: Report) -> dict[str, Any]:
+    """The source once its run has ended."""
+    address = f"/sources/{quote(source['id'], safe='')}"
+    deadline = time.monotonic() + 2 * waiting.STALL_TIMEOUT
+    while source["state"] == "syncing":
+        if time.monotonic() >= deadline:
+            raise ClientError("The hub is still syncing. The panel's Git sources page follows it.")
+        report.progress("The hub is fetching and reading the repository")
+        time.sleep(waiting.POLL_INTERVAL)
+        try:
+            source = http.request(hub, "GET", address)
+        except ClientError as error:  # a hub that is restarting keeps its jobs
+            if error.status is not None and error.status < 500 and error.status != 429:
+                raise
+    return source
+
+
+def _wait_for_jobs(hub: Hub, import_id: str, panel: str, report: Report) -> None:
+    status = waiting.settle(hub, import_id, report)
+    for line in waiting.outlook(status, panel, import_id):
+        report.remark(line)
+    if status.failed:
+        raise ClientError(f"{counted(status.failed, 'background job')} failed. The panel says why.")
+
+
+def _spoken(seconds: int) -> str:
+    for size, unit in ((86400, "day"), (3600, "hour")):
+        if seconds % size == 0:
+            return counted(seconds // size, unit).removeprefix("1 ")
+    return counted(round(seconds / 60), "minute")

@@ -84,6 +84,18 @@ def _change(actor: Actor, source: Source, values: dict[str, Any], token: str | N
     return source.recipe != recipe or "token" in changed
 
 
+def _require_meant(source: Source, values: dict[str, Any]) -> None:
+    """An import that is meant to run once must not change what a schedule does."""
+    options = values.keys() - {"url", "branch", "folder"}
+    differs = any(values[name] != getattr(source, name) for name in options)
+    if source.interval and "interval" not in values and differs:
+        reason = _(
+            "You sync this on a schedule, with other options. To change them, give the interval "
+            "too (--every)."
+        )
+        raise Conflict(reason, "interval")
+
+
 @transaction.atomic
 def add_source(actor: Actor, **given: Any) -> tuple[Source, bool]:
     """And whether it is new. One with this URL, branch and folder is changed and run instead."""
@@ -93,6 +105,7 @@ def add_source(actor: Actor, **given: Any) -> tuple[Source, bool]:
     twin = _twin(actor, values["url"], values.get("branch", ""), values.get("folder", ""))
     if twin:
         source = _take_turn(actor, twin)
+        _require_meant(source, values)
         _change(actor, source, values, token)
         record(actor, "source.sync", source.pk, _audited(source))
     else:

@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import accumulate
 
 from django.utils.translation import gettext as _
@@ -9,7 +10,7 @@ from django.utils.translation import gettext as _
 from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.db.queries import named
-from hub.errors import Forbidden, Invalid
+from hub.errors import Invalid
 from hub.importers.actions import import_files, start_import
 from hub.importers.models import Import, ImportedFile
 from hub.importers.uploads import Upload, group_skills
@@ -21,29 +22,23 @@ from hub.sources.models import Source
 MANIFEST = "skill.md"
 
 
-def _upload(path: str, file: File) -> Upload:
-    return Upload(path, file.size, lambda: io.BytesIO(file.read()))
+def _upload(file: File) -> Upload:
+    return Upload(file.path, file.size, lambda: io.BytesIO(file.read()))
 
 
-def _wiki(actor: Actor, source: Source) -> Asset | None:
-    """The one that earlier runs wrote to. The team's is changed only by a source that shares."""
-    wiki = source.assets.filter(kind=Asset.Kind.WIKI).first()
-    if wiki is None or source.kind == Source.Kind.SKILL or (wiki.shared and not source.share):
-        return None
-    if not Asset.objects.restrict(actor).filter(pk=wiki.pk).exists():
-        raise Forbidden(_("You may no longer read the wiki that this source writes to."))
-    return wiki
+def _wiki(source: Source) -> Asset | None:
+    """The one that earlier runs wrote to."""
+    return source.targets().filter(kind=Asset.Kind.WIKI).first()
 
 
-def _kind(source: Source, files: dict[str, File]) -> str:
+def _kind(source: Source, uploads: Sequence[Upload], top: str) -> str:
     """A wiki stays one when a SKILL.md turns up in it, and skills stay skills without one."""
     if source.kind:
         return source.kind
     if source.imported_as == source.recipe and (earlier := source.assets.first()):
         return earlier.kind
-    is_vault = any(path.split("/")[1] == ".obsidian" for path in files)
-    has_skills = any(path.lower().endswith(f"/{MANIFEST}") for path in files)
-    return Source.Kind.SKILL if has_skills and not is_vault else Source.Kind.WIKI
+    is_vault = any(upload.path.startswith(f"{top}/.obsidian/") for upload in uploads)
+    return Source.Kind.SKILL if _skill_files(uploads) and not is_vault else Source.Kind.WIKI
 
 
 def _wiki_name(actor: Actor, source: Source, folder: str) -> str:
@@ -62,21 +57,10 @@ def _wiki_name(actor: Actor, source: Source, folder: str) -> str:
     return f"{names[-1]} ({source.pk[-6:]})"
 
 
-def _skill_files(files: dict[str, File]) -> tuple[list[Upload], list[LeftOut]]:
-    """Without the rest of the repository, and without the links that repositories keep to their
-    own skills for each client: those would be taken for other skills of the same name."""
-    skills, _loose = group_skills(_upload(path, file) for path, file in files.items())
-    first: dict[str, str] = {}
-    uploads, twins = [], []
-    for skill in sorted(skills, key=lambda skill: files[skill.manifest.path].linked):
-        own, manifest = [skill.manifest, *skill.resources.values()], files[skill.manifest.path]
-        original = first.setdefault(manifest.origin, skill.manifest.path)
-        if original != skill.manifest.path and all(files[one.path].linked for one in own):
-            reason = _("It is a link to the same skill as %(path)s.") % {"path": original}
-            twins.append(LeftOut(skill.manifest.path, reason))
-        else:
-            uploads += own
-    return uploads, twins
+def _skill_files(uploads: Sequence[Upload]) -> list[Upload]:
+    """Without the rest of the repository."""
+    skills, _loose = group_skills(uploads)
+    return [file for skill in skills for file in (skill.manifest, *skill.resources.values())]
 
 
 def _report(run: Import, left_out: Sequence[LeftOut]) -> None:
@@ -85,24 +69,19 @@ def _report(run: Import, left_out: Sequence[LeftOut]) -> None:
     ImportedFile.objects.bulk_create(rows, 500)
 
 
-def import_snapshot(source: Source, snapshot: Snapshot) -> Import:
-    actor, repository = Actor(source.membership), label_of(source.url)
+def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
+    repository = label_of(source.url)
     top = (snapshot.folder or repository).rpartition("/")[2]
-    files = {f"{top}/{e.path}": e for e in snapshot.entries if isinstance(e, File)}
-    left_out = [
-        LeftOut(f"{top}/{e.path}", e.reason) for e in snapshot.entries if isinstance(e, LeftOut)
-    ]
-    unreadable = [entry.path for entry in left_out]
-    kind, name, wiki = _kind(source, files), source.name, None
-    if kind == Source.Kind.SKILL:
-        uploads, twins = _skill_files(files)
-        left_out += twins
-    else:
-        uploads = [_upload(path, file) for path, file in files.items()]
-        wiki, name = _wiki(actor, source), name or _wiki_name(actor, source, snapshot.folder)
+    entries = [replace(entry, path=f"{top}/{entry.path}") for entry in snapshot.entries]
+    files = [_upload(entry) for entry in entries if isinstance(entry, File)]
+    left_out = [entry for entry in entries if isinstance(entry, LeftOut)]
+    kind, name, wiki = _kind(source, files, top), source.name, None
+    uploads = _skill_files(files) if kind == Source.Kind.SKILL else files
     if not uploads:
         reason = _("There is no SKILL.md here.") if files else _("There are no files here.")
         raise Invalid(" ".join([reason, *(f"{e.path}: {e.reason}" for e in left_out[:3])]))
+    if kind == Source.Kind.WIKI:
+        wiki, name = _wiki(source), name or _wiki_name(actor, source, snapshot.folder)
     run = start_import(
         actor,
         kind=kind,
@@ -113,7 +92,7 @@ def import_snapshot(source: Source, snapshot: Snapshot) -> Import:
         share=source.share,
         open_to_agents=source.open_to_agents,
         prune=source.prune,
-        unreadable=unreadable,
+        unreadable=[entry.path for entry in left_out],
     )
     import_files(actor, run, uploads)
     _report(run, left_out)

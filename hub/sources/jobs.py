@@ -5,6 +5,8 @@ from functools import partial
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from assets.models import Asset
+from hub.accounts.actors import Actor
 from hub.db.encryption import SecretChanged, decrypt
 from hub.db.queries import release_connection
 from hub.errors import Forbidden, HubError, Invalid
@@ -32,28 +34,43 @@ def _address(source: Source) -> Address:
         raise Invalid(reason) from None
 
 
+def _actor(source: Source, asked: bool) -> Actor:
+    """Its maker, if they still may do what it does."""
+    actor = Actor(source.membership)
+    if not actor.user.is_active:
+        raise Forbidden(_("The account of the person who added it is disabled."))
+    if source.targets().exclude(pk__in=Asset.objects.restrict(actor).values("pk")).exists():
+        raise Forbidden(
+            _("You may no longer read what this source writes to. Ask for access, or remove it.")
+        )
+    # Nobody watches a scheduled run, so whoever can push would otherwise publish with a
+    # reviewer's rights. This holds for the run alone: the team is not saved.
+    actor.team.require_second_person |= not asked
+    return actor
+
+
 def _is_settled(source: Source, asked: bool) -> bool:
     """Whether its last commit needs no second import. A file that failed would mostly fail
     again, so that is tried only when a person asks."""
-    retry = source.failure or (asked and source.failed_files)
+    retry = not source.assets.exists() or (asked and source.failed_files)
     return source.imported_as == source.recipe and not retry
 
 
 def _run(job: Job, source: Source) -> tuple[str, Import] | None:
     """The commit and its import, if there was anything to do."""
-    if not source.membership.user.is_active:
-        raise Forbidden(_("The account of the person who added it is disabled."))
+    asked = job.arguments["asked"]
+    _actor(source, asked)
     release_connection()
     with remote(_address(source)) as repository:
         tip = repository.tip()
-        if tip.commit == source.commit and _is_settled(source, job.arguments["asked"]):
+        if tip.commit == source.commit and _is_settled(source, asked):
             return None
         snapshot = repository.fetch(tip, whole_folder_of=(MANIFEST,))
         # A fetch can take minutes, and the role and the settings that count are those of now.
         now = _current(job)
         if now is None or now.recipe != source.recipe:
             return None
-        return snapshot.commit, import_snapshot(now, snapshot)
+        return snapshot.commit, import_snapshot(_actor(now, asked), now, snapshot)
 
 
 def _note_import(source: Source, recipe: str, commit: str, run: Import) -> None:
@@ -69,15 +86,18 @@ def _note_import(source: Source, recipe: str, commit: str, run: Import) -> None:
         source.failure = _("Nothing here is a skill or a page.")
 
 
-def _store(job: Job, recipe: str, failure: str, imported: tuple[str, Import] | None) -> None:
+def _store(
+    job: Job, recipe: str, error: HubError | None, imported: tuple[str, Import] | None
+) -> None:
     source = Source.objects.select_for_update().filter(pk=job.arguments["source"], job=job).first()
     if source is None:
         return
-    source.ran_at, source.failure = timezone.now(), failure
+    source.ran_at, source.failure = timezone.now(), error.message if error else ""
     if imported:
         _note_import(source, recipe, *imported)
     source.failures = source.failures + 1 if source.failure else 0
-    source.next_run_at = schedule.next_run(source)
+    # Waiting does not bring access back, so the schedule stops until a person runs it.
+    source.next_run_at = None if isinstance(error, Forbidden) else schedule.next_run(source)
     source.save()
     if source.again:
         schedule.queue(source, asked=True)
@@ -89,6 +109,6 @@ def sync_source(job: Job) -> Commit:
     if source is None:
         return lambda: None
     try:
-        return partial(_store, job, source.recipe, "", _run(job, source))
+        return partial(_store, job, source.recipe, None, _run(job, source))
     except HubError as error:
-        return partial(_store, job, source.recipe, error.message, None)
+        return partial(_store, job, source.recipe, error, None)

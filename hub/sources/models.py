@@ -8,6 +8,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from assets.access import PRIVATE
 from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.accounts.models import Membership
@@ -81,6 +82,10 @@ class Source(models.Model):
                 name="source_due",
             )
         ]
+
+    def targets(self) -> models.QuerySet[Asset]:
+        """What it has written to and will again. The team's are only for a source that shares."""
+        return self.assets.all() if self.share else self.assets.filter(PRIVATE)
 
     @property
     def label(self) -> str:

@@ -23,6 +23,8 @@ _PAGES = (
         r"(?P<repo>/[^/]+/[^/]+)/(?:tree|blob|src/(?:branch|tag|commit)|src)/(?P<rest>.+)(?<!\.git)"
     ),
 )
+# A password with one of / ? # in it would be taken for a port and what follows that.
+_SPLIT_PASSWORD = re.compile(r"\w+://[^/@:]*:\d*[/?#](?!.*/(?:tree|blob|src)/)[^@]*@")
 _NOT_A_REF = re.compile(r"[\x00-\x20\x7f~^:?*\[\\]|\.\.|@\{")
 _TOKEN_PARAMETERS = ("private_token", "access_token", "token")
 _SHORTEST_TOKEN = 20  # a shorter name before the @, with no password, is a person's
@@ -93,13 +95,13 @@ def read_address(pasted: str) -> Address:
             "url",
         )
     try:
-        url = URL(pasted)
+        scheme, colon, rest = pasted.partition(":")
+        url = URL(scheme.lower() + colon + rest)
         host = url.host
     except (InvalidURL, ValueError):
         raise _not_a_url() from None
     path, rest = url.raw_path.decode().partition("?")[0].rstrip("/"), ""
-    # A password with a slash in it would be taken for a port and a path.
-    if "%" in host or ("@" in path.partition("/tree/")[0] and url.port):
+    if "%" in host or _SPLIT_PASSWORD.match(pasted):
         raise _not_a_url()
     check(url)
     if page := next(filter(None, (shape.fullmatch(path) for shape in _PAGES)), None):
