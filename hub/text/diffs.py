@@ -1,4 +1,4 @@
-"""What changed between two texts, word by word."""
+"""What changed between two texts, word by word or line by line."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Literal, NamedTuple
 
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
 _TOKEN = re.compile(r"[A-Za-z0-9_]+|\s+|.")
 # difflib is quadratic, so a longer run is shown as replaced whole.
 MAX_TOKENS, MAX_LINES = 1000, 5000
@@ -54,3 +55,18 @@ def word_runs(old: str, new: str) -> list[Run]:
     """Without the insertions they spell `old`, and without the deletions `new`."""
     grouped = groupby((run for run in _runs(old, new) if run.text), key=lambda run: run.op)
     return [Run(op, "".join(run.text for run in runs)) for op, runs in grouped]
+
+
+def lines_of(text: str) -> list[str]:
+    """With their ends. Only a line feed ends one, so they are numbered as an editor would."""
+    return _LINE.findall(text)
+
+
+def line_blocks(old: str, new: str) -> list[tuple[str, str]]:
+    """Both texts in matching pieces of whole lines, which by turns are the same and differ."""
+    blocks = filter(any, _blocks(lines_of(old), lines_of(new), MAX_LINES, words=False))
+    grouped = (list(group) for _same, group in groupby(blocks, key=lambda one: one[0] == one[1]))
+    return [
+        ("".join(was for was, _now in group), "".join(now for _was, now in group))
+        for group in grouped
+    ]

@@ -18,7 +18,7 @@ from assets.kinds.chat.documents import compose
 from assets.kinds.chat.wording import CITATION
 from assets.models import Revision, Turn
 from hub.text.decoding import decode
-from hub.web.diffs import word_diff
+from hub.web.diffs import line_diff, word_diff
 from hub.web.markdown import render_inline, render_markdown
 from hub.web.pages import PAGE_SIZE
 from reviews.gates import HIDDEN
@@ -27,6 +27,7 @@ register = template.Library()
 register.filter("markdown", render_markdown)
 register.filter("inline_markdown", render_inline)
 register.simple_tag(word_diff)
+register.simple_tag(line_diff)
 
 _KIND_ICONS = {
     "chat": "messages-square",

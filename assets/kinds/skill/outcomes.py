@@ -25,8 +25,9 @@ class Tally:
     partly: int = 0
     failed: int = 0
 
-    def __bool__(self) -> bool:
-        return bool(self.worked or self.partly or self.failed)
+    @property
+    def total(self) -> int:
+        return self.worked + self.partly + self.failed
 
 
 def _maintained_by(actor: Actor) -> Exists:

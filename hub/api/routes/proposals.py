@@ -64,14 +64,17 @@ class SettlementIn(Input):
         return Resolution(**attrs)
 
 
-class ApprovalIn(NoteIn, MemoryChangeIn):
-    resolution = SettlementIn(required=False)
+class SkillEditsIn(Input):
     files = serializers.DictField(
         child=Text(max_length=MOST_CHARS, allow_blank=True, trim_whitespace=False),
         required=False,
         help_text="For a skill: the whole new text of files, by path",
     )
     card = CardIn(required=False, help_text="For a skill: fields of its card")
+
+
+class ApprovalIn(NoteIn, MemoryChangeIn, SkillEditsIn):
+    resolution = SettlementIn(required=False)
 
 
 class ChangeOut(Output):

@@ -3,6 +3,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from assets.access import PRIVATE
+from assets.kinds.skill.outcomes import failing_skills
 from assets.models import Asset, Binding, Version
 from hub.accounts.actions.keys import keys
 from hub.accounts.actors import Actor
@@ -36,6 +37,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
         "recent": recent.select_related("asset", "author", "agent", "approver").order_by(
             "-created_at"
         )[:RECENT],
+        "failing": failing_skills(actor)[:RECENT],
         "failed": jobs(actor).filter(state=Job.State.FAILED).count(),
     }
     return render(request, "home.html", context)

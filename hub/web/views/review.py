@@ -14,6 +14,7 @@ from hub.api.routes.proposals import QueueIn
 from hub.db.queries import find
 from hub.web.evidence import show_evidence
 from hub.web.pages import page, paged_by_key, read
+from hub.web.views.skills.reviewing import edit_form
 from hub.web.views.verdicts import STOCK_REASONS, undoable
 from reviews.actions import judging
 from reviews.actions.discussion import comments
@@ -22,6 +23,7 @@ from reviews.actions.reasons import proposed_reasons
 from reviews.gates import CAUSES, GATES
 from reviews.models import Proposal, ProposalQuerySet
 from reviews.queue import queue, surroundings
+from reviews.scripts import scripts_in
 
 LISTED, SHOWN_ENTRIES = 25, 200
 State = Proposal.State
@@ -51,6 +53,7 @@ def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
         "original": proposal.changes.exclude(original=None).values("original__text").first(),
         "evidence": show_evidence(actor, subject) if subject else [],
         "reasons": proposed_reasons(actor, proposal),
+        "scripts": scripts_in(proposal),
         "gates": [
             (label, {f.reason for f in findings if f.gate == gate}) for gate, label in GATES.items()
         ],
@@ -112,4 +115,5 @@ def review(request: HttpRequest, actor: Actor, id: str = "") -> HttpResponse:
         context |= {"proposal": chosen, "following": next(iter(listed[at + 1 :]), None)}
         context |= _content(actor, chosen)
         context |= _choices(actor, chosen, context["stale"])
+        context["skill_form"] = context["may_approve"] and edit_form(chosen)
     return render(request, "review/queue.html", context)

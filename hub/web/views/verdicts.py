@@ -14,9 +14,11 @@ from hub.api.shapes.fields import Input, NoteIn
 from hub.errors import Conflict, HubError, Invalid
 from hub.web.pages import action, address, done, read
 from hub.web.views.memories import read_changes
+from hub.web.views.skills.reviewing import read_edits
 from reviews.actions import discussion, undoing, verdicts
 from reviews.actions.judging import subject_of
 from reviews.actions.proposals import find_proposal, steps_of
+from reviews.actions.rewriting import is_rewritable
 from reviews.models import Proposal
 from reviews.queue import SHOWN_DUPLICATES
 
@@ -59,6 +61,8 @@ def _decided(request: HttpRequest, actor: Actor, ids: list[str], message: str) -
 
 
 def _edits(request: HttpRequest, proposal: Proposal) -> dict[str, Any]:
+    if is_rewritable(proposal):
+        return read_edits(request, proposal)
     changes = read_changes(request, subject_of(steps_of(proposal)))
     return changes | read(SettlingIn, request.POST)
 

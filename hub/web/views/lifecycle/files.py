@@ -1,18 +1,21 @@
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from assets.actions.permissions import find_asset
-from assets.contents import text_of
+from assets.actions.versions import read_version
+from assets.contents import is_editable, text_of, with_text
 from assets.differences import Difference
 from assets.drafts import Draft
 from assets.kinds.skill.files import MANIFEST
 from assets.kinds.skill.manifest import read_manifest
+from assets.merging import merge
 from hub.accounts.actors import Actor
 from hub.api.routes.lifecycle.files import MAX_FILE_TEXT, FileChangeIn, FileIn
-from hub.errors import Invalid, NotFound
+from hub.errors import Conflict, Invalid, NotFound
 from hub.web.pages import action, address, done, in_team, read
 from hub.web.views.assets import render_asset
 from reviews.actions.files import OpenFile, edited, open_file, remove_file, write_file
@@ -36,23 +39,51 @@ def _preview(file: OpenFile, text: str) -> dict[str, Any]:
     }
 
 
-def _editor(request: HttpRequest, actor: Actor, file: OpenFile) -> HttpResponse:
-    text = text_of(file.draft)
-    if file.path == MANIFEST and file.revision is None:
+def _editor(
+    request: HttpRequest, actor: Actor, file: OpenFile, text: str | None = None, **context: Any
+) -> HttpResponse:
+    if text is None and file.path == MANIFEST and file.revision is None:
         text = f"---\nname: {file.asset.name}\ndescription: \n---\n\n"
-    context: dict[str, Any] = {"file": file, "direct": skips_review(actor, file.asset)}
+    elif text is None:
+        text = text_of(file.draft)
+    note = file.waiting.proposal.note if file.waiting else ""
+    context = {"file": file, "direct": skips_review(actor, file.asset), "note": note} | context
     if text is not None and len(text) <= MAX_FILE_TEXT:
         context |= {"editable": True, "text": text, **_preview(file, text)}
     return render_asset(request, actor, file.asset, "edit", **context)
 
 
-def _report(request: HttpRequest, actor: Actor, outcome: Outcome, message: str) -> HttpResponse:
+def shown_again(request: HttpRequest, form: HttpResponse) -> HttpResponse:
+    """A form whose subject changed while it was open. htmx would not show a refusal's page."""
+    form.status_code = 200 if "HX-Request" in request.headers else 409
+    return form
+
+
+def _catch_up(
+    request: HttpRequest, actor: Actor, file: OpenFile, fields: dict[str, Any]
+) -> HttpResponse:
+    """The editor again, with the person's changes made to the file as it is now."""
+    text, current = fields["text"], file.draft
+    opened = read_version(actor, file.asset, fields.get("version")).filter(entry__path=file.path)
+    base = Draft.of(then) if (then := opened.first()) else None
+    if base and file.revision and is_editable(base) and not fields.get("proposal"):
+        text = text_of(merge(base, current, with_text(base, text), "fork").draft) or text
+    meanwhile = (base and text_of(base)) or "", text_of(current) or ""
+    again = _editor(request, actor, file, text, note=fields.get("note", ""), meanwhile=meanwhile)
+    return shown_again(request, again)
+
+
+def report(
+    request: HttpRequest, actor: Actor, outcome: Outcome, message: str, path: str = MANIFEST
+) -> HttpResponse:
     if outcome.proposal:
         to = address(actor, "proposal", outcome.proposal.pk)
         return done(request, _("Proposed. It waits for review."), to)
     message = _("Nothing changed.") if outcome.repeat else message
     warnings = [finding.reason for finding in outcome.findings]
-    return done(request, " ".join([message, *warnings]), address(actor, "asset", outcome.asset.pk))
+    to = address(actor, "asset", outcome.asset.pk)
+    to += f"?{urlencode({'path': path})}" if path != MANIFEST else ""
+    return done(request, " ".join([message, *warnings]), to)
 
 
 @in_team("GET", "POST")
@@ -62,15 +93,22 @@ def new(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         return _editor(request, actor, open_file(actor, asset, ""))
     path, fields = request.POST.get("path", "").strip(), read(FileIn, request.POST)
     outcome = write_file(actor, asset, path, fields["text"], fields.get("note", ""), only_new=True)
-    return _report(request, actor, outcome, _("Saved."))
+    return report(request, actor, outcome, _("Saved."), path)
 
 
 @in_team("GET", "POST")
 def edit(request: HttpRequest, actor: Actor, id: str, path: str) -> HttpResponse:
     asset = find_asset(actor, id)
     if request.method == "POST":
-        outcome = write_file(actor, asset, path, **read(FileIn, request.POST))
-        return _report(request, actor, outcome, _("Saved."))
+        fields = read(FileIn, request.POST)
+        try:
+            outcome = write_file(actor, asset, path, **fields)
+        except Conflict as error:
+            if error.field != "version":
+                raise
+            return _catch_up(request, actor, open_file(actor, asset, path), fields)
+        exists = open_file(actor, asset, path).live is not None
+        return report(request, actor, outcome, _("Saved."), path if exists else MANIFEST)
     file = open_file(actor, asset, path)
     if file.revision is None and path != MANIFEST:
         raise NotFound(_("No such file."))
@@ -87,4 +125,4 @@ def preview(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 @action
 def remove(request: HttpRequest, actor: Actor, id: str, path: str) -> HttpResponse:
     outcome = remove_file(actor, find_asset(actor, id), path, **read(FileChangeIn, request.POST))
-    return _report(request, actor, outcome, _("Removed."))
+    return report(request, actor, outcome, _("Removed."))

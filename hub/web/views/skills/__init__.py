@@ -1,3 +1,8 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from hub.web.views.skills import cards, outcomes
+
+urlpatterns = [
+    path("skills/<id>/card", cards.edit, name="skill-card"),
+    path("skills/<id>/outcomes", outcomes.outcomes, name="skill-outcomes"),
+]
