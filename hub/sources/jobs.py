@@ -82,7 +82,9 @@ def _note_import(source: Source, recipe: str, commit: str, run: Import) -> None:
         touched |= set(source.assets.filter(kind=run.kind).values_list("pk", flat=True))
     if touched:
         source.assets.set(touched)
-    elif not source.failed_files:
+    elif source.failed_files:
+        source.failure = _("Nothing could be imported. The import's report has each file's reason.")
+    else:
         source.failure = _("Nothing here is a skill or a page.")
 
 

@@ -124,6 +124,7 @@ class GitServer:
 def git_server(settings, tls=None):
     """The hub is allowed to reach it."""
     server = GitServer(tls)
+    settings.HUB_GIT_TIMEOUT = 60
     settings.HUB_GIT_ALLOWED_HOSTS = [*settings.HUB_GIT_ALLOWED_HOSTS, server.host]
     threading.Thread(target=server.http.serve_forever, args=[0.01], daemon=True).start()
     try:
