@@ -1,15 +1,18 @@
 """Write, move and remove single pages of a wiki."""
 
 import unicodedata
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from assets.contents import WRITTEN, is_converted, with_text
+from assets.digests import FOLDER as DIGESTS
 from assets.drafts import Draft, Edit
-from assets.kinds.wiki.pages import ENDINGS, read_page
+from assets.kinds.wiki.pages import ENDINGS, MARKDOWN, read_page
+from assets.kinds.wiki.relinking import UNLINKABLE, Move
+from assets.kinds.wiki.structure import Wiki, open_wiki
 from assets.models import Asset, Entry
 from hub.accounts.actors import Actor
 from hub.errors import Conflict, Invalid, NotFound
@@ -32,6 +35,7 @@ class Written:
     outcome: Outcome
     path: str
     similar: list[str]  # other pages that a new path's name may be taken for
+    relinked: list[str] = field(default_factory=list)  # other pages whose links followed a move
 
 
 def require_wiki(asset: Asset) -> None:
@@ -81,21 +85,56 @@ def edited_page(draft: Draft, text: str) -> Draft:
     return with_text(draft, text)
 
 
-def _check_new_path(asset: Asset, path: str, field: str) -> None:
+def _check_new_path(asset: Asset, path: str, name: str, but: str = "") -> None:
     if not is_safe_path(path):
-        raise Invalid(_("Give a path inside the wiki, such as Guides/Deploying.md."), field)
-    check_folders(asset, path)
+        raise Invalid(_("Give a path inside the wiki, such as Guides/Deploying.md."), name)
+    try:
+        check_folders(asset, path)
+    except Invalid as error:
+        raise Invalid(error.message, name) from None
+    # Links ignore case, and so do most of the disks that a wiki is exported to.
+    others = asset.revisions.current().exclude(entry__path=but)
+    if others.filter(entry__path__iexact=path).exists():
+        raise Conflict(_("The wiki already has a page at this path."), name)
 
 
-def _moved(actor: Actor, page: OpenFile, draft: Draft, to: str, note: str) -> Outcome:
+def _with_links(draft: Draft, move: Move, source: str) -> Draft:
+    """What a model wrote is left to its next pass: an edited page would never be rewritten."""
+    if not source.lower().endswith(MARKDOWN) or source.startswith(DIGESTS):
+        return draft
+    text = move.relink(draft.text, source)
+    return draft if text == draft.text else with_text(draft, text)
+
+
+def _relinked(wiki: Wiki, move: Move) -> list[Edit]:
+    """The other pages that link to the one that moves."""
+    page = wiki.at(move.old)
+    linking = [one.revision_id for one in wiki.backlinks(page)] if page else []
+    if linking and UNLINKABLE.search(move.new):
+        raise Invalid(_("Links cannot lead to a name with [, ], | or # in it."), "move_to")
+    revisions = wiki.asset.revisions.filter(pk__in=linking).select_related("entry")
+    edits = []
+    for revision in revisions.prefetch_related("evidence").order_by("entry__path"):
+        old = Draft.of(revision)
+        if (new := _with_links(old, move, old.path)) is not old:
+            edits.append(Edit(new, revision))
+    return edits
+
+
+def _moved(actor: Actor, page: OpenFile, draft: Draft, to: str, note: str, relink: bool) -> Written:
     """An entry keeps its path, so the old one goes and a new one comes, in one version."""
     asset = page.asset
-    _check_new_path(asset, to, "move_to")
+    _check_new_path(asset, to, "move_to", but=page.path)
     same = PurePosixPath(to).suffix.lower() == PurePosixPath(page.path).suffix.lower()
     if not same and (why_not_edited(draft) or not to.lower().endswith(WRITTEN)):
         raise Invalid(_("Renaming does not change a file's format. Keep its ending."), "move_to")
     if open_path(actor, asset, to).revision:
         raise Conflict(_("The wiki already has a page at this path."), "move_to")
+    others = []
+    if relink and page.live:
+        wiki = open_wiki(actor, asset, asset.version)
+        move = Move([*wiki.pages, *wiki.attachments], page.path, to)
+        draft, others = _with_links(draft, move, page.path), _relinked(wiki, move)
     moved = replace(draft, path=to)
     if not why_not_edited(draft):
         moved = replace(moved, title=read_page(to, draft.data or b"", []).title)
@@ -105,7 +144,9 @@ def _moved(actor: Actor, page: OpenFile, draft: Draft, to: str, note: str) -> Ou
     if page.live:
         edits.append(Edit(None, page.live))
         note = note or _("Move %(old)s to %(new)s") % {"old": page.path, "new": to}
-    return submit_over(actor, page, edits, note)
+    similar = similar_pages(asset, to, but=page.path)
+    outcome = submit_over(actor, page, edits + others, note)
+    return Written(outcome, to, similar, [edit.draft.path for edit in others if edit.draft])
 
 
 def _take(
@@ -133,6 +174,7 @@ def write_page(
     version: int | None = None,
     proposal: str | None = None,
     only_new: bool = False,
+    relink: bool = True,
 ) -> Written:
     """`version` and `proposal` are the asset's and the actor's own, when the page was opened."""
     page = _take(actor, asset, path, version, proposal)
@@ -149,8 +191,7 @@ def write_page(
     draft = page.draft if text is None else edited_page(page.draft, text)
     to = page_path(move_to, PurePosixPath(page.path).suffix) if move_to else page.path
     if page.path not in (to, move_to):
-        similar = similar_pages(asset, to, but=page.path)
-        return Written(_moved(actor, page, draft, to, note), to, similar)
+        return _moved(actor, page, draft, to, note, relink)
     similar = [] if page.live else similar_pages(asset, page.path)
     return Written(save_file(actor, page, draft, note), page.path, similar)
 

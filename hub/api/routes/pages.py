@@ -13,6 +13,9 @@ from reviews.actions.submitting import Outcome
 class WikiPageIn(FileChangeIn):
     text = file_text(required=False)
     move_to = optional(MAX_PATH, "A new path for the page. With it, `text` may be left out")
+    relink = serializers.BooleanField(
+        default=True, help_text="With `move_to`: rewrite the links that the move would break"
+    )
 
 
 class WrittenPageOut(FileOutcomeOut):
@@ -20,6 +23,9 @@ class WrittenPageOut(FileOutcomeOut):
     similar = serializers.ListField(
         child=serializers.CharField(),
         help_text="For a new path: the paths of pages that have nearly the same name",
+    )
+    relinked = serializers.ListField(
+        child=serializers.CharField(), help_text="After a move: the pages whose links were changed"
     )
 
 
@@ -36,6 +42,7 @@ def put_page(actor: Actor, data: Data, id: str, path: str) -> Data:
         "state": outcome.state,
         "path": written.path,
         "similar": written.similar,
+        "relinked": written.relinked,
     }
 
 

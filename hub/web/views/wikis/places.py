@@ -29,11 +29,21 @@ class Places:
         return address(self.actor, name, self.asset.pk, *args) + self._query(**query)
 
     @cached_property
-    def _front(self) -> str:
+    def front(self) -> str:
         return address(self.actor, "asset", self.asset.pk)
 
+    @cached_property
+    def keep(self) -> str:
+        """For a template, to end a query string with."""
+        return "" if self.number is None else f"&version={self.number}"
+
+    @cached_property
+    def only(self) -> str:
+        """The same, where it is the whole query string."""
+        return self._query()
+
     def page(self, path: str, anchor: str = "") -> str:
-        return self._front + self._query(path=path) + fragment(anchor)
+        return self.front + self._query(path=path) + fragment(anchor)
 
     def new_page(self, target: str, source: str = "") -> str:
         """For a dangling link. A bare name goes beside the page that asks for it."""

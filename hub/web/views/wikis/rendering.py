@@ -36,7 +36,7 @@ def is_attachment_name(target: str) -> bool:
 def _label(link: Link) -> str:
     if link.label and not (link.embed and _SIZE.match(link.label)):
         return link.label
-    return " › ".join(filter(None, [link.target, *link.fragment.split("#")]))  # noqa: RUF001
+    return " › ".join(filter(None, [link.target, *link.fragment.split("#")]))
 
 
 def _excerpt(text: str, target: Target, link: Link) -> str:
@@ -47,10 +47,10 @@ def _excerpt(text: str, target: Target, link: Link) -> str:
         return next((one for one in blocks if link.fragment in one.split()), "")
     if not link.fragment:
         return body
-    if not target.anchor:
-        return ""
     sections = [one for one in split_sections(body) if one.trail]
     names = anchors(one.trail[-1] for one in sections)
+    if target.anchor not in names:
+        return ""
     first, *rest = sections[names.index(target.anchor) :]
     end = next((at for at, one in enumerate(rest) if one.level <= first.level), len(rest))
     return "".join(one.text for one in (first, *rest[:end]))

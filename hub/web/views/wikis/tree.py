@@ -28,7 +28,7 @@ class Folder:
 
     @property
     def earlier(self) -> int:
-        return self.start - AT_ONCE
+        return max(self.start - AT_ONCE, 0)
 
     @property
     def end(self) -> int:
@@ -46,7 +46,7 @@ def name_of(path: str) -> str:
 
 def _order(name: str) -> tuple[bool, str, str]:
     """Folders first, and "Step 2" before "Step 10"."""
-    padded = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name.casefold())
+    padded = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), name_of(name).casefold())
     return not name.endswith("/"), padded, name
 
 
@@ -58,8 +58,9 @@ def list_folder(paths: Iterable[str], folder: str, current: str = "", start: int
             name, slash, _rest = path[len(folder) :].partition("/")
             inside.setdefault(name + slash, []).append(path)
     names = sorted(inside, key=_order)
+    start = start if start < len(names) else 0
     opened = "".join(current.removeprefix(folder).partition("/")[:2])
-    if opened in inside:
+    if current and opened in inside:
         start = names.index(opened) // AT_ONCE * AT_ONCE
     rows = []
     for name in names[start : start + AT_ONCE]:
@@ -72,3 +73,9 @@ def list_folder(paths: Iterable[str], folder: str, current: str = "", start: int
         below = list_folder(inside[name], path, current) if shown else None
         rows.append(Row(name[:-1], path, len(inside[name]), below))
     return Folder(folder, rows, start, len(names))
+
+
+def crumbs(path: str) -> list[Row]:
+    """The folders that lead to a file or a folder."""
+    names = path.removesuffix("/").split("/")[:-1]
+    return [Row(name, "/".join(names[: at + 1]) + "/") for at, name in enumerate(names)]
