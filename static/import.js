@@ -11,16 +11,9 @@
   const sent = watch.querySelector("progress");
 
   const pathOf = (file) => file.webkitRelativePath || file.name;
-  const isPage = (file) => /\.(md|markdown|txt)$/i.test(file.name);
   const isManifest = (file) => file.name.toLowerCase() === "skill.md";
   const folderOf = (path) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
   const sizeOf = (files) => files.reduce((sum, file) => sum + file.size, 0);
-
-  // As the hub would judge it, which sees only one batch at a time.
-  function isWiki(files) {
-    const shown = files.filter((file) => !pathOf(file).includes("/.") || isPage(file));
-    return shown.length > 1 && shown.every(isPage) && !files.some(isManifest);
-  }
 
   // Files that must travel in one request: a skill's folder, or else a single file.
   function units(files) {
@@ -73,19 +66,21 @@
     });
   }
 
-  async function send(files, options) {
-    const all = units(files);
-    const large = all.find((unit) => sizeOf(unit) > form.dataset.limit);
+  async function send(chosen, options) {
+    // The hub judges the folder by its paths, and asks for the files that it has a use for.
+    const manifest = JSON.stringify(Object.fromEntries(chosen.map((file) => [pathOf(file), ""])));
+    const large = units(chosen).find((unit) => sizeOf(unit) > form.dataset.limit);
     if (large) throw `${pathOf(large[0])}: ${form.dataset.tooLarge}`;
-    if (!options.kind && isWiki(files)) options.kind = "wiki";
-    const { id, report } = await post({ ...options, more: true });
+    const { id, report, needed } = await post({ ...options, manifest, more: true });
+    const wanted = new Set(needed);
+    const files = chosen.filter((file) => wanted.has(pathOf(file)));
     watch.hidden = false;
     sent.max = sizeOf(files) || 1;
     watch.scrollIntoView({ block: "nearest" });
     // What this brings keeps itself up to date.
     await htmx.ajax("GET", report, { target: "#progress", select: "#progress", swap: "outerHTML" });
     const { csrfmiddlewaretoken } = options;
-    const parts = batches(all);
+    const parts = files.length ? batches(units(files)) : [[]];
     let before = 0;
     for (const part of parts) {
       await post({ csrfmiddlewaretoken, import: id, more: part !== parts.at(-1) }, part, before);

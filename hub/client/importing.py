@@ -4,7 +4,7 @@ import argparse
 import os
 from pathlib import Path
 
-from hub.client import checkouts, http, sending, waiting, walking
+from hub.client import checkouts, http, listing, sending, waiting, walking
 from hub.client.http import ClientError
 from hub.client.report import Report, counted
 from hub.client.walking import File
@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a file, a folder or a ZIP")
     parser.add_argument("--kind", help="import only chat, skill or wiki (default: detect)")
     parser.add_argument("--name", help="a name for what is imported")
+    parser.add_argument("--asset", metavar="ID", help="the wiki to import into")
     parser.add_argument("--share", action="store_true", help="share it with the team")
     parser.add_argument(
         "--no-agents", action="store_true", help="do not open the import to your own agents"
@@ -41,7 +42,7 @@ def run(args: argparse.Namespace) -> int:
         return 1
     except KeyboardInterrupt:
         report.summary()
-        report.error("Interrupted. What was sent is kept; run the command again for the rest.")
+        report.error("Interrupted. Run the command again for what was not stored.")
         return _INTERRUPTED
     return 1 if report.results["failed"] else 0
 
@@ -49,18 +50,11 @@ def run(args: argparse.Namespace) -> int:
 def _import(args: argparse.Namespace, report: Report) -> None:
     hub = http.from_environment()
     files = _find(args.path, report)
-    options = _options(args, files)
-    if options.get("kind") == "wiki":  # the last answer tells of sharing, through its pages
-        files.sort(key=walking.is_page)
-    run = sending.start(hub, options, report, len(files)) if files else None
-    sent = 0
-    for batch in walking.batches(walking.units(files)):
-        assert run is not None
-        sent += sum(map(len, batch))
-        report.progress(f"Sending {sent:,} of {counted(len(files), 'file')}")
-        sending.send(run, batch, more=sent < len(files))
+    run = sending.start(hub, _options(args), report, files) if files else None
+    if run:
+        _send(run)
     if not (run and report.imported):
-        pages = "kind" not in options and any(map(walking.is_page, files))
+        pages = not (args.kind or report.results["failed"]) and any(map(walking.is_page, files))
         hint = " To import its pages as a wiki, add --kind wiki." if pages else ""
         raise ClientError(f"Nothing was imported from {args.path}.{hint}")
     report.summary()
@@ -73,11 +67,23 @@ def _import(args: argparse.Namespace, report: Report) -> None:
         raise ClientError(f"{counted(status.failed, 'background job')} failed. The panel says why.")
 
 
-def _options(args: argparse.Namespace, files: list[File]) -> dict[str, str]:
+def _send(run: sending.Run) -> None:
+    """With nothing to send, a last request still ends the import."""
+    sent, total = 0, len(run.needed)
+    for batch in list(walking.batches(walking.units(run.needed))) or [[]]:
+        sent += sum(map(len, batch))
+        run.report.progress(f"Sending {sent:,} of {counted(total, 'file')}")
+        sending.send(run, batch, more=sent < total)
+
+
+def _options(args: argparse.Namespace) -> dict[str, str]:
     switches = {"share": args.share, "open_to_agents": not args.no_agents, "dry_run": args.dry_run}
     switches |= {"with_deleted": True} if args.with_deleted else {}
+    switches |= {"prune": True} if args.prune else {}
     given = {
-        "kind": args.kind or ("wiki" if walking.is_wiki(files) else ""),
+        "kind": args.kind,
+        "asset": args.asset,
+        "source": listing.source_of(args.path),
         "name": args.name,
         "repo": checkouts.public(args.repo or ""),
         "user": args.user,
@@ -95,5 +101,5 @@ def _find(path: str, report: Report) -> list[File]:
         if isinstance(found, File):
             files.append(found)
         else:
-            report.file(found.path, found.result, found.detail)
+            report.leave_out(found)
     return files

@@ -7,7 +7,9 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, TextIO
 
-_IMPORTED = ("added", "updated", "unchanged", "proposed")
+from hub.client.walking import LeftOut
+
+_IMPORTED = ("added", "updated", "unchanged", "proposed", "removed")
 # Control and format characters can move the cursor, or turn the text around.
 _UNSAFE_CATEGORIES = {"Cc", "Cf", "Cs", "Zl", "Zp"}
 SKIPS_SHOWN = 10  # for one reason: an export holds thousands of images
@@ -18,6 +20,8 @@ class Report:
     def __init__(self, dry_run: bool) -> None:
         self.results: Counter[str] = Counter()
         self.paths: set[str] = set()
+        self.left_out: set[str] = set()  # here, and not by the hub
+        self._notes: list[str] = []
         self._dry_run = dry_run
         self._proposals: set[str] = set()
         self._totals: Counter[str] = Counter()
@@ -29,8 +33,22 @@ class Report:
     def imported(self) -> int:
         return sum(self.results[result] for result in _IMPORTED)
 
+    def leave_out(self, found: LeftOut) -> None:
+        self.left_out.add(unicodedata.normalize("NFC", found.path))
+        self.file(found.path, found.result, found.detail)
+
+    def ended(self, answer: dict[str, Any], pruning: bool) -> None:
+        """What the hub's last answer says of the import as a whole."""
+        self.results["unchanged"] += answer.get("unchanged", 0)
+        self._notes += answer.get("notes", ())
+        if missing := answer.get("missing"):
+            hint = "" if pruning else " Add --prune to remove them."
+            self._notes.append(f"Gone from the source and kept: {counted(missing, 'file')}.{hint}")
+
     def answered(self, file: dict[str, Any]) -> None:
         """A file as the hub reports it."""
+        if file["path"] in self.left_out:
+            return
         if file.get("proposal"):
             self._proposals.add(file["proposal"])
         self._totals.update({name: file.get(name, 0) for name in ("sessions", "turns", "facts")})
@@ -49,7 +67,7 @@ class Report:
             self._print(f"{'':<9}  warning: {warning}", sys.stdout)
 
     def summary(self) -> None:
-        if self._summed_up or not self.results:
+        if self._summed_up or not self.results.total():
             return
         self._summed_up = True
         for reason, count in self._skips.items():
@@ -72,7 +90,8 @@ class Report:
             line += f" {counted(waiting, 'proposal')} waiting for review."
         if self._dry_run:
             line += " This was a dry run: nothing was stored."
-        self._print(line, sys.stdout)
+        for text in (line, *self._notes):
+            self._print(text, sys.stdout)
 
     def progress(self, text: str) -> None:
         """One line that is rewritten on a terminal; in a log, a new line now and then."""

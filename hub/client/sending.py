@@ -4,12 +4,13 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from hub.client import checkouts, http, multipart, waiting, walking
+from hub.client import checkouts, http, listing, multipart, waiting, walking
 from hub.client.http import ClientError, Hub
 from hub.client.report import Report
-from hub.client.walking import File, Unit
+from hub.client.walking import File, LeftOut, Unit
 
 MAX_REQUEST_FILES = 5_000
+MANIFEST_TIMEOUT = 300  # seconds
 
 
 @dataclass(frozen=True)
@@ -18,15 +19,25 @@ class Run:
     id: str
     panel: str  # the address of the team's pages
     report: Report
-    files: int
+    files: int  # that are to have a result
+    needed: list[File]
+    pruning: bool
 
 
-def start(hub: Hub, options: dict[str, str], report: Report, files: int) -> Run:
+def start(hub: Hub, options: dict[str, str], report: Report, files: list[File]) -> Run:
     """With no files yet, so that there is an id to follow while the first are read."""
-    answer = http.request(hub, "POST", "/imports", multipart.encode(options | {"more": "true"}, []))
+    manifest = listing.manifest(files, report)
+    fields = options | {"more": "true", "manifest": json.dumps(manifest, ensure_ascii=False)}
+    answer = http.request(hub, "POST", "/imports", multipart.encode(fields, []), MANIFEST_TIMEOUT)
     try:
-        return Run(hub, str(answer["id"]), f"{hub.url}/t/{answer['team']}", report, files)
-    except KeyError:
+        wanted = set(answer["needed"])
+        needed = [file for file in files if file.path in wanted]
+        for file in answer["files"]:
+            report.answered(file)
+        results = len(answer["files"]) + len(walking.units(needed))
+        panel = f"{hub.url}/t/{answer['team']}"
+        return Run(hub, str(answer["id"]), panel, report, results, needed, "prune" in options)
+    except (KeyError, TypeError):
         raise http.not_a_hub(hub) from None
 
 
@@ -37,9 +48,11 @@ def send(run: Run, batch: list[Unit], more: bool) -> None:
         try:
             _post(run, files, more)
         except multipart.Unreadable as lost:
-            left_out = walking.unreadable(lost.file.path, lost.error)
-            run.report.file(left_out.path, left_out.result, left_out.detail)
-            files = [file for file in files if file.path != lost.file.path]
+            # All of its skill goes: what was sent without it would be a version with a hole.
+            run.report.leave_out(walking.unreadable(lost.file.path, lost.error))
+            units = walking.units(files)
+            kept = (unit for unit in units if all(file.path != lost.file.path for file in unit))
+            files = [file for unit in kept for file in unit]
             continue
         except ClientError as error:
             if error.status != 413 or not files:
@@ -55,17 +68,20 @@ def _post(run: Run, files: list[File], more: bool) -> None:
     if repos := checkouts.remotes(file.source for file in files):
         fields["repos"] = json.dumps(repos)
     upload = waiting.Upload(run.hub, run.id, run.report, run.files)
-    answer = upload.send(multipart.encode(fields, files))
+    answer = upload.send(multipart.encode(fields, files), last=not more)
     try:
-        for file in _untold(run) if answer is None else answer["files"]:
+        answer = _untold(run) if answer is None else answer
+        for file in answer["files"]:
             run.report.answered(file)
+        if not more:
+            run.report.ended(answer, run.pruning)
     except (KeyError, TypeError):
         raise http.not_a_hub(run.hub) from None
 
 
-def _untold(run: Run) -> list[dict[str, Any]]:
+def _untold(run: Run) -> dict[str, Any]:
     report = http.request(run.hub, "GET", waiting.address(run.id))
-    return [file for file in report["files"] if file["path"] not in run.report.paths]
+    return report | {"files": [f for f in report["files"] if f["path"] not in run.report.paths]}
 
 
 def _send_in_halves(run: Run, batch: list[Unit], more: bool, refusal: str) -> None:
@@ -76,5 +92,5 @@ def _send_in_halves(run: Run, batch: list[Unit], more: bool, refusal: str) -> No
         return
     for file in batch[0]:
         hint = " Unpack it and import the folder." if file.path.lower().endswith(".zip") else ""
-        run.report.file(file.path, "failed", refusal + hint)
+        run.report.leave_out(LeftOut(file.path, "failed", refusal + hint))
     send(run, [], more)

@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from typing import Any
 from urllib.parse import quote
 
@@ -22,6 +23,7 @@ BACKLOG = 200
 
 @dataclass(frozen=True)
 class Status:
+    state: str
     files: int
     received: int
     path: str
@@ -62,6 +64,8 @@ def _reading(status: Status, files: int) -> str:
         line += f" and {status.percent}% of the next"
     if status.sessions:
         line += f": {counted(status.sessions, 'session')}, {counted(status.turns, 'new turn')}"
+    elif status.files >= max(files, status.received, 1):
+        line += "; indexing"
     return line + (f"; {counted(status.facts, 'fact')}" if status.facts else "")
 
 
@@ -72,7 +76,7 @@ class Upload:
         self._hub, self._id, self._report, self._files = hub, import_id, report, files
         self._sent = 0
 
-    def send(self, body: Body) -> dict[str, Any] | None:
+    def send(self, body: Body, last: bool) -> dict[str, Any] | None:
         """None if a proxy gave up waiting for the answer, and the hub has finished since."""
         answer: Future[dict[str, Any]] = Future()
 
@@ -88,7 +92,7 @@ class Upload:
         error = answer.exception()
         if not isinstance(error, ClientError) or error.status != 504:
             return answer.result()
-        self._follow(body, _has_read_all)
+        self._follow(body, partial(_has_read_all, last))
         return None
 
     def _counted(self, body: Body) -> Iterator[bytes]:
@@ -114,9 +118,11 @@ class Upload:
                 )
 
 
-def _has_read_all(status: Status | None) -> bool:
+def _has_read_all(last: bool, status: Status | None) -> bool:
     time.sleep(POLL_INTERVAL)
-    return status is not None and status.files >= status.received
+    if status is None:
+        return False
+    return status.state == "finished" if last else status.files >= status.received
 
 
 def settle(hub: Hub, import_id: str, report: Report) -> Status:

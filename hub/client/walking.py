@@ -11,7 +11,7 @@ BATCH_FILES = 200
 BATCH_BYTES = 16 * 1024 * 1024
 
 _LITTER = {"__macosx", ".ds_store", ".git", "thumbs.db", "desktop.ini"}
-_PAGES = (".md", ".markdown", ".txt")
+_PAGES = (".md", ".markdown", ".txt", ".html", ".htm", ".pdf", ".docx")
 
 
 @dataclass(frozen=True)
@@ -46,13 +46,6 @@ def is_page(file: File) -> bool:
     return file.path.lower().endswith(_PAGES)
 
 
-def is_wiki(files: list[File]) -> bool:
-    """As the hub would judge it, which sees only one batch at a time."""
-    shown = [file for file in files if "/." not in file.path or is_page(file)]
-    skills = any(_is_manifest(file.path.rpartition("/")[2]) for file in files)
-    return len(shown) > 1 and all(map(is_page, shown)) and not skills
-
-
 def units(files: list[File]) -> list[Unit]:
     paths = [PurePosixPath(file.path) for file in files]
     skills = {path.parent for path in paths if _is_manifest(path.name)}
@@ -83,6 +76,9 @@ def unreadable(path: str, error: OSError) -> LeftOut:
 
 
 def _visit(source: Path, path: str, root: Path, above: frozenset[Path]) -> Iterator[File | LeftOut]:
+    if path != (legible := path.encode(errors="replace").decode()):
+        yield LeftOut(legible, "failed", "Its name is not UTF-8. Rename it.")
+        return
     try:
         if source.is_symlink():
             source = Path(os.path.realpath(source))

@@ -1,8 +1,9 @@
 """Import uploaded files. Each fails alone. Skills and pages are stored whole or not at all."""
 
 import hashlib
-import logging
-from collections.abc import Callable, Mapping, Sequence
+import io
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 from django.conf import settings
@@ -16,16 +17,14 @@ from assets.models import Asset
 from assets.scopes import normalise_repo
 from hub.accounts.actors import Actor, require_person, require_writer
 from hub.audit.actions import record
-from hub.errors import HubError, Invalid
-from hub.importers import dry_runs, progress, wikis
-from hub.importers.chats import import_chat
+from hub.errors import Conflict, Invalid
+from hub.importers import dry_runs, progress, sorting, staging, wikis
+from hub.importers.chats import import_chat, is_chat
+from hub.importers.failures import failure_of
 from hub.importers.models import Import, ImportedFile
 from hub.importers.skills import fingerprint, import_skill, is_known
-from hub.importers.uploads import Allowance, SkillFolder, Upload, group_skills, unpack
-from hub.jobs.actions import in_batch
+from hub.importers.uploads import Refusal, SkillFolder, Upload, group_skills, safe_path, unpack
 from hub.text.secrets import mask
-
-logger = logging.getLogger(__name__)
 
 Result = ImportedFile.Result
 
@@ -62,24 +61,6 @@ def start_import(
     return run
 
 
-def _failure(run: Import, work: Callable[[], None]) -> str:
-    """Does the work, or says why it stopped."""
-    try:
-        with in_batch(run.pk):
-            work()
-    except HubError as error:
-        return error.message
-    except Exception:  # the files before it have committed, so the report must still come
-        logger.exception("A file of import %s failed", run.pk)
-        return _("The hub failed at this file. Its log has the cause.")
-    return ""
-
-
-def _undone(run: Import, work: Callable[[], None]) -> str:
-    """Does all of the work, or none of it and says why."""
-    return _failure(run, transaction.atomic(work))
-
-
 def _saved(report: ImportedFile) -> ImportedFile:
     report.warnings = [mask(warning) for warning in report.warnings]
     report.save()
@@ -91,49 +72,27 @@ def _note(run: Import, path: str, result: str, detail: str) -> ImportedFile:
     return run.files.create(path=path, result=result, detail=detail)
 
 
-def _import_wiki(actor: Actor, run: Import, files: list[Upload], more: bool) -> list[ImportedFile]:
-    failed, pages, allowance = Result.FAILED, wikis.Pages(), Allowance(settings.HUB_MAX_UPLOAD)
-    reports = []
-    for upload in files:
-        report = ImportedFile(run=run, path=upload.path)
-        if failure := _failure(run, partial(wikis.add_page, run, upload, pages, allowance, report)):
-            report.result, report.detail = failed, failure
-        if not report.kind:
-            report.save()
-        reports.append(report)
-    if pages and (failure := _undone(run, partial(wikis.store_pages, actor, run, pages))):
-        reports = [_note(run, r.path, failed, failure) if r.kind else r for r in reports]
-    if run.share and not more:
-        if failure := _undone(run, partial(wikis.share_wiki, actor, run)):
-            reports.append(_note(run, wikis.wiki_name(run), failed, failure))
-        return list(run.files.filter(pk__in=[report.pk for report in reports]))
-    return reports
-
-
 def _import_skills(actor: Actor, run: Import, skills: list[SkillFolder]) -> list[ImportedFile]:
-    allowance = Allowance(settings.HUB_MAX_UPLOAD)
     # A name is for one thing: all the conversations, or a lone skill.
     lone = len(skills) == 1 and not run.files.filter(kind=Import.Kind.SKILL).exists()
-
-    def store(folder: SkillFolder, report: ImportedFile) -> None:
-        allowance.spend(sum(file.size for file in [folder.manifest, *folder.resources.values()]))
-        import_skill(actor, run, folder, run.name if lone else "", report)
-
+    name, store = run.name if lone and not run.has_pages else "", transaction.atomic(import_skill)
     reports = []
     for folder in sorted(skills, key=lambda folder: not is_known(actor, folder)):
         report = ImportedFile(run=run, path=folder.manifest.path)
-        if failure := _undone(run, partial(store, folder, report)):
+        if failure := failure_of(run, store, actor, run, folder, name, report):
             report = ImportedFile(run=run, path=report.path, result=Result.FAILED, detail=failure)
         reports.append(_saved(report))
     return reports
 
 
-def _mark_repeats(run: Import, skills: list[SkillFolder], reports: list[ImportedFile]) -> None:
+def _mark_repeats(
+    actor: Actor, run: Import, skills: list[SkillFolder], reports: list[ImportedFile]
+) -> None:
     """In a dry run, the skills that an earlier request would have stored."""
     folders = {mask(folder.manifest.path): folder for folder in skills}
     for report in reports:
         stored = report.result in (Result.ADDED, Result.UPDATED)
-        if stored and not dry_runs.sight(run, "skills", [fingerprint(folders[report.path])]):
+        if stored and not dry_runs.sight(run, "skills", [fingerprint(actor, folders[report.path])]):
             report.result = Result.UNCHANGED
             report.save(update_fields=["result"])
 
@@ -144,21 +103,46 @@ def _import_chat(
     if run.kind == Import.Kind.SKILL:
         return _note(run, upload.path, Result.SKIPPED, _("Not part of a folder with a SKILL.md."))
     report = ImportedFile(run=run, path=upload.path)
-    if failure := _failure(run, partial(import_chat, actor, run, upload, repos, report)):
+    if failure := failure_of(run, import_chat, actor, run, upload, repos, report):
         before = _("Up to there: %(detail)s") % {"detail": report.detail} if report.detail else ""
         report.result, report.detail = Result.FAILED, f"{failure} {before}".strip()
     return _saved(report)
 
 
-def _import_others(
-    actor: Actor, run: Import, files: list[Upload], repos: Mapping[str, str]
-) -> list[ImportedFile]:
-    skills, others = ([], files) if run.kind == Import.Kind.CHAT else group_skills(files)
-    progress.note(run, received=F("received") + len(skills) + len(others))
-    reports = dry_runs.rehearse(run, partial(_import_skills, actor, run, skills))
-    if run.dry_run:
-        _mark_repeats(run, skills, reports)
-    return reports + [_import_chat(actor, run, upload, repos) for upload in others]
+def _is_for_wiki(run: Import, upload: Upload) -> bool:
+    if run.kind or not run.has_pages:
+        return run.kind == Import.Kind.WIKI
+    if sorting.hidden_part(upload.path.removeprefix(run.root)):
+        return True  # which skips it
+    may_be_chat = upload.path.lower().endswith((".txt", ".json"))
+    return not (sorting.is_session(upload.path) or (may_be_chat and is_chat(upload)))
+
+
+def _names(uploads: Sequence[Upload]) -> list[Upload]:
+    names = []
+    for upload in uploads:
+        with suppress(Invalid):
+            if path := safe_path(upload.path):
+                names.append(Upload(path, 0, io.BytesIO))
+    return names
+
+
+def _unpack(
+    actor: Actor, run: Import, uploads: Sequence[Upload], whole: bool
+) -> tuple[list[Upload], list[Refusal]]:
+    """Also settles whether the import has a wiki, in whose folder an archive is an attachment."""
+    undecided = not (run.listed or run.has_pages)
+    if undecided and sorting.root_of(names := _names(uploads)):
+        wikis.settle_kind(actor, run, names, whole)
+
+    def is_whole(path: str) -> bool:
+        return sorting.is_page(path) or bool(run.root and path.startswith(run.root))
+
+    limit = max(settings.HUB_MAX_UNPACKED, MAX_RATIO * sum(upload.size for upload in uploads))
+    files, refusals = unpack(uploads, limit, is_whole)
+    if undecided and not run.has_pages:
+        wikis.settle_kind(actor, run, files, whole)
+    return files, refusals
 
 
 def import_files(
@@ -168,23 +152,36 @@ def import_files(
     more: bool = False,
     repos: Mapping[str, str] | None = None,
 ) -> list[ImportedFile]:
-    """`more` says that further requests follow. `repos` maps working directories to remotes."""
+    """`more` says that further requests follow. `repos` maps working directories to remotes.
+
+    A wiki's files are stored, and reported, with the last request.
+    """
     require_writer(actor)
-    sent = sum(upload.size for upload in uploads)
-    files, refusals = unpack(uploads, max(settings.HUB_MAX_UPLOAD, MAX_RATIO * sent))
-    if files and not run.files.exists():
-        if not run.kind and not more and wikis.is_wiki(files):
-            run.kind = Import.Kind.WIKI
-        run.root = wikis.root_of(files)
-        run.save(update_fields=["kind", "root"])
-    progress.note(run, received=F("received") + len(refusals), finished_at=None)
-    reports = [_note(run, item.path, Result.FAILED, item.reason) for item in refusals]
-    if run.kind == Import.Kind.WIKI:
-        progress.note(run, received=F("received") + len(files))
-        reports += dry_runs.rehearse(run, partial(_import_wiki, actor, run, files, more))
-    else:
-        remotes = {cwd: normalise_repo(remote) for cwd, remote in (repos or {}).items()}
-        reports += _import_others(actor, run, files, remotes)
+    if run.closed:
+        raise Conflict(_("This import has ended. Start another."), "import")
+    whole = not (more or run.received)
+    files, refusals = _unpack(actor, run, uploads, whole)
+    with_skills = run.kind in ("", Import.Kind.SKILL)
+    skills, loose = group_skills(files) if with_skills else ([], files)
+    progress.note(
+        run, received=F("received") + len(refusals) + len(skills) + len(loose), finished_at=None
+    )
+    refused = [
+        ImportedFile(run=run, path=one.path, result=Result.FAILED, detail=one.reason)
+        for one in refusals
+    ]
+    reports = ImportedFile.objects.bulk_create(refused, 500)
+    stored = dry_runs.rehearse(run, partial(_import_skills, actor, run, skills))
+    if run.dry_run:
+        _mark_repeats(actor, run, skills, stored)
+    reports += stored
+    for_wiki = {upload: _is_for_wiki(run, upload) for upload in loose}
+    if pages := [upload for upload in loose if for_wiki[upload]]:
+        reports += staging.stage(actor, run, pages, whole)
+    remotes = {cwd: normalise_repo(remote) for cwd, remote in (repos or {}).items()}
+    reports += [_import_chat(actor, run, one, remotes) for one in loose if not for_wiki[one]]
+    if not more and (run.has_pages or run.kind == Import.Kind.WIKI):
+        reports += wikis.finish(actor, run)
     progress.note(run, finished_at=None if more else timezone.now())
     if run.dry_run and not more:
         dry_runs.forget(run)

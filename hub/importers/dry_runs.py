@@ -11,7 +11,6 @@ from django.utils import timezone
 from hub.importers.models import Import, ImportedFile, Sighting
 
 ABANDONED = timedelta(days=1)
-_BY_SHARING = (ImportedFile.Result.PROPOSED, ImportedFile.Result.UPDATED)
 
 
 def _mark(group: str, name: str) -> int:
@@ -47,14 +46,7 @@ def rehearse(run: Import, work: Callable[[], list[ImportedFile]]) -> list[Import
         return work()
     with transaction.atomic():
         reports = work()
-        # Sharing a wiki changes the results of earlier requests too.
-        pages = run.files.filter(kind=Import.Kind.WIKI)
-        changed = {
-            r: list(pages.filter(result=r).values_list("pk", flat=True)) for r in _BY_SHARING
-        }
         transaction.set_rollback(True)
-    for result, ids in changed.items():
-        pages.filter(pk__in=ids).exclude(result=result).update(result=result)
     for report in reports:
         report.pk = report.asset = report.proposal = None
     return ImportedFile.objects.bulk_create(reports, 500)

@@ -50,6 +50,9 @@ class Import(models.Model):
     only_user = MaskedText(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
+    listed = models.BooleanField(default=False)  # it began with a manifest
+    expected = models.PositiveIntegerField(default=0)  # results, as far as the manifest tells
+
     # Its wiki.
     asset = models.ForeignKey(Asset, models.CASCADE, null=True, related_name="+")  # as asked for
     wiki = models.ForeignKey(Asset, models.SET_NULL, null=True, related_name="+")  # as found
@@ -159,9 +162,7 @@ class Origin(models.Model):
     folder = MaskedText(blank=True)  # its name
     sources = ArrayField(models.TextField(), default=list)  # the `Import.source` of its last runs
     version = models.PositiveIntegerField(default=0)  # of the asset, after its last run
-    # Of a skill: all its files in one, and what they wait in.
-    seal = models.CharField(blank=True, db_index=True)
-    proposal = models.ForeignKey(Proposal, models.SET_NULL, null=True, related_name="+")
+    seal = models.CharField(blank=True, db_index=True)  # of all files, if a skill is just those
 
 
 class SourceFile(models.Model):

@@ -44,6 +44,8 @@ def is_named(run: Import) -> bool:
 
 
 def _is_alike(run: Import, origin: Origin, had: Marks, files: Marks) -> bool:
+    if bool(run.root) != bool(origin.folder):  # one file of a folder is not that folder
+        return False
     both = had.keys() & files.keys()
     same = sum(any(a and a == b for a, b in zip(had[p], files[p], strict=True)) for p in both)
     fewer = min(len(had), len(files))
@@ -74,6 +76,14 @@ def _within_reach(actor: Actor, run: Import) -> QuerySet[Asset]:
         own | ~PRIVATE if run.share else own, kind=Asset.Kind.WIKI
     )
     return wikis.order_by("-visibility", "created_at")  # team, restricted, private
+
+
+def was_wiki(actor: Actor, run: Import) -> bool:
+    """A folder stays a wiki, whatever else comes to lie in it."""
+    wikis = _within_reach(actor, run)
+    return bool(run.source) and (
+        Origin.objects.filter(asset__in=wikis, sources__contains=[run.source]).exists()
+    )
 
 
 def find_wiki(actor: Actor, run: Import, files: Marks) -> Asset | None:

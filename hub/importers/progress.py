@@ -55,6 +55,10 @@ class Status:
     jobs: dict[str, int]
     extraction: Extraction
 
+    @property
+    def total(self) -> int:
+        return max(self.run.expected, self.run.received)
+
 
 def _extraction(run: Import) -> Extraction:
     jobs = Job.objects.filter(team=run.team_id, batch=run.pk, kind="extract")
@@ -74,4 +78,5 @@ def _extraction(run: Import) -> Extraction:
 
 def status(run: Import) -> Status:
     jobs = Job.objects.filter(team=run.team_id, batch=run.pk).counts()
-    return Status(run, run.files.count(), jobs, _extraction(run))
+    read = run.files.count() + run.staged.filter(arrived=True).count()
+    return Status(run, read, jobs, _extraction(run))

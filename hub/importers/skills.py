@@ -1,10 +1,11 @@
 """Store a skill: as a new asset, or as a new version of the one that it already is."""
 
 import hashlib
+from collections.abc import Mapping
 from itertools import count
 from pathlib import PurePosixPath
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils.translation import gettext as _
 
 from assets.access import PRIVATE
@@ -15,12 +16,13 @@ from assets.kinds.skill.files import MANIFEST, Skill, edits_to, read_skill
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
 from hub.db.locks import lock
-from hub.importers.models import Import, ImportedFile
-from hub.importers.uploads import SkillFolder, Upload
+from hub.importers import sharing
+from hub.importers.ledger import Ledger, seal_of
+from hub.importers.models import Import, ImportedFile, Origin, SourceFile
+from hub.importers.syncing import Item, Sync, missing_paths, sync_files
+from hub.importers.uploads import SkillFolder, Upload, check_size
 from hub.text.secrets import mask
-from reviews.actions.sharing import set_visibility
 from reviews.actions.submitting import submit
-from reviews.models import Proposal
 
 Result = ImportedFile.Result
 
@@ -30,9 +32,44 @@ def _bytes(upload: Upload) -> bytes:
         return stream.read()
 
 
-def fingerprint(folder: SkillFolder) -> str:
-    files = sorted({MANIFEST: folder.manifest, **folder.resources}.items())
-    return " ".join(f"{path} {hashlib.sha256(_bytes(file)).hexdigest()}" for path, file in files)
+def files_of(folder: SkillFolder) -> dict[str, Upload]:
+    return folder.resources | {MANIFEST: folder.manifest}
+
+
+def skill_seal(actor: Actor, hashes: Mapping[str, str]) -> str:
+    """`hashes` has the SHA-256 of each file, by its path in the skill."""
+    return seal_of(actor, repr(sorted(hashes.items())))
+
+
+def _seal(actor: Actor, contents: Mapping[str, bytes]) -> str:
+    hashes = {path: hashlib.sha256(data).hexdigest() for path, data in contents.items()}
+    return skill_seal(actor, hashes)
+
+
+def fingerprint(actor: Actor, folder: SkillFolder) -> str:
+    return _seal(actor, {path: _bytes(upload) for path, upload in files_of(folder).items()})
+
+
+def settled(actor: Actor, run: Import, seals: list[str]) -> dict[str, Asset]:
+    """By their seals, the skills at which this import would find nothing to do or to say."""
+    own = Q(owner=actor.user, agent=actor.agent)
+    assets = Asset.objects.restrict(actor).filter(~PRIVATE if run.share else own)
+    if not run.open_to_agents:
+        assets = assets.exclude(PRIVATE & Q(open_to_agents=True))
+    withdrawn = Entry.objects.filter(asset=OuterRef("asset"), withdrawn_at__isnull=False)
+    origins = Origin.objects.filter(
+        ~Exists(withdrawn), seal__in=seals, asset__in=assets, version=F("asset__version")
+    )
+    origins = origins.select_related("asset").order_by("asset__visibility")  # the team's last
+    return {origin.seal: origin.asset for origin in origins}
+
+
+def describe(asset: Asset) -> str:
+    return _("%(name)s, version %(version)s, %(visibility)s.") % {
+        "name": asset.name,
+        "version": asset.version,
+        "visibility": asset.get_visibility_display().lower(),
+    }
 
 
 def _namesakes(actor: Actor, run: Import, skill: Skill) -> QuerySet[Asset]:
@@ -82,21 +119,33 @@ def _create(
     return create_asset(actor, Asset.Kind.SKILL, distinct, **values)
 
 
-def _update(actor: Actor, asset: Asset, skill: Skill, report: ImportedFile) -> None:
+def _update(
+    actor: Actor, run: Import, asset: Asset, skill: Skill, folder: str, report: ImportedFile
+) -> None:
     lock_asset(asset)
-    edits = edits_to(asset, skill)
-    wanted = {edit.draft.digest() for edit in edits if edit.draft}
-    for waiting in asset.proposals.pending().restrict(actor).filter(origin=Proposal.Origin.IMPORT):
-        if set(waiting.changes.values_list("revision__digest", flat=True)) == wanted:
-            report.proposal = waiting
-            return
-    if asset.version and asset.owner_id != actor.user.pk:
+    before, ledger = asset.version, Ledger(actor, asset)
+    origin = Origin.objects.filter(asset=asset).first() or Origin.objects.create(asset=asset)
+    drafts = {draft.path: draft for draft in skill.drafts}
+    items = [Item(path, one.digest(), size=len(one.data or b"")) for path, one in drafts.items()]
+    # The team gets the folder as it is now, not files that were once in it.
+    if (run.prune or (run.share and not asset.shared)) and ledger.records.keys() - drafts.keys():
+        left_out, above = sharing.left_out(run), f"{folder}/".lstrip("/")
+        gone = missing_paths(ledger, origin, lambda path: path in drafts or left_out(above + path))
+        items += [Item(path, None) for path in gone]
+    note = run.note or report.path
+    sync = Sync(run, ledger, origin, lambda paths: {path: drafts[path] for path in paths}, note)
+    sync_files(sync, items, whole=True)
+    report.proposal_id = next((item.proposal for item in items if item.proposal), None)
+    if asset.version > before:
+        report.result = Result.UPDATED if before else Result.ADDED
+    if before and asset.owner_id != actor.user.pk and (report.proposal or asset.version > before):
         warning = _("This changes the skill of the same name that %(name)s shared.")
         report.warnings.append(warning % {"name": asset.owner})
-    report.result = Result.UPDATED if asset.version else Result.ADDED
-    outcome = submit(actor, asset, edits, report.path, Proposal.Origin.IMPORT)
-    report.proposal = outcome.proposal
-    report.warnings += [found.reason for found in outcome.findings if found.cause != "manifest"]
+    for item in items:
+        removed = _("The source no longer has it, so it is removed.")
+        said = [removed if item.result == Result.REMOVED else item.detail, *item.warnings]
+        report.warnings += [f"{item.path}: {sentence}" for sentence in said if sentence]
+        report.warnings += item.findings
 
 
 def _same(run: Import, namesakes: list[Asset], skill: Skill) -> Asset | None:
@@ -110,17 +159,20 @@ def _same(run: Import, namesakes: list[Asset], skill: Skill) -> Asset | None:
 
 
 def _left_over(asset: Asset, skill: Skill) -> list[Revision]:
-    paths = [draft.path for draft in skill.drafts]
-    return list(asset.revisions.current().for_display().exclude(entry__path__in=paths))
+    files = asset.revisions.current().for_display().exclude(entry__kind=Entry.Kind.CARD)
+    return list(files.exclude(entry__path__in=[draft.path for draft in skill.drafts]))
 
 
 def _share(actor: Actor, asset: Asset, skill: Skill, report: ImportedFile) -> None:
-    # The team gets the folder as it is now, not files that were once in it.
-    if gone := _left_over(asset, skill):
-        submit(
-            actor, asset, [Edit(None, revision) for revision in gone], _("Leave out removed files")
-        )
-    report.proposal = set_visibility(actor, asset, Asset.Visibility.TEAM, Proposal.Origin.IMPORT)
+    if refusal := sharing.was_turned_down(asset):
+        report.warnings.append(refusal)
+        return
+    if gone := _left_over(asset, skill):  # those that pruning leaves alone
+        edits = [Edit(None, revision) for revision in gone]
+        submit(actor, asset, edits, _("Leave out removed files"))
+        paths = [revision.entry.path for revision in gone]
+        SourceFile.objects.filter(asset=asset, path__in=paths).delete()
+    report.proposal = sharing.share(actor, asset) or report.proposal
     if report.result == Result.UNCHANGED:
         report.result = Result.UPDATED
 
@@ -134,33 +186,32 @@ def import_skill(
     actor: Actor, run: Import, folder: SkillFolder, name: str, report: ImportedFile
 ) -> None:
     report.kind, report.result = Import.Kind.SKILL, Result.UNCHANGED
+    check_size(sum(upload.size for upload in files_of(folder).values()))
+    manifest = _bytes(folder.manifest)
     resources = {path: _bytes(upload) for path, upload in folder.resources.items()}
-    skill = read_skill(_bytes(folder.manifest), resources, PurePosixPath(folder.path).name)
+    skill = read_skill(manifest, resources, PurePosixPath(folder.path).name)
     report.warnings = list(skill.warnings)
     source = mask(folder.path)
 
     lock("skill", actor.team.pk, skill.name.lower())
     namesakes = list(_namesakes(actor, run, skill))
-    asset = _same(run, namesakes, skill)
-    if asset is None:
-        asset = _predecessor(run, namesakes, source)
-        asset = asset or _create(actor, run, name or skill.name, source, namesakes, report)
-        _update(actor, asset, skill, report)
+    asset = _same(run, namesakes, skill) or _predecessor(run, namesakes, source)
+    asset = asset or _create(actor, run, name or skill.name, source, namesakes, report)
+    if run.share or not asset.shared:
+        _update(actor, run, asset, skill, source, report)
     if asset.open_to_agents and not run.open_to_agents and not asset.shared:
         open_to_agents(actor, asset, False)
     if run.share and not asset.shared:
         _share(actor, asset, skill, report)
-    elif kept := len(_left_over(asset, skill)):
+    if (kept := len(_left_over(asset, skill))) and not report.proposal:
         warning = _("Files that this import lacks were kept: %(count)s.")
         report.warnings.append(warning % {"count": kept})
     if asset.entries.filter(path=MANIFEST, withdrawn_at__isnull=False, purged_at=None).exists():
         report.warnings.append(_("This skill is withdrawn, and stays so until it is restored."))
+    exact = not (kept or edits_to(asset, skill))
+    seal = _seal(actor, resources | {MANIFEST: manifest}) if exact else ""
+    Origin.objects.filter(asset=asset).update(seal=seal)
 
-    report.asset = asset
+    report.asset, report.detail = asset, describe(asset)
     if report.proposal:
         report.result = Result.PROPOSED
-    report.detail = _("%(name)s, version %(version)s, %(visibility)s.") % {
-        "name": asset.name,
-        "version": asset.version,
-        "visibility": asset.get_visibility_display().lower(),
-    }

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from assets.kinds.wiki import pages
-from hub.importers.uploads import Upload, group_skills
+from hub.importers.uploads import ARCHIVES, Upload, group_skills
 
 _MEDIA = (
     *(".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".bmp", ".svg", ".heic", ".ico"),
@@ -13,7 +13,7 @@ _MEDIA = (
     *(".doc", ".xls", ".xlsx", ".ppt", ".pptx", ".odt", ".ods", ".odp", ".rtf", ".epub", ".bib"),
 )
 # Attachments too, but no sign of a wiki.
-_DATA = (".csv", ".tsv", ".json", ".yaml", ".yml", ".xml", ".zip", ".tgz", ".tar.gz")
+_DATA = (".csv", ".tsv", ".json", ".yaml", ".yml", ".xml", *ARCHIVES)
 # What a saved or generated web page comes with: neither kept, nor a sign against a wiki.
 _TRIMMINGS = (".css", ".woff", ".woff2", ".ttf")
 _SESSIONS = (".jsonl", ".ndjson", ".zst")
@@ -23,12 +23,17 @@ _ABOUT_SKILLS = re.compile(
     r"(^|/)(readme|licen[cs]e|notices?|third.party.\w+|changelog|release.notes|contributing"
     r"|code.of.conduct|security|agents|claude|gemini|requirements)([._-][^/]*)?$"
 )
-_HIDDEN = re.compile(r"(^|/)(\.|node_modules/|__pycache__/)")
+_HIDDEN = re.compile(r"(^|/)(\.[^/]*|(node_modules|__pycache__)(?=/))")
 
 
-def is_hidden(path: str) -> bool:
-    """Of a path inside the wiki's folder."""
-    return bool(_HIDDEN.search(path))
+def hidden_part(path: str) -> str:
+    """A path inside the wiki's folder, as far as the first name that hides it, if any does."""
+    found = _HIDDEN.search(path)
+    return path[: found.end()] if found else ""
+
+
+def is_session(path: str) -> bool:
+    return path.lower().endswith(_SESSIONS)
 
 
 def is_page(path: str) -> bool:
@@ -51,7 +56,7 @@ def root_of(files: Sequence[Upload]) -> str:
 
 def _shown(files: Iterable[Upload], root: str) -> list[str]:
     paths = (upload.path.removeprefix(root).lower() for upload in files)
-    return [path for path in paths if not is_hidden(path)]
+    return [path for path in paths if not hidden_part(path)]
 
 
 def has_pages(files: Sequence[Upload], root: str) -> bool:
@@ -65,9 +70,11 @@ def is_wiki(files: Sequence[Upload], root: str) -> bool:
     if any(map(_CHAT_EXPORT.search, paths)):
         return False
     found = [path for path in paths if is_page(path)]
+    if any(upload.path.startswith(f"{root}.obsidian/") for upload in loose):
+        return bool(found)
     others = [path for path in paths if not (is_page(path) or path.endswith(_MEDIA + _TRIMMINGS))]
-    if skills:
+    if skills or any(path.endswith(ARCHIVES) for path in others):
         found = [path for path in found if not _ABOUT_SKILLS.search(path)]
-    if any(path.endswith(_SESSIONS) for path in others):
+    if any(map(is_session, others)):
         return sum(not _BESIDE_SESSIONS.search(path) for path in found) > len(others)
-    return bool(found) and len(found) >= len(others)
+    return len(found) > len(skills) and len(found) >= len(others)

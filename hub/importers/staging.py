@@ -1,10 +1,10 @@
 """Keep a wiki's files in the database, read and masked, until the last of them has come."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -20,14 +20,19 @@ from hub.importers.failures import failure_of
 from hub.importers.ledger import Ledger, seal_of
 from hub.importers.models import Import, ImportedFile, StagedFile
 from hub.importers.syncing import PART_BYTES, PART_FILES
-from hub.importers.uploads import Upload, too_large
+from hub.importers.uploads import Upload, check_size
 from hub.text.decoding import is_text
 from hub.text.secrets import mask
 
 Result = ImportedFile.Result
 
 ABANDONED = timedelta(hours=6)
+PART_SECONDS = 2  # so that progress shows among slow documents
 _CONTENT = ["kind", "title", "summary", "text", "data"]
+
+
+def outer_path(run: Import, path: str) -> str:
+    return mask(run.root) + path
 
 
 def inner_path(run: Import, given: str) -> str:
@@ -37,7 +42,7 @@ def inner_path(run: Import, given: str) -> str:
 def why_not(run: Import, given: str) -> str:
     """Why this is no file of a wiki, if it is none."""
     path = given.removeprefix(run.root)
-    if sorting.is_hidden(path):
+    if sorting.hidden_part(path):
         return _("It is hidden, or in a folder that a program keeps for itself.")
     known = sorting.is_page(path) or sorting.is_attachment(path)
     return "" if known else _("Neither a page nor an attachment.")
@@ -77,9 +82,8 @@ def store(run: Import, rows: Sequence[StagedFile]) -> None:
     progress.note(run)
 
 
-def sha256_of(upload: Upload) -> str:
-    if upload.size > settings.HUB_MAX_UPLOAD:
-        raise Invalid(too_large())
+def _sha256_of(upload: Upload) -> str:
+    check_size(upload.size)
     with upload.open() as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
 
@@ -99,15 +103,15 @@ def _read(row: StagedFile, upload: Upload) -> None:
     row.digest, row.size = draft.digest(), len(data) + len(draft.text)
 
 
-def _in_parts(files: Iterable[Upload]) -> Iterable[list[Upload]]:
-    part: list[Upload] = []
-    size = 0
-    for upload in files:
-        if part and (len(part) >= PART_FILES or size + upload.size > PART_BYTES):
+def _in_parts(read: Iterable[tuple[Upload, StagedFile]]) -> Iterator[dict[Upload, StagedFile]]:
+    part: dict[Upload, StagedFile] = {}
+    size, due = 0, time.monotonic() + PART_SECONDS
+    for upload, row in read:
+        part[upload] = row
+        size += row.size
+        if len(part) >= PART_FILES or size >= PART_BYTES or time.monotonic() > due:
             yield part
-            part, size = [], 0
-        part.append(upload)
-        size += upload.size
+            part, size, due = {}, 0, time.monotonic() + PART_SECONDS
     if part:
         yield part
 
@@ -120,7 +124,7 @@ def stage(actor: Actor, run: Import, files: Sequence[Upload], whole: bool) -> li
         reports.append(ImportedFile(run=run, path=upload.path, result=result, detail=detail))
 
     def measure(upload: Upload, path: str) -> None:
-        sha256 = sha256_of(upload)
+        sha256 = _sha256_of(upload)
         if path in hashes or earlier.get(path) not in (None, seal_of(actor, sha256)):
             raise Invalid(_("Another file in this import has the same path."))
         hashes[path], taken[upload] = sha256, path
@@ -132,19 +136,21 @@ def stage(actor: Actor, run: Import, files: Sequence[Upload], whole: bool) -> li
             left(upload, Result.SKIPPED, reason)
         elif failure := failure_of(run, measure, upload, path):
             left(upload, Result.FAILED, failure)
-    known = recognise(actor, run, hashes, whole) if hashes else {}
-    for part in _in_parts(taken):
-        rows = {}
-        for upload in part:
-            path = taken[upload]
+    # After a manifest, only what the hub needs is sent.
+    known = recognise(actor, run, hashes, whole) if hashes and not run.listed else {}
+
+    def read() -> Iterator[tuple[Upload, StagedFile]]:
+        for upload, path in taken.items():
             row = StagedFile(run=run, path=path, seal=seal_of(actor, hashes[path]), arrived=True)
             row.digest, row.known = known.get(path, ""), path in known
             if not row.known and (failure := failure_of(run, _read, row, upload)):
                 left(upload, Result.FAILED, failure)
             else:
-                rows[upload] = row
-        if failure := failure_of(run, store, run, list(rows.values())):
-            for upload in rows:
+                yield upload, row
+
+    for part in _in_parts(read()):
+        if failure := failure_of(run, store, run, list(part.values())):
+            for upload in part:
                 left(upload, Result.FAILED, failure)
     return ImportedFile.objects.bulk_create(reports, 500)
 

@@ -1,183 +1,144 @@
-"""Store the pages of one request as one version of a wiki, new or of the same name."""
+"""End a wiki's import: all that it staged becomes one version, or one proposal."""
 
 from collections.abc import Sequence
-from pathlib import PurePosixPath
+from functools import partial
 
-from django.db.models import Q
+from django.db import transaction
 from django.utils.translation import gettext as _
 
-from assets.access import PRIVATE
-from assets.actions.assets import create_asset, open_to_agents
-from assets.actions.permissions import find_asset, lock_asset
-from assets.drafts import Draft, Edit
-from assets.kinds.skill.files import edit_for
-from assets.kinds.wiki.pages import ENDINGS, read_page
+from assets.actions.assets import open_to_agents
+from assets.actions.permissions import lock_asset
 from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.db.locks import lock
-from hub.db.queries import named
-from hub.errors import Conflict, Invalid
-from hub.importers.chats import is_chat
-from hub.importers.models import Import, ImportedFile
-from hub.importers.uploads import Allowance, Upload, group_skills
-from hub.text.secrets import mask
-from reviews.actions.judging import stale
-from reviews.actions.sharing import set_visibility
-from reviews.actions.submitting import submit
-from reviews.models import Change, Proposal
+from hub.errors import Conflict
+from hub.importers import dry_runs, origins, sharing, sorting, staging
+from hub.importers.failures import failure_of
+from hub.importers.ledger import Ledger
+from hub.importers.models import Import, ImportedFile, StagedFile
+from hub.importers.syncing import Item, Sync, missing_paths, sync_files
+from hub.importers.uploads import Upload
 
 Result = ImportedFile.Result
-Pages = dict[str, tuple[Draft, ImportedFile]]  # by their path in the wiki
-
-DEFAULT_NAME = "Imported pages"
-_OBSIDIAN = {".obsidian", ".trash"}
 
 
-def _is_page(path: str) -> bool:
-    return path.lower().endswith(ENDINGS) and _OBSIDIAN.isdisjoint(path.split("/"))
-
-
-def _is_session(upload: Upload) -> bool:
-    return upload.path.lower().endswith(".txt") and is_chat(upload)
-
-
-def is_wiki(files: Sequence[Upload]) -> bool:
-    """Whether these are pages and, but for hidden files, nothing else."""
-    shown = [upload for upload in files if "/." not in upload.path or _is_page(upload.path)]
-    pages = all(_is_page(upload.path) and not _is_session(upload) for upload in shown)
-    return bool(shown) and pages and not group_skills(files)[0]
-
-
-def root_of(files: Sequence[Upload]) -> str:
-    """The folder that holds them all. A ZIP counts as one, and often wraps another."""
-    root = ""
-    for _level in range(2 if all(upload.zipped for upload in files) else 1):
-        tops = {"".join(upload.path.removeprefix(root).partition("/")[:2]) for upload in files}
-        if len(tops) == 1 and (top := tops.pop()).endswith("/"):
-            root += top
-    return root
-
-
-def wiki_name(run: Import) -> str:
-    return mask(run.name) or PurePosixPath(mask(run.root)).name or DEFAULT_NAME
-
-
-def _path(run: Import, given: str) -> str:
-    return mask(given).removeprefix(mask(run.root))
-
-
-def add_page(
-    run: Import, upload: Upload, pages: Pages, allowance: Allowance, report: ImportedFile
-) -> None:
-    path = _path(run, upload.path)
-    if not _is_page(path):
-        report.result, report.detail = Result.SKIPPED, _("Not a page in Markdown or plain text.")
+def settle_kind(actor: Actor, run: Import, files: Sequence[Upload], whole: bool) -> None:
+    """Note whether these make a wiki. `whole` says that they are all of the import."""
+    root = sorting.root_of(files)
+    if not sorting.has_pages(files, root):
         return
-    if path in pages:
-        raise Invalid(_("Another file in this import has the same path."))
-    allowance.spend(upload.size)
-    with upload.open() as stream:
-        draft = read_page(path, stream.read(), report.warnings)
-    report.kind, report.result = Import.Kind.WIKI, Result.UNCHANGED
-    pages[path] = draft, report
+    detected = (
+        not run.kind and whole and (sorting.is_wiki(files, root) or origins.was_wiki(actor, run))
+    )
+    if detected or run.kind == Import.Kind.WIKI:
+        run.root, run.has_pages = root, True
+        run.save(update_fields=["root", "has_pages"])
 
 
-def _stored_in(actor: Actor, run: Import) -> Asset | None:
-    earlier = run.files.filter(asset__isnull=False).values_list("asset", flat=True).first()
-    return find_asset(actor, earlier) if earlier else None
-
-
-def _wiki(actor: Actor, run: Import, warnings: list[str]) -> Asset:
-    """As with skills, the team's is changed only by an import that shares."""
-    name = wiki_name(run)
-    lock("wiki", actor.team.pk, name.lower())
-    if asset := _stored_in(actor, run):
-        return asset
-    wikis = Asset.objects.restrict(actor).filter(named(name), kind=Asset.Kind.WIKI)
-    wikis = wikis.order_by("-visibility", "created_at")  # team, restricted, private
-    own = PRIVATE & Q(owner=actor.user, agent=actor.agent)
-    if asset := wikis.filter(own | ~PRIVATE if run.share else own).first():
-        if asset.owner_id != actor.user.pk:
-            warning = _("This goes into the wiki of the same name that %(name)s shared.")
-            warnings.append(warning % {"name": asset.owner})
-        return asset
-    if wikis.exclude(PRIVATE).exists():
-        warnings.append(_("This is a private copy. Share it to update the team's wiki."))
-    return create_asset(actor, Asset.Kind.WIKI, name, open_to_agents=run.open_to_agents)
-
-
-def _edits(asset: Asset, pages: Pages) -> dict[str, Edit]:
-    current = asset.revisions.current().for_display().defer("text")
-    bases = {base.entry.path: base for base in current.filter(entry__path__in=list(pages))}
-    edits = {}
-    for path, (draft, report) in pages.items():
-        report.asset, base = asset, bases.get(path)
-        if base and base.entry.withdrawn_at:
-            report.result = Result.SKIPPED
-            report.detail = _("This page is withdrawn. Restore it first.")
-        elif base is None or base.digest != draft.digest():
-            report.result = Result.UPDATED if base else Result.ADDED
-            edits[path] = edit_for(draft, base)
-            if base and not draft.text.strip():  # as a failed export leaves it
-                report.warnings.append(_("The page is now empty. Earlier versions have its text."))
-    return edits
-
-
-def _waiting(actor: Actor, asset: Asset, pages: Pages) -> dict[str, Proposal]:
-    """The pages that an earlier import has proposed just so."""
-    proposals = asset.proposals.pending().restrict(actor).filter(origin=Proposal.Origin.IMPORT)
-    changes = Change.objects.filter(proposal__in=proposals, entry__path__in=list(pages))
-    rows = changes.values_list("entry__path", "revision__digest", "proposal")
-    same = [(path, pk) for path, digest, pk in rows if digest == pages[path][0].digest()]
-    found = proposals.in_bulk({pk for _path, pk in same})
-    fresh = {pk: proposal for pk, proposal in found.items() if not stale(proposal)}
-    return {path: fresh[pk] for path, pk in same if pk in fresh}
-
-
-def _submit(actor: Actor, asset: Asset, edits: dict[str, Edit], pages: Pages) -> None:
-    proposals = _waiting(actor, asset, {path: pages[path] for path in edits})
-    if len(proposals) < len(edits):
-        note = _("Import pages")
-        outcome = submit(actor, asset, list(edits.values()), note, Proposal.Origin.IMPORT)
-        proposals = dict.fromkeys(edits, outcome.proposal) if outcome.proposal else {}
-        warned = asset.entries.in_bulk([finding.entry for finding in outcome.findings])
-        for finding in outcome.findings:
-            pages[warned[finding.entry].path][1].warnings.append(finding.reason)
-    for path, proposal in proposals.items():
-        report = pages[path][1]
-        report.result, report.proposal = Result.PROPOSED, proposal
-
-
-def store_pages(actor: Actor, run: Import, pages: Pages) -> None:
-    """Adds and changes pages. One that the import lacks stays: nothing goes implicitly."""
-    _draft, first = pages[min(pages)]
-    asset = _wiki(actor, run, first.warnings)
+def _sync(actor: Actor, run: Import, rows: Sequence[StagedFile], items: list[Item]) -> None:
+    """Sets the run's wiki, and adds an item for each file that is pruned."""
+    marks = {row.path: (row.seal, row.digest) for row in rows}
+    lock("wiki", actor.team.pk, origins.wiki_name(run).lower())
+    notes: list[str] = []
+    asset = origins.find_wiki(actor, run, marks) or origins.create_wiki(actor, run, notes)
     lock_asset(asset)
-    if edits := _edits(asset, pages):
-        _submit(actor, asset, edits, pages)
+    if asset.owner_id != actor.user.pk and not run.asset_id:
+        note = _("This goes into the wiki of the same name that %(name)s shared.")
+        notes.append(note % {"name": asset.owner})
+    origin, may_prune = origins.take_origin(run, asset, marks, notes)
+    ledger, left_out = Ledger(actor, asset), sharing.left_out(run)
+    gone = missing_paths(
+        ledger, origin, lambda path: path in marks or left_out(staging.outer_path(run, path))
+    )
+    pruned = [Item(path, None) for path in gone] if run.prune and may_prune else []
+    load, note = partial(staging.drafts, run), run.note or _("Import pages")
+    sync_files(Sync(run, ledger, origin, load, note), items + pruned)
     if asset.open_to_agents and not run.open_to_agents and not asset.shared:
         open_to_agents(actor, asset, False)
-    ImportedFile.objects.bulk_create([report for _draft, report in pages.values()], 500)
+    items += pruned
+    run.wiki, run.missing, run.notes = asset, len(gone) - len(pruned), notes
 
 
-def share_wiki(actor: Actor, run: Import) -> None:
-    """Once all of the import has arrived."""
-    asset = _stored_in(actor, run)
-    if asset is None or asset.shared:
-        return
+def _share(actor: Actor, run: Import, asset: Asset, items: Sequence[Item]) -> None:
     lock_asset(asset)
+    if refusal := sharing.was_turned_down(asset):
+        run.notes.append(refusal)
+        return
     # Its owner may have deleted a page from the folder to keep it from the team.
-    arrived = run.files.exclude(result=Result.FAILED).values_list("path", flat=True)
-    sent = {_path(run, path) for path in arrived}
-    if others := set(asset.revisions.live().values_list("entry__path", flat=True)) - sent:
+    sent = [item for item in items if item.digest is not None and item.result != Result.SKIPPED]
+    held = set(asset.revisions.live().values_list("entry__path", flat=True))
+    if others := held - {item.path for item in sent}:
         reason = _(
             "The wiki stays private: it holds pages that this import lacks (%(count)s, such as "
-            "%(path)s). Share it in the panel, or import under another name."
+            "%(path)s). Prune them, share it in the panel, or import under another name."
         )
         raise Conflict(reason % {"count": len(others), "path": min(others)})
-    proposal = set_visibility(actor, asset, Asset.Visibility.TEAM, Proposal.Origin.IMPORT)
-    stored = run.files.filter(kind=Import.Kind.WIKI).exclude(result=Result.SKIPPED)
-    if proposal:
-        stored.update(result=Result.PROPOSED, proposal=proposal)
-    else:
-        stored.filter(result=Result.UNCHANGED).update(result=Result.UPDATED)
+    proposal = sharing.share(actor, asset)
+    for item in sent:
+        if proposal and not item.proposal:
+            item.result, item.proposal = Result.PROPOSED, proposal.pk
+        elif item.result == Result.UNCHANGED:
+            item.result = Result.UPDATED
+
+
+def _report(run: Import, item: Item) -> ImportedFile:
+    return ImportedFile(
+        run=run,
+        path=staging.outer_path(run, item.path),
+        kind=Import.Kind.WIKI,
+        result=item.result,
+        detail=item.detail,
+        warnings=item.warnings + item.findings,
+        asset=run.wiki,
+        proposal_id=item.proposal,
+    )
+
+
+def _failed(run: Import, path: str, reason: str) -> ImportedFile:
+    return ImportedFile(run=run, path=path, result=Result.FAILED, detail=reason)
+
+
+def _store(actor: Actor, run: Import, rows: Sequence[StagedFile]) -> list[ImportedFile]:
+    items = [
+        Item(row.path, row.digest, row.seal, None if row.known else row.size, warnings=row.warnings)
+        for row in rows
+        if row.known or row.arrived
+    ]
+    if not items:
+        return []
+    if failure := failure_of(run, transaction.atomic(_sync), actor, run, rows, items):
+        reports = [_failed(run, staging.outer_path(run, item.path), failure) for item in items]
+        return ImportedFile.objects.bulk_create(reports, 500)
+    reports, asset = [], run.wiki
+    assert asset is not None
+    if run.share and not asset.shared:
+        if failure := failure_of(run, transaction.atomic(_share), actor, run, asset, items):
+            reports.append(_failed(run, asset.name, failure))
+    # A nightly sync of a large wiki would otherwise leave a row for each page, each night.
+    unsent = {row.path for row in rows if not row.arrived}
+    for item in items:
+        if item.path in unsent and item.result == Result.UNCHANGED and not item.detail:
+            run.unchanged += 1
+        else:
+            reports.append(_report(run, item))
+    return ImportedFile.objects.bulk_create(reports, 500)
+
+
+def _never_sent(run: Import, rows: Sequence[StagedFile]) -> list[ImportedFile]:
+    awaited = {staging.outer_path(run, row.path) for row in rows if not (row.known or row.arrived)}
+    paths = awaited - set(run.files.values_list("path", flat=True))
+    reports = [_failed(run, path, _("It is in the manifest, but was not sent.")) for path in paths]
+    return ImportedFile.objects.bulk_create(reports, 500)
+
+
+@transaction.atomic
+def finish(actor: Actor, run: Import) -> list[ImportedFile]:
+    staging.require_open(run)
+    rows = list(run.staged.defer("title", "summary", "text", "data").order_by("path"))
+    found = run.wiki
+    reports = _never_sent(run, rows) + dry_runs.rehearse(run, partial(_store, actor, run, rows))
+    if run.dry_run:
+        run.wiki = found
+    run.save(update_fields=["wiki", "unchanged", "missing", "notes"])
+    staging.close(run)
+    return reports

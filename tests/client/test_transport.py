@@ -12,10 +12,11 @@ from hub.client import importing, multipart, waiting, walking
 
 
 def status(pending=0, failed=0, files=2):
+    state = "finished" if files == 2 else "reading"
     counts = dict.fromkeys(["percent", "sessions", "turns", "facts"], 40)
     return 200, {
         "jobs": {"pending": pending, "failed": failed},
-        "progress": {"files": files, "received": 2, "path": "lib/c", **counts},
+        "progress": {"state": state, "files": files, "received": 2, "path": "lib/c", **counts},
         "extraction": {"sessions": 40, "read": 3, "memories": 7, "paused_until": None},
     }
 
@@ -38,8 +39,9 @@ class Scripted(BaseHTTPRequestHandler):
             name = part.get_param("name", header="Content-Disposition")
             form.setdefault(name, []).append(part.get_payload(decode=True).decode())
         if "import" not in form:
-            self.server.options = form
-            return self.answer(201, {"id": "i1", "team": "acme", "files": []})
+            needed = list(json.loads(form.pop("manifest")[0]))
+            self.server.options = {name: form[name] for name in form.keys() - {"source"}}
+            return self.answer(201, {"id": "i1", "team": "acme", "files": [], "needed": needed})
         self.server.forms.append(form)
         self.server.before_answering()
         files = [{"path": path, **self.server.outcome} for path in form.get("paths", [])]

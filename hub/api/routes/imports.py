@@ -1,4 +1,5 @@
 import json
+import re
 from collections.abc import Iterable
 
 from django.utils.translation import gettext as _
@@ -10,10 +11,21 @@ from hub.api.shapes.fields import Input, JobCountsOut, Output, optional
 from hub.db.queries import find
 from hub.errors import Invalid
 from hub.importers.actions import import_files, start_import
+from hub.importers.manifests import check_length, take_manifest
 from hub.importers.models import Import, ImportedFile
 from hub.importers.progress import status
 from hub.importers.received import received
 from hub.text.cleaning import clean
+
+_SHA256 = re.compile("([0-9a-f]{64})?")
+
+
+def _json_object(given: str) -> Data | None:
+    try:
+        found = json.loads(given or "{}")
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
 
 
 class ImportIn(Input):
@@ -29,6 +41,17 @@ class ImportIn(Input):
         allow_blank=True,
     )
     name = optional(200)
+    asset = optional(100, "The id of the wiki to import into")
+    source = optional(2000, "Any text that tells this folder from others of its name")
+    manifest = serializers.CharField(
+        required=False,
+        allow_blank=True,
+        help_text="With the first request and `more`: a JSON object from the path of every file to "
+        'its SHA-256 in hex, to "" if that is not known, or to null if it cannot be read',
+    )
+    prune = serializers.BooleanField(
+        default=False, help_text="Remove what an import brought and its source no longer has"
+    )
     share = serializers.BooleanField(default=False)
     open_to_agents = serializers.BooleanField(default=True)
     dry_run = serializers.BooleanField(default=False, help_text="Only report what would be added")
@@ -41,19 +64,27 @@ class ImportIn(Input):
     )
     user = optional(500, "Whose facts to take from a mem0 dump")
     more = serializers.BooleanField(
-        default=False, help_text="Further requests follow. A wiki is shared with the last"
+        default=False, help_text="Further requests follow. A wiki is stored with the last"
     )
 
     def validate_repos(self, given: str) -> dict[str, str]:
-        try:
-            repos = json.loads(given or "{}")
-        except (ValueError, RecursionError):
-            repos = None
-        if not isinstance(repos, dict) or not all(
+        repos = _json_object(given)
+        if repos is None or not all(
             isinstance(remote, str) and len(remote) <= 500 for remote in repos.values()
         ):
             raise serializers.ValidationError(_("Give a JSON object from folder to remote URL."))
         return {cwd: clean(remote) for cwd, remote in repos.items()}
+
+    def validate_manifest(self, given: str) -> Data:
+        manifest = _json_object(given)
+        if manifest is None or not all(
+            sha256 is None or (isinstance(sha256, str) and _SHA256.fullmatch(sha256))
+            for sha256 in manifest.values()
+        ):
+            reason = _("Give a JSON object from path to SHA-256, in lower-case hex.")
+            raise serializers.ValidationError(reason)
+        check_length(manifest)
+        return manifest
 
     def get_fields(self) -> Data:  # `import` cannot be written as an attribute
         return super().get_fields() | {"import": optional(100, "Continue this import")}
@@ -104,6 +135,15 @@ class ImportOut(ImportStatusOut):
     team = serializers.CharField(help_text="Its slug, as in the panel's addresses")
     dry_run = serializers.BooleanField()
     files = FileOut(many=True)
+    needed = serializers.ListField(
+        child=serializers.CharField(),
+        allow_null=True,
+        help_text="In answer to a manifest: the paths to send",
+    )
+    wiki = serializers.CharField(allow_null=True, help_text="Its asset's id")
+    unchanged = serializers.IntegerField(help_text="Pages that were not needed, nor are in `files`")
+    missing = serializers.IntegerField(help_text="Pages that the source no longer has, and stay")
+    notes = serializers.ListField(child=serializers.CharField())
 
 
 def _status(run: Import) -> Data:
@@ -111,30 +151,44 @@ def _status(run: Import) -> Data:
     return {"progress": now, "extraction": now.extraction, "jobs": now.jobs}
 
 
-def _report(actor: Actor, run: Import, files: Iterable[ImportedFile]) -> Data:
-    named = {"id": run.pk, "team": actor.team.slug, "dry_run": run.dry_run}
-    return named | {"files": files} | _status(run)
+def _report(
+    actor: Actor, run: Import, files: Iterable[ImportedFile], needed: list[str] | None = None
+) -> Data:
+    named = {"id": run.pk, "team": actor.team.slug, "wiki": run.wiki_id}
+    named |= {name: getattr(run, name) for name in ("dry_run", "unchanged", "missing", "notes")}
+    return named | {"files": files, "needed": needed} | _status(run)
 
 
-def take_upload(actor: Actor, data: Data) -> tuple[Import, list[ImportedFile]]:
-    """One request of an import. The options are those of its first."""
+def take_upload(actor: Actor, data: Data) -> tuple[Import, list[ImportedFile], list[str] | None]:
+    """One request of an import, with the paths to send if it has a manifest.
+
+    The options are those of the first request.
+    """
     more, earlier, repos = data.pop("more"), data.pop("import", ""), data.pop("repos", {})
     uploads = received(data.pop("files"), data.pop("paths", []), bool(more or earlier))
+    manifest = data.pop("manifest", None)
+    if manifest and (earlier or uploads):
+        raise Invalid(_("Send the manifest first, with `more` and no files."), "manifest")
     if not earlier:
         run = start_import(actor, **data)
     else:
         run = find(Import.objects.restrict(actor), "import", pk=earlier)
         if data["dry_run"] and not run.dry_run:
             raise Invalid(_("This import did not start as a dry run."), "dry_run")
-    return run, import_files(actor, run, uploads, more, repos)
+    if not manifest:
+        return run, import_files(actor, run, uploads, more, repos), None
+    needed, reports = take_manifest(actor, run, manifest)
+    run.refresh_from_db()
+    return run, reports, needed
 
 
 @operation(body=ImportIn, returns=ImportOut, statuses=(201,), upload=True)
 def upload_files(actor: Actor, data: Data) -> Data:
-    """Import conversations, mem0 facts, skills or a wiki's pages, as files or ZIPs.
+    """Import conversations, mem0 facts, skills or a wiki's pages, as files or archives.
 
     Each file has its own result, and sending one again adds only what is new. To watch a long
     upload, first send `more` and no files, and read the status of that id while you send them.
+    With a `manifest` in that first request, the answer lists the only files that are needed.
     """
     return _report(actor, *take_upload(actor, data))
 

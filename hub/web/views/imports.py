@@ -1,5 +1,5 @@
 from django.conf import settings
-from django.db.models import Case, Count, Min, When
+from django.db.models import Case, Count, F, Min, When
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
@@ -24,7 +24,7 @@ _FAULTS_FIRST = Case(
 def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method != "POST":
         earlier = Import.objects.restrict(actor).annotate(
-            count=Count("files"), first=Min("files__path")
+            count=Count("files") + F("unchanged"), first=Min("files__path")
         )
         context = {
             "imports": earlier.order_by("-created_at")[:10],
@@ -35,10 +35,10 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
         return render(request, "imports/upload.html", context)
     data = read(ImportIn, request.POST, files=[], paths=[], kind=request.POST.get("kind", ""))
     data |= {"files": request.FILES.getlist("files"), "paths": request.POST.getlist("paths")}
-    run, _files = take_upload(actor, data)
+    run, _files, needed = take_upload(actor, data)
     report = address(actor, "import-report", run.pk)
     if request.headers.get("Accept") == "application/json":  # import.js, which has more to send
-        return JsonResponse({"id": run.pk, "report": report})
+        return JsonResponse({"id": run.pk, "report": report, "needed": needed})
     return done(request, "", report)
 
 
@@ -46,6 +46,8 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
 def report(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     run = find(Import.objects.restrict(actor), pk=id)
     counts = dict(run.files.order_by().values_list("result").annotate(Count("pk")))
+    if run.unchanged:
+        counts[Result.UNCHANGED] = counts.get(Result.UNCHANGED, 0) + run.unchanged
     rows = paged(request, run.files.order_by(_FAULTS_FIRST, "path", "pk"))
     context = {
         "run": run,
