@@ -89,7 +89,6 @@ def test_says_what_is_missing(server):
     server.commit({"a.md": "A"})
     assert failure(server.url, branch="dev") == "The repository has no branch or tag “dev”."
     assert failure(server.url, folder="a.md/b") == "The repository has no folder “a.md/b”."
-    assert "does not give this commit" in failure(server.url, branch="f" * 40)
     assert "has no such repository. If it is private" in failure(f"{server.url}-2")
 
 

@@ -67,7 +67,7 @@ class HttpClient(AbstractHttpGitClient):
     """`close` it when done."""
 
     def __init__(self, url: str, token: str, budget: Budget) -> None:
-        super().__init__(url, thin_packs=False, quiet=True)
+        super().__init__(url, quiet=True)
         self._origin, self._token, self._budget = addresses.origin_of(url), token, budget
         self._open = ExitStack()
 
@@ -152,7 +152,7 @@ class HttpClient(AbstractHttpGitClient):
         else:
             raise FetchFailed(_("%(host)s redirects without end.") % {"host": host_of(first)})
         if response.status != 200:
-            if self._token and not self._credentials(target):
+            if response.status in (401, 403, 404) and self._token and not self._credentials(target):
                 reason = _("The repository has moved to %(host)s. Give its new URL and a token.")
                 raise FetchFailed(reason % {"host": host_of(target)})
             raise _refusal(response.status, target, bool(self._token))
