@@ -112,14 +112,11 @@ def _search(actor: Actor, asset: Asset, params: Data) -> Data:
 
 
 def _list_pages(actor: Actor, asset: Asset, params: Data) -> Data:
-    return {
-        "items": [
-            {"id": _id(page)}
-            | _named(page)
-            | ({"description": page.summary} if page.summary else {})
-            for page in open_wiki(actor, asset).pages
-        ]
-    }
+    def item(page: Page) -> Data:
+        described = {"description": page.summary} if page.summary else {}
+        return {"id": _id(page)} | _named(page) | described
+
+    return {"items": [item(page) for page in open_wiki(actor, asset).pages]}
 
 
 def _look_up(wiki: Wiki, name: str) -> Page | None:

@@ -170,4 +170,5 @@ def test_answers_built_by_hand_have_the_documented_fields(agent):
     assert (set(pack), set(item)) == (set(RecallOut().fields), set(ItemOut().fields))
     assert set(item["source"]) == set(SourceOut().fields)
     assert item["source"]["evidence"] == [{"kind": "commit", "ref": "4be1f0a", "quote": ""}]
+    agent.upload({"Ports.md": PORT})
     assert {name for hit in agent.search(QUESTION) for name in hit} == set(HitOut().fields)

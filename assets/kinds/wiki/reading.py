@@ -35,7 +35,8 @@ def _block(body: str, name: str) -> str | None:
         if found := mark.search(block.text):
             if own := block.text[: found.start()].strip():
                 return own
-            return re.split(r"\n\s*\n", body[: block.start].rstrip())[-1]
+            above = re.split(r"\n[ \t\r]*+\n", body[: block.start].rstrip())[-1]
+            return split_sections(above)[-1].text if above else None
     return None
 
 

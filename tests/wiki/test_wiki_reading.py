@@ -1,0 +1,141 @@
+from urllib.parse import quote
+
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from assets.actions.versions import store_candidates
+from assets.drafts import Edit
+from assets.kinds.wiki.pages import read_page
+from assets.models import Asset
+from assets.models.wikis import Outline
+from tests.cast import run_jobs
+from tests.wiki.handbook import DEPLOYS, add_wiki
+
+
+def paths(rows):
+    return [row["path"] for row in rows]
+
+
+def test_pages_are_listed_by_path_and_by_tag(owner):
+    wiki = add_wiki(owner)
+    first = owner.get(f"/assets/{wiki}/pages?limit=2")
+    rest = owner.list(first["next"].partition("/api/v1")[2])
+    assert sorted(paths(first["results"] + rest)) == ["Home.md", "ops/Deploys.md", "ops/On call.md"]
+    [row] = owner.list(f"/assets/{wiki}/pages?tag=%23OPS/release")
+    assert (row["title"], row["aliases"], row["tags"]) == ("Deploys", ["Liftoff"], ["ops/release"])
+    assert len(owner.list(f"/assets/{wiki}/pages?tag=ops")) == 2
+    tags = [(row["tag"], row["pages"]) for row in owner.list(f"/assets/{wiki}/tags")]
+    assert tags == [("ops", 2), ("ops/release", 1)]
+
+
+def test_a_page_comes_with_sections_links_and_backlinks(owner):
+    wiki = add_wiki(owner)
+    page = owner.get(f"/assets/{wiki}/pages/ops/deploys")
+    assert (page["path"], page["text"], page["version"]) == ("ops/Deploys.md", DEPLOYS, 1)
+    assert page["sections"][2] == {
+        "section": "Deploys > Going back",
+        "anchor": "going-back",
+        "level": 2,
+    }
+    assert paths(page["backlinks"]) == ["Home.md", "ops/On call.md"]
+    links = owner.get(f"/assets/{wiki}/pages/Home.md")["links"]
+    assert [(link["target"], link["path"], link["anchor"]) for link in links] == [
+        ("Liftoff", "ops/Deploys.md", "going-back"),
+        ("Budget", None, ""),
+    ]
+    section = owner.get(f"/assets/{wiki}/pages/ops/Deploys.md?section=going-back")
+    assert section["text"] == "## Going back\n\nRestore the snapshot, then tell [[On call]].\n"
+    refusal = owner.get(f"/assets/{wiki}/pages/ops/Deploys.md?section=Nowhere", 404)
+    assert refusal["error"]["field"] == "section"
+    owner.get(f"/assets/{wiki}/pages/Deploys.md", 404)
+    owner.get(f"/assets/{owner.add_asset()}/pages", 404)
+
+
+def test_links_lead_where_they_do_in_the_version_that_is_read(owner, agent):
+    wiki = add_wiki(owner)
+    owner.put(f"/assets/{wiki}/pages/money/Budget.md", {"text": "Spend little."})
+
+    def dangling(caller, query=""):
+        rows = caller.list(f"/assets/{wiki}/dangling-links{query}")
+        return [(row["target"], paths(row["pages"])) for row in rows]
+
+    before = [("Budget", ["Home.md", "ops/On call.md"])]
+    assert (dangling(owner), dangling(owner, "?version=1")) == ([], before)
+    assert paths(owner.get(f"/assets/{wiki}/pages/money/Budget")["backlinks"]) == before[0][1]
+    owner.get(f"/assets/{wiki}/pages/money/Budget?version=1", 404)
+    owner.get(f"/assets/{wiki}/tags?version=3", 400)
+    owner.put(f"/agents/Builder/bindings/{wiki}", {"version": 1})
+    assert dangling(agent) == before
+    owner.post(f"/assets/{wiki}/rollback", {"version": 1})
+    assert dangling(owner) == before
+
+
+def test_a_page_that_waits_or_is_gone_leaves_no_trace(reviewer, teammate, admin):
+    wiki = add_wiki(reviewer, share=True)
+    teammate.put(f"/assets/{wiki}/pages/Draft.md", {"text": "[[Home]] [[Unheard]] #draft"})
+    on_call = teammate.get(f"/assets/{wiki}/pages/ops/On call")["id"]
+    reviewer.delete(f"/memories/{on_call}")
+    assert teammate.get(f"/assets/{wiki}/pages/Home")["backlinks"] == []
+    assert [row["pages"] for row in teammate.list(f"/assets/{wiki}/tags")] == [1, 1]
+    targets = [row["target"] for row in teammate.list(f"/assets/{wiki}/dangling-links")]
+    assert targets == ["Budget", "On call"]
+    admin.delete(f"/memories/{on_call}?purge=true")
+    assert not Outline.objects.filter(revision__entry=on_call).exists()
+
+
+def test_a_hit_names_page_and_section_within_one_wiki(owner):
+    wiki = add_wiki(owner)
+    other = add_wiki(owner, {"Photos.md": "Take a snapshot."}, "hobbies")
+    assert {hit["asset"] for hit in owner.search("snapshot")} == {wiki, other}
+    [hit] = owner.search("snapshot", asset=wiki)
+    assert (hit["title"], hit["path"], hit["section"], hit["anchor"]) == (
+        *("Deploys", "ops/Deploys.md"),
+        *("Deploys > Going back", "going-back"),
+    )
+    assert hit["text"] == "## Going back\n\nRestore the snapshot, then tell [[On call]]."
+    assert paths(owner.search("snapshot", tag="ops")) == ["ops/Deploys.md"]
+    assert "ops/Deploys.md" in paths(owner.search("liftoff"))
+    run_jobs()
+    assert owner.search("recover from a backup", asset=wiki)[0]["anchor"] == "going-back"
+
+
+def test_a_hit_among_many_short_sections_names_its_own(owner):
+    glossary = "".join(f"## Term {n}\n\nIt means word{n}x.\n\n" for n in range(60))
+    add_wiki(owner, {"Glossary.md": glossary, "Empty page.md": ""})
+    [hit] = owner.search("word37x")
+    assert (hit["section"], hit["text"]) == ("Term 37", "## Term 37\n\nIt means word37x.")
+    assert paths(owner.search("empty")) == ["Empty page.md"]
+
+
+def test_more_pages_take_no_more_queries(owner):
+    def queries(count):
+        notes = {f"n{n}.md": f"# N{n}\n[[n0#N0]] [[n{n + 1}#Top]] #all" for n in range(count)}
+        wiki = add_wiki(owner, notes, f"wiki{count}")
+        edits = [Edit(read_page(f"new/{path}", text.encode(), [])) for path, text in notes.items()]
+        with CaptureQueriesContext(connection) as made:
+            for route in ("pages", "pages/n0", "tags", "dangling-links"):
+                owner.get(f"/assets/{wiki}/{route}")
+            for tool in ("search", "list_pages", "get_graph", "list_raw"):
+                owner.post(f"/tools/{tool}", {"asset": wiki, "params": {"query": "all"}})
+            store_candidates(owner.actor, Asset.objects.get(pk=wiki), edits)
+        return len(made)
+
+    assert queries(30) <= queries(3)
+
+
+def test_a_real_vault(owner, samples):
+    vault, page, section = (
+        "tasks-docs",
+        "Queries/Limiting.md",
+        "Limit number of tasks in each group",
+    )
+    root = samples / "obsidian" / vault
+    files = {str(path.relative_to(root)): path.read_bytes() for path in root.rglob("*.md")}
+    wiki = add_wiki(owner, files, vault)
+    targets = [row["target"] for row in owner.list(f"/assets/{wiki}/dangling-links")]
+    # The sample lacks two of the vault's notes, and all of its pictures.
+    assert [one for one in targets if "." not in one] == ["Placeholders", "Comments"]
+    hit = owner.search("limit groups to 3 tasks", asset=wiki)[0]
+    assert (hit["path"], hit["section"].rpartition(" > ")[2]) == (page, section)
+    read = owner.get(f"/assets/{wiki}/pages/{quote(page)}?section={hit['anchor']}")
+    assert hit["text"] in read["text"]
