@@ -5,7 +5,7 @@ writing, however slow the reader, and a failure is an error rather than half an 
 """
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import IO
@@ -13,7 +13,6 @@ from typing import IO
 from django.db import connection, transaction
 from django.utils.translation import gettext as _
 
-from assets.actions.permissions import find_asset
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actions.roles import named_roles
 from hub.accounts.actors import Actor
@@ -23,7 +22,7 @@ from hub.errors import Forbidden, Invalid, NotFound
 from hub.exports import layout, notes
 from hub.exports.layout import as_json, stated
 from hub.exports.names import Names, label
-from hub.exports.records import Records
+from hub.exports.records import Records, exported_id
 from hub.exports.writing import Add, file_names, spooled, with_content, write_asset
 from hub.exports.zipping import Zip, writing_zip
 
@@ -102,7 +101,7 @@ def _write(archive: Zip, actor: Actor, assets: list[Asset], whole: bool) -> None
             "format": layout.FORMAT,
             "team": actor.team.slug,
             "exported_by": actor.user.username,
-            "only": None if whole else sorted(asset.pk for asset in assets),
+            "only": None if whole else exported_id(assets[0]) or assets[0].purpose,
             "note": left_out,
         }
         add(layout.MARKER, as_json(marker))
@@ -120,30 +119,33 @@ def _write(archive: Zip, actor: Actor, assets: list[Asset], whole: bool) -> None
             add(f"{top}/.gitattributes", _KEEP_BYTES)
 
 
-def export_assets(actor: Actor, wanted: Sequence[str] = ()) -> Export:
-    """These assets, by id or name; or else all that the actor may read. A read-only key will do."""
+def export_assets(actor: Actor, wanted: str = "") -> Export:
+    """This asset, by id or name; or else all that the actor may read. A read-only key will do."""
     if not actor.in_person:
-        for one in wanted:
-            _named(actor, one)
+        if wanted:
+            _named(actor, wanted)
         raise Forbidden(_("Only a person may export history and access, not an agent."))
     out = tempfile.TemporaryFile()  # noqa: SIM115
     with _snapshot(out) as archive:
-        chosen = {_named(actor, one) for one in wanted} or set(Asset.objects.listed(actor))
-        assets = sorted(chosen, key=lambda asset: (asset.created_at, asset.pk))
+        everything = Asset.objects.listed(actor).order_by("created_at", "pk")
+        assets = [_named(actor, wanted)] if wanted else list(everything)
         _write(archive, actor, assets, whole=not wanted)
-    with transaction.atomic():
-        for asset in assets if wanted else ():
-            record(actor, "asset.export", asset.pk, asset.name, asset.pk, version=asset.version)
-        if not wanted:  # without a count, which would tell admins of private assets
-            record(actor, "team.export", actor.team.slug)
-    return Export(label(assets[0].name if len(chosen) == 1 and wanted else actor.team.slug), out)
+    if wanted:
+        return _noted(actor, assets[0], out)
+    record(actor, "team.export", actor.team.slug)  # no count: it would tell of private assets
+    return Export(label(actor.team.slug), out)
 
 
-def export_files(actor: Actor, asset_id: str) -> Export:
+def _noted(actor: Actor, asset: Asset, out: IO[bytes]) -> Export:
+    record(actor, "asset.export", asset.pk, asset.name, asset.pk, version=asset.version)
+    return Export(label(asset.name), out)
+
+
+def export_files(actor: Actor, wanted: str) -> Export:
     """A skill's or a wiki's live files as they came, in a folder of its name."""
     out = tempfile.TemporaryFile()  # noqa: SIM115
     with _snapshot(out) as archive:
-        asset = find_asset(actor, asset_id)
+        asset = _named(actor, wanted)
         if asset.kind not in (Asset.Kind.SKILL, Asset.Kind.WIKI):
             raise Invalid(_("Only a skill or a wiki consists of files."))
         live = Revision.objects.restrict(actor).live().filter(asset=asset)
@@ -154,5 +156,4 @@ def export_files(actor: Actor, asset_id: str) -> Export:
         for revision, text, data in with_content(files):
             content = text.encode() if data is None else data
             archive.add(f"{folder}/{names[revision.entry_id]}", content)
-    record(actor, "asset.export", asset.pk, asset.name, asset.pk, version=asset.version)
-    return Export(folder, out)
+    return _noted(actor, asset, out)

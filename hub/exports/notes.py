@@ -9,7 +9,6 @@ from hub.exports.layout import Values, stated
 _PLAIN = re.compile(r"[A-Za-z][\w./-]*( [\w./-]+)*|\d{4}-\d\d-\d\dT[\d:.]+Z")
 _NOT_TEXT = {"true", "false", "yes", "no", "on", "off", "y", "n", "null"}
 _UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")  # to YAML
-_FRONT_MATTER = re.compile(r"\A---\n((?:.*\n)*?)---(?:\n|\Z)")
 _MARKUP = re.compile(r"[\[\]|<>]")
 
 
@@ -34,13 +33,6 @@ def _yaml(values: Values, indent: str = "") -> Iterator[str]:
 
 def note(values: Values, body: str) -> bytes:
     return "\n".join(["---", *_yaml(values), "---", "", *([body, ""] if body else [])]).encode()
-
-
-def split_note(text: str) -> tuple[str, str]:
-    """Its front matter and its body."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n")
-    found = _FRONT_MATTER.match(text)
-    return (found[1], text[found.end() :].strip()) if found else ("", text.strip())
 
 
 def one_line(text: str, length: int = 100) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator
 from dataclasses import asdict, replace
+from typing import Any
 
 from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, Value, When
 from django.db.models.functions import Greatest
@@ -29,22 +30,23 @@ def known_only(wording: Wording, known: Collection[str]) -> Wording:
     )
 
 
+def exported_id(asset: Asset) -> str | None:
+    """Each team is born with a Team memory of its own, so that one's id means nothing elsewhere."""
+    return None if asset.purpose == Asset.Purpose.TEAM_MEMORY else asset.pk
+
+
 class Records:
     def __init__(self, actor: Actor, assets: Collection[str]) -> None:
         self.actor, self._assets = actor, set(assets)
         self._agents = dict(actor.team.agents.values_list("pk", "name"))
-        names = actor.team.memberships.values_list("user__username", flat=True)
-        self._members = {name.lower() for name in names}
         self._people: dict[int, str] = {}
         self.named_agents: set[str] = set()
         self.named_roles: set[str] = set()
 
     def person(self, user_id: int | None) -> str:
-        """A stand-in keeps its mark wherever it could be taken for a member."""
+        """Without the mark that an admin's restore gave it, as the next restore marks it again."""
         if user_id is not None and user_id not in self._people:
-            name = User.objects.get(pk=user_id).username
-            plain = name.removesuffix(STAND_IN)
-            self._people[user_id] = name if plain.lower() in self._members else plain
+            self._people[user_id] = User.objects.get(pk=user_id).username.removesuffix(STAND_IN)
         return "" if user_id is None else self._people[user_id]
 
     def _agent(self, agent_id: int | None) -> str:
@@ -68,11 +70,12 @@ class Records:
             | {name: getattr(one, name) for name in ("mode", "priority", "version", "created_at")}
             for one in asset.bindings.order_by("created_at", "pk")
         ]
-        own = ("kind", "purpose", "name", "description", "source", "visibility", "open_to_agents")
+        own = ("kind", "purpose", "name", "description", "visibility", "open_to_agents")
         return {
-            # Each team is born with its own Team memory.
-            "id": None if asset.purpose == Asset.Purpose.TEAM_MEMORY else asset.pk,
+            "id": exported_id(asset),
             **{name: getattr(asset, name) for name in own},
+            # A path on the machine of whoever imported it.
+            "source": asset.source if asset.owner_id == self.actor.user.pk else None,
             "owner": self.person(asset.owner_id),
             "agent": self._agent(asset.agent_id),
             "version": asset.version,
@@ -98,16 +101,19 @@ class Records:
     def _published(self) -> QuerySet[Revision]:
         return Revision.objects.restrict(self.actor)
 
+    def _empty_documents(self, asset: Asset) -> QuerySet[Revision, Any]:
+        """The title of a document that never had a line would tell of atoms that have gone."""
+        blank = asset.revisions.current().filter(entry__kind__in=DOCUMENTS, added_in=0)
+        return blank.filter(~has_content(True)).values("entry")
+
     def revisions(self, asset: Asset) -> QuerySet[Revision]:
         """Oldest first. `since` is `added_in`, but never a version that the exporter cannot read."""
         found = self._published().filter(asset=asset)
-        # The title of a document that never had a line would tell of atoms that have gone.
-        empty = found.current().filter(~has_content(True), entry__kind__in=DOCUMENTS, added_in=0)
         first = Value(asset.first_version_for(self.actor))
         since = Case(When(added_in=0, then=0), default=Greatest(F("added_in"), first))
         evidence = Evidence.objects.annotate(held_in=F("turn__session__asset"))
         return (
-            found.exclude(entry__in=empty.values("entry"))
+            found.exclude(entry__in=self._empty_documents(asset))
             .annotate(since=since)
             .select_related("entry")
             .defer("data", "text")
@@ -154,6 +160,7 @@ class Records:
         shown = Exists(self.revisions(asset).filter(entry=OuterRef("pk")))
         readable = Exists(self._published().filter(entry=OuterRef("target")))
         links = EntryLink.objects.filter(readable).annotate(held_in=F("target__asset"))
+        links = links.exclude(target__in=self._empty_documents(asset))
         found = asset.entries.filter(Q(shown) | purged).select_related("document")
         return found.prefetch_related(Prefetch("links", links)).order_by("pk")
 

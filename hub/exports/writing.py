@@ -7,8 +7,8 @@ from itertools import islice
 from tempfile import SpooledTemporaryFile
 from typing import IO, TypeVar
 
-from django.db.models import Case, F, QuerySet, When
-from django.db.models.functions import Length
+from django.db.models import BinaryField, Case, F, QuerySet, When
+from django.db.models.functions import Length, Substr
 
 from assets.kinds.chat.documents import compose
 from assets.models import Asset, Entry, Revision
@@ -17,6 +17,7 @@ from hub.exports import layout, notes
 from hub.exports.layout import FILE_KINDS, HISTORY, Values, as_json, as_line, sha256
 from hub.exports.names import Names, label
 from hub.exports.records import BATCH, Records
+from hub.text.standins import STAND_IN, saved_as
 
 T = TypeVar("T")
 Add = Callable[[str, bytes | IO[bytes]], object]
@@ -53,7 +54,9 @@ def with_content(revisions: QuerySet[Revision]) -> Iterator[tuple[Revision, str,
 def file_names(revisions: QuerySet[Revision]) -> dict[str, str]:
     """For each entry that is a live file, where it goes in its asset's folder."""
     live = revisions.live().filter(entry__kind__in=FILE_KINDS).prefetch_related(None)
-    found, names = live.values_list("entry__path", "entry"), Names()
+    head = Substr("data", 1, len(STAND_IN), output_field=BinaryField())
+    rows, names = live.values_list("entry__path", "entry", head), Names()
+    found = [(saved_as(path, bytes(start or b"")), entry) for path, entry, start in rows]
     # SKILL.md keeps its name against a skill.md beside it.
     ordered = sorted(found, key=lambda one: (one[0] != "SKILL.md", one))
     return {entry: names.file(path) for path, entry in ordered}
