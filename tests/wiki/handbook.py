@@ -16,9 +16,9 @@ Roll out to one host first.
 Restore the snapshot, then tell [[On call]].
 """
 PAGES = {
-    "Home.md": "See [[Liftoff#Going back|this]], [[Liftoff#Going back]] and [[Budget]]. `[[Code]]`\n",
+    "Home.md": "See [[Liftoff#Going back|it]] [[Liftoff#Going back]] [[Budget]] `[[Code]]`\n",
     "ops/Deploys.md": DEPLOYS,
-    "ops/On call.md": "Page the ledger team about [releases](Deploys.md) and the [[budget]]. #ops\n",
+    "ops/On call.md": "Page the ledger team about [releases](Deploys.md) and [[budget]]. #ops\n",
 }
 
 
