@@ -11,6 +11,7 @@ from assets.actions.audience import SUMMARY_TOKENS
 from assets.kinds.chat.layout import Row
 from assets.models import Asset, Entry, Revision
 from assets.models.entries import Pins
+from assets.search.excerpts import Excerpt
 from hub.recall.models import Group, PackItem
 from hub.text.tokens import cut_to_tokens, estimate_tokens
 
@@ -20,6 +21,7 @@ FRAME_TOKENS = estimate_tokens(OPENING + CLOSING)
 # Shorter than this, what is left of a cut text misleads more than it helps.
 SHORTEST_CUT = 25
 LONGEST_PATH = 60  # escaped, a Chinese one would cost more than the rest of its item
+LONGEST_SECTION = 120
 CITING = "citing"  # starts the standing of a document, which ends with the ids of its atoms
 
 _FRAME_TAG = re.compile(r"[<＜﹤](?=[^\w<＜﹤]*team\W{0,3}_?\W{0,3}memory)", re.IGNORECASE)
@@ -56,6 +58,8 @@ class Item:
     reasons: list["Item"] = field(default_factory=list)
     superseded: frozenset[str] = frozenset()  # the digests of what it took the place of
     rows: tuple[Row, ...] = ()  # of a scenario or persona, the lines that `text` is made of
+    section: str = ""  # of a wiki page, the one that matched
+    anchor: str = ""
 
     @classmethod
     def of(
@@ -73,6 +77,13 @@ class Item:
     def summarised(self) -> Self:
         text = cut_to_tokens(" ".join(self.summary.split()), SUMMARY_TOKENS)
         return replace(self, text=text, form=PackItem.Form.SUMMARY)
+
+    def excerpted(self, excerpt: Excerpt) -> Self:
+        """A page by the part of it that matched, where that has a heading."""
+        if not excerpt.anchor:
+            return self
+        text = cut_to_tokens(" ".join(excerpt.text.split()), SUMMARY_TOKENS)
+        return replace(self, text=text, section=excerpt.section, anchor=excerpt.anchor)
 
     @cached_property
     def id(self) -> str:
@@ -132,7 +143,8 @@ class Item:
         if self.is_document:
             cites = [one for row in self.rows for one in row.cites]
             return " ".join([CITING, str(zlib.crc32(self.text.encode())), *cites])
-        return f"{self.revision.pk} {self.tier} {','.join(self.conflicts)}"
+        place = f" {zlib.crc32(self.anchor.encode())}" if self.anchor else ""
+        return f"{self.revision.pk} {self.tier} {','.join(self.conflicts)}{place}"
 
     @property
     def opened_by(self) -> str:
@@ -143,7 +155,9 @@ class Item:
         if self.revision is None:
             return f"{asset}/entries{version}"
         if 0 < len(path := quote(self.revision.entry.path)) <= LONGEST_PATH:
-            return f"{asset}/files/{path}{version}"
+            anchor = quote(self.anchor, safe="")
+            section = f"&section={anchor}" if 0 < len(anchor) <= LONGEST_PATH else ""
+            return f"{asset}/pages/{path}{version}{section}"
         pinned = self.version != self.asset.version
         return f"GET /api/v1/memories/{self.id}{version if pinned else ''}"
 
@@ -162,6 +176,7 @@ class Item:
         if self.revision is None or self.kind != Entry.Kind.ATOM:
             scope = self.revision.scope.stated() if self.revision else {}
             limits = [f"{name} {value}" for name, value in scope.items()]
+            limits = [f"section {self.section[:LONGEST_SECTION]}"] * bool(self.section) + limits
             return [f"{self.kind} {self.title}", *limits, *doubt, *["shortened"] * self.shortened]
         labels = [self.revision.type.replace("_", " "), f"{self.revision.occurred_at:%Y-%m-%d}"]
         labels += [f"{name} {value}" for name, value in self.revision.scope.stated().items()]

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 
 from assets.models import Entry
+from assets.search.excerpts import load_excerpts
 from assets.search.queries import load_revisions
 from assets.search.scoring import Match
 from hub.recall.assembly import Assembly
@@ -35,12 +36,16 @@ def _why(match: Match) -> str:
 
 def _loaded(assembly: Assembly, matches: list[Match]) -> list[Item]:
     revisions, items = load_revisions(match.revision_id for match in matches), []
+    pages = [match.passage_id for match in matches if match.kind == Entry.Kind.WIKI]
+    excerpts = load_excerpts(pages, assembly.query.text)
     for match in matches:
         revision = revisions[match.revision_id]
         if revision.entry.withdrawn_at is None:  # or it went while the decision was awaited
             item = Item.of(revision, assembly.query.pins, _why(match), match.parts)
             whole = item.kind == Entry.Kind.ATOM or item.is_document
-            items.append(item if whole else item.summarised())
+            item = item if whole else item.summarised()
+            excerpt = excerpts.get(match.passage_id)
+            items.append(item.excerpted(excerpt) if excerpt else item)
     return items
 
 

@@ -9,6 +9,7 @@ from hub.errors import Conflict, Invalid, NotFound
 from hub.text.sections import split_sections
 
 PART_LENGTH = 20_000  # characters: about the 5,000 tokens that the specification advises
+SMALLEST_PART, MOST_CHARS = 200, 1_000_000
 MOST_HEADINGS, LONGEST_HEADING = 200, 200
 
 

@@ -63,7 +63,7 @@ def tallies(actor: Actor, asset: Asset) -> QuerySet[SkillUse, dict[str, int]]:
 
 
 def failing_skills(actor: Actor) -> QuerySet[SkillUse, dict[str, object]]:
-    """Of those that the actor looks after, the ones that failed lately and have not changed since."""
+    """Those that the actor looks after, which failed lately and have not changed since."""
     files = Revision.objects.filter(asset=OuterRef("asset"))
     served = files.live().filter(entry__kind=Entry.Kind.SKILL)
     found = SkillUse.objects.restrict(actor).filter(

@@ -41,14 +41,13 @@ class File:
 
 @dataclass(frozen=True)
 class Resource:
-    file: File
+    path: str
     version: int
+    size: int
+    type: str
+    encoding: str
     content: str
     next_offset: int | None
-
-    @property
-    def encoding(self) -> str:
-        return "base64" if self.file.binary else "text"
 
 
 def describe_files(revisions: QuerySet[Revision]) -> list[File]:
@@ -88,13 +87,14 @@ def read_resource(
     file = next(iter(describe_files(found)), None)
     if file is None:
         raise NotFound(_("No such file."))
+    about = file.path, skill.version, file.size, file.type
     if not file.binary:
         text = clean(decode(bytes(found.values_list("data", flat=True).get() or b"")))
-        return Resource(file, skill.version, *piece_of(text, offset, limit))
+        return Resource(*about, "text", *piece_of(text, offset, limit))
     if offset > file.size:
         raise Invalid(_("The offset is past the end, which is at %s.") % file.size, "offset")
     length = limit // 4 * 3  # so the pieces join up, encoded or decoded
     piece = Substr("data", offset + 1, length, output_field=BinaryField())
     content = base64.b64encode(found.values_list(piece, flat=True).get()).decode()
     following = offset + length if offset + length < file.size else None
-    return Resource(file, skill.version, content, following)
+    return Resource(*about, "base64", content, following)

@@ -4,6 +4,7 @@ from django.db.models import QuerySet
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from assets.kinds.skill.bodies import MOST_CHARS
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.routes.memories import draft_fields
@@ -20,7 +21,7 @@ from hub.api.shapes.fields import (
     username,
 )
 from hub.api.shapes.memories import EvidenceOut, FindingOut, MemoryChangeIn, RevisionOut
-from hub.api.shapes.skills import MOST_CHARS, CardIn, ScriptOut
+from hub.api.shapes.skills import CardIn, ScriptOut
 from hub.text.secrets import mask
 from reviews.actions.amending import RESOLUTIONS, Resolution
 from reviews.actions.proposals import find_proposal, findings_of, offered_revisions, steps_of

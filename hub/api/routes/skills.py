@@ -7,6 +7,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers
 
 from assets.kinds.skill import finding, loading
+from assets.kinds.skill.bodies import MOST_CHARS
 from assets.kinds.skill.files import MANIFEST
 from assets.kinds.skill.finding import OpenSkill, named_task, newest_skill, open_skill
 from assets.kinds.skill.outcomes import reports
@@ -27,7 +28,6 @@ from hub.api.shapes.fields import (
     username,
 )
 from hub.api.shapes.skills import (
-    MOST_CHARS,
     CardIn,
     CardOut,
     ListedSkillOut,

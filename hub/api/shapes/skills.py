@@ -3,13 +3,11 @@ from typing import Any
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from assets.kinds.skill.bodies import PART_LENGTH
+from assets.kinds.skill.bodies import MOST_CHARS, PART_LENGTH, SMALLEST_PART
 from assets.kinds.skill.cards import LISTS, LONGEST_CASE, LONGEST_NAME, MOST_CASES, Card
 from assets.kinds.skill.scripts import Hazard
 from hub.api.shapes.fields import MAX_INT, Input, Output, Text, optional, scope_out
 from hub.api.shapes.memories import OneOrMany
-
-MOST_CHARS = 1_000_000
 
 
 def number(help_text: str, **options: Any) -> serializers.IntegerField:
@@ -18,7 +16,9 @@ def number(help_text: str, **options: Any) -> serializers.IntegerField:
 
 
 def max_chars(default: int = PART_LENGTH) -> serializers.IntegerField:
-    return number("Characters to answer with", min_value=200, max_value=MOST_CHARS, default=default)
+    return number(
+        "Characters to answer with", min_value=SMALLEST_PART, max_value=MOST_CHARS, default=default
+    )
 
 
 def _cases(help_text: str) -> OneOrMany:
@@ -103,10 +103,10 @@ class SkillOut(Output):
 
 
 class ResourceOut(Output):
-    path = serializers.CharField(source="file.path")
+    path = serializers.CharField()
     version = serializers.IntegerField()
-    size = serializers.IntegerField(source="file.size", help_text="Bytes in the whole file")
-    type = serializers.CharField(source="file.type")
+    size = serializers.IntegerField(help_text="Bytes in the whole file")
+    type = serializers.CharField()
     encoding = serializers.ChoiceField(["text", "base64"])
     content = serializers.CharField()
     next_offset = serializers.IntegerField(allow_null=True, help_text="Null once all is given")
