@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _settings(args: argparse.Namespace) -> dict[str, Any]:
-    if option := _first_given(args, "dry-run", "with-deleted", "repo", "user"):
+    if option := _first_given(args, "asset", "dry-run", "with-deleted", "repo", "user"):
         raise ClientError(f"{option} is not for a git URL. Clone it, and import the folder.")
     if args.kind not in (None, "skill", "wiki"):
         raise ClientError("For a git URL, --kind is skill or wiki.")
@@ -92,8 +92,10 @@ def _import(args: argparse.Namespace, report: Report) -> None:
         source = _follow(hub, before, report)
         fresh = source["last_import"] != before["last_import"]
         if fresh:
-            for file in http.request(hub, "GET", waiting.address(source["last_import"]))["files"]:
+            imported = http.request(hub, "GET", waiting.address(source["last_import"]))
+            for file in imported["files"]:
                 report.answered(file)
+            report.ended(imported, args.prune)
             report.summary()
         if not source["error"]:
             commit = source["commit"][:10]

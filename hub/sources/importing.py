@@ -13,6 +13,7 @@ from hub.db.queries import named
 from hub.errors import Invalid
 from hub.importers.actions import import_files, start_import
 from hub.importers.models import Import, ImportedFile
+from hub.importers.sorting import is_wiki
 from hub.importers.uploads import Upload, group_skills
 from hub.sources.git.addresses import label_of
 from hub.sources.git.fetching import Snapshot
@@ -37,24 +38,34 @@ def _kind(source: Source, uploads: Sequence[Upload], top: str) -> str:
         return source.kind
     if source.imported_as == source.recipe and (earlier := source.assets.first()):
         return earlier.kind
-    is_vault = any(upload.path.startswith(f"{top}/.obsidian/") for upload in uploads)
-    return Source.Kind.SKILL if _skill_files(uploads) and not is_vault else Source.Kind.WIKI
+    skills, _loose = group_skills(uploads)
+    if not skills or any(upload.path.startswith(f"{top}/.obsidian/") for upload in uploads):
+        return Source.Kind.WIKI
+    # A handbook may keep skills for the agents that work on it, as in `.claude/skills`.
+    tucked_away = all("/." in skill.path for skill in skills)
+    return Source.Kind.WIKI if tucked_away and is_wiki(uploads, f"{top}/") else Source.Kind.SKILL
 
 
 def _wiki_name(actor: Actor, source: Source, folder: str) -> str:
-    """`repository/folder`, and more of its URL if another repository's wiki has that name."""
-    parts = label_of(source.url).split("/")[::-1]
-    repos = accumulate(parts, lambda name, above: f"{above}/{name}")
+    """`repository/folder`, and more of its URL if a wiki from elsewhere has that name."""
+    repository = label_of(source.url)
+    repos = accumulate(repository.split("/")[::-1], lambda name, above: f"{above}/{name}")
     names = ["/".join(filter(None, [repo, folder]))[-180:] for repo in repos]
     others = Source.objects.filter(membership__team=actor.team).exclude(pk=source.pk)
     wikis = Asset.objects.restrict(actor).filter(kind=Asset.Kind.WIKI)
     for name in names:
-        feeding = others.filter(assets__in=wikis.filter(named(name)))
-        if all((one.label, one.branch) == (source.label, source.branch) for one in feeding):
+        namesakes = wikis.filter(named(name))
+        if namesakes.exclude(versions__note__startswith=_note(source, "")).exists():
+            continue
+        feeding = others.filter(assets__in=namesakes)
+        if all(one.branch == source.branch for one in feeding):
             return name
-        if source.branch and any(one.label == source.label for one in feeding):
-            return f"{name} ({source.branch})"[:200]
+        return f"{name} ({source.branch or 'HEAD'})"[:200]
     return f"{names[-1]} ({source.pk[-6:]})"
+
+
+def _note(source: Source, commit: str) -> str:
+    return f"{label_of(source.url)} at {commit}"
 
 
 def _skill_files(uploads: Sequence[Upload]) -> list[Upload]:
@@ -70,8 +81,7 @@ def _report(run: Import, left_out: Sequence[LeftOut]) -> None:
 
 
 def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
-    repository = label_of(source.url)
-    top = (snapshot.folder or repository).rpartition("/")[2]
+    top = (snapshot.folder or label_of(source.url)).rpartition("/")[2]
     entries = [replace(entry, path=f"{top}/{entry.path}") for entry in snapshot.entries]
     files = [_upload(entry) for entry in entries if isinstance(entry, File)]
     left_out = [entry for entry in entries if isinstance(entry, LeftOut)]
@@ -88,7 +98,7 @@ def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
         name=name,
         asset=wiki.pk if wiki else "",
         source=source.pk,
-        note=f"{repository} at {snapshot.commit}",
+        note=_note(source, snapshot.commit),
         share=source.share,
         open_to_agents=source.open_to_agents,
         prune=source.prune,
@@ -96,4 +106,7 @@ def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
     )
     import_files(actor, run, uploads)
     _report(run, left_out)
+    if kind == Source.Kind.SKILL and not source.kind and is_wiki(files, f"{top}/"):
+        run.notes += [_("Only the skills were taken. For the pages, add their folder as a source.")]
+        run.save(update_fields=["notes"])
     return run

@@ -18,6 +18,7 @@ from hub.sources.git.addresses import Address
 from hub.sources.git.fetching import remote
 from hub.sources.importing import MANIFEST, import_snapshot
 from hub.sources.models import Source
+from reviews.models import Proposal
 
 
 def _current(job: Job) -> Source | None:
@@ -50,10 +51,13 @@ def _actor(source: Source, asked: bool) -> Actor:
 
 
 def _is_settled(source: Source, asked: bool) -> bool:
-    """Whether its last commit needs no second import. A file that failed would mostly fail
-    again, so that is tried only when a person asks."""
-    retry = not source.assets.exists() or (asked and source.failed_files)
-    return source.imported_as == source.recipe and not retry
+    """Whether its last commit needs no second import. What failed or still awaits a verdict would
+    mostly end the same way, so that is tried again only when a person asks."""
+    if source.imported_as != source.recipe or not source.assets.exists():
+        return False
+    undecided = (Proposal.State.PENDING, Proposal.State.CANCELLED)
+    files = ImportedFile.objects.filter(run=source.report_id, proposal__state__in=undecided)
+    return not (asked and (source.failed_files or files.exists()))
 
 
 def _run(job: Job, source: Source) -> tuple[str, Import] | None:

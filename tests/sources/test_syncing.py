@@ -1,6 +1,8 @@
 """A source from its first run on, through the API and its jobs."""
 
+import io
 import logging
+import zipfile
 
 import pytest
 from django.core import serializers
@@ -118,6 +120,25 @@ def test_each_branch_folder_and_repository_has_its_own_wiki(owner, server, other
     }
 
 
+def test_a_wiki_of_that_name_is_taken_only_if_it_came_from_there(owner, server):
+    owner.upload({"handbook/deploy.md": "Mine"}, kind="wiki")
+    server.commit(PAGES)
+    owner.delete(f"/sources/{add(owner, server.url)['id']}")
+    add(owner, server.url)
+    assert {one.name: files(one) for one in Asset.objects.filter(kind="wiki")} == {
+        "handbook": {"deploy.md": "Mine"},
+        "acme/handbook": PAGES,
+    }
+
+
+@pytest.mark.parametrize(("folder", "kind"), [(".claude/skills", "wiki"), ("skills", "skill")])
+def test_pages_beside_skills(owner, server, folder, kind):
+    server.commit(PAGES | {f"{folder}/deploy/SKILL.md": skill_file("deploy")})
+    notes = owner.get(f"/imports/{add(owner, server.url)['last_import']}")["notes"]
+    assert [asset.kind for asset in Source.objects.get().assets.all()] == [kind]
+    assert ("Only the skills were taken" in str(notes)) == (kind == "skill")
+
+
 def test_skills_are_found_and_only_the_changed_one_gets_a_version(owner, server):
     tree = {f"skills/{name}/SKILL.md": skill_file(name) for name in ("deploy", "review")}
     tree |= {"skills/deploy/run.sh": "echo 1\n", "README.md": "Ours", ".claude": Link("skills")}
@@ -202,8 +223,12 @@ def test_the_token_is_used_and_kept_out_of_everything(admin, server, caplog):
     pages = [admin.browser.get(f"/t/acme/{path}").text for path in paths]
     assert all(server.host in page for page in pages)
     versions = admin.list(f"/assets/{wiki().pk}/versions")
-    seen = [failed, source, versions, pages, serializers.serialize("json", rows), caplog.text]
-    assert TOKEN not in str(seen)
+    archive = zipfile.ZipFile(io.BytesIO(admin.client.get("/api/v1/export").getvalue()))
+    exported = str([archive.read(name) for name in archive.namelist()])
+    assert "Ship on Tuesdays" in exported
+    assert Source.objects.get().encrypted_token not in exported
+    stored = serializers.serialize("json", rows)
+    assert TOKEN not in str([failed, source, versions, pages, stored, exported, caplog.text])
 
 
 def test_another_host_does_not_get_the_stored_token(owner, server, other_server):
@@ -248,6 +273,16 @@ def test_a_reviewer_publishes_in_person_but_not_on_a_schedule(reviewer, teammate
     for proposal in reviewer.list("/proposals?state=pending"):
         reviewer.post(f"/proposals/{proposal['id']}/approve")
     assert {skill.name: skill.version for skill in shared.all()} == {"deploy": 2, "review": 1}
+
+
+def test_a_run_in_person_takes_up_what_the_schedule_proposed(reviewer, server):
+    server.commit(PAGES)
+    source = add(reviewer, server.url, share=True, interval=300)
+    server.commit(PAGES | {"new.md": "New.\n"})
+    let_time_pass()
+    assert files(wiki()) == PAGES
+    sync(reviewer, source)
+    assert (len(files(wiki())), reviewer.list("/proposals?state=pending")) == (3, [])
 
 
 def test_a_schedule_stops_when_its_person_may_no_longer_read_the_wiki(owner, admin, server):
