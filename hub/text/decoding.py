@@ -154,7 +154,8 @@ def _is_utf16(head: bytes, encoding: str) -> bool:
     if plain >= 2 and plain * 2 >= len(text):
         return True
     # Chinese has few zero bytes. Unlike 8-bit text with a stray NUL, it is not valid UTF-8.
-    return "\n" in text and "".join(text.split()).isprintable() and not _is_utf8(head)
+    has_lines = "\n" in text or "\r" in text
+    return has_lines and "".join(text.split()).isprintable() and not _is_utf8(head)
 
 
 def _is_utf8(head: bytes) -> bool:

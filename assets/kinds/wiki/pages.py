@@ -2,6 +2,7 @@
 or for HTML, PDF and Word, the Markdown that was made of it."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from itertools import pairwise
 from pathlib import PurePosixPath
@@ -61,13 +62,17 @@ def _heading(body: str) -> str:
     return ""
 
 
+def _stem(path: str) -> str:
+    return unicodedata.normalize("NFC", PurePosixPath(path).stem)  # macOS takes accents apart
+
+
 def _read_converted(path: str, data: bytes, warnings: list[str]) -> Draft:
     document = read_document(path, data, warnings)
     page = split_page("\n" + _MARKS.sub("", document.text[:_HEAD]).removeprefix("---"))
     return Draft(
         kind=Entry.Kind.WIKI,
         path=path,
-        title=_label(document.title) or PurePosixPath(path).stem,
+        title=_label(document.title) or _stem(path),
         summary=_label(_plain(page.description)),
         text=document.text,
         data=document.data,
@@ -86,7 +91,7 @@ def read_page(path: str, data: bytes, warnings: list[str]) -> Draft:
     return Draft(
         kind=Entry.Kind.WIKI,
         path=path,
-        title=_field(page.fields, "title") or _heading(page.body) or PurePosixPath(path).stem,
+        title=_field(page.fields, "title") or _heading(page.body) or _stem(path),
         summary=_field(page.fields, "summary") or _label(_plain(page.description)),
         text=text,
         data=data,

@@ -33,7 +33,6 @@ _CAUSES = {
     "garbled": gettext_noop(
         "The PDF's fonts do not say which letters they show. Export it again, or run OCR on it."
     ),
-    "entities": gettext_noop("The document declares XML entities, which Word never writes."),
     "bomb": gettext_noop("The file unpacks to far more than a document of its size holds."),
     "nesting": gettext_noop("The file's structure is nested too deeply."),
     "time": gettext_noop(

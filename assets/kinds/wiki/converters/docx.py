@@ -1,5 +1,6 @@
 """A Word document as Markdown."""
 
+import contextlib
 import io
 import re
 import zipfile
@@ -15,7 +16,8 @@ from assets.kinds.wiki.converters.results import Converted, Unreadable
 from hub.text.secrets import mask
 
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of .doc files, and of encrypted new ones
-_MAX_XML, _MAX_RATIO, _MAX_PARTS = 200 << 20, 200, 20_000
+_MIN_ROOM, _MAX_RATIO, _MAX_PARTS = 8 << 20, 200, 20_000
+_PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 _CHANGES = {"ins", "del", "moveFrom", "moveTo"}
 # Word keeps the English names of its own styles in any language. Other programs may not.
 _HEADING = re.compile(
@@ -30,6 +32,12 @@ _STYLES = [
     "p[style-name='hub-code'] => pre:separator('\\n')",
     "p[style-name='hub-quote'] => blockquote > p:fresh",
     "p[style-name='hub-contents'] => !",
+    # In these styles, Word gives each depth a list of its own.
+    *(
+        f"p[style-name='List {name} {depth}'] => {'ul|ol > li > ' * (depth - 1)}{tag} > li:fresh"
+        for name, tag in (("Bullet", "ul"), ("Number", "ol"))
+        for depth in range(2, 6)
+    ),
     *(f"r[style-name='{name}'] => code" for name in ("Verbatim Char", "HTML Code", "Source Text")),
 ]
 
@@ -48,45 +56,51 @@ def _open(data: bytes) -> zipfile.ZipFile:
     return archive
 
 
-def _xml_parts(archive: zipfile.ZipFile, size: int) -> list[zipfile.ZipInfo]:
-    """Told by their content, since a document may point at a part of any name."""
-    if len(archive.infolist()) > _MAX_PARTS:
+def _refuse_bomb(archive: zipfile.ZipFile, size: int) -> None:
+    """No more is ever unpacked of a part than the size that it declares."""
+    parts = archive.infolist()
+    unpacked = sum(part.file_size for part in parts)
+    if len(parts) > _MAX_PARTS or unpacked > _MIN_ROOM + _MAX_RATIO * size:
         raise Unreadable("bomb")
-    parts = []
-    for part in archive.infolist():
-        with archive.open(part) as stream:
-            if stream.read(64).lstrip(b"\xef\xbb\xbf\xff\xfe\x00 \t\r\n")[:1] in (b"<", b""):
-                parts.append(part)
-    # No more is ever unpacked of a part than the size that it declares.
-    if sum(part.file_size for part in parts) > min(_MAX_XML, (4 << 20) + _MAX_RATIO * size):
-        raise Unreadable("bomb")
-    return parts
 
 
 class _Scan:
-    """All the words of a part, shown or not: comments, headers, deleted text, link targets."""
+    """All the words of a file, shown or not: comments, headers, deleted text, embedded files."""
 
-    def __init__(self, xml: bytes) -> None:
-        self.changed = False
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self.changed = self.secret = False
         self._words: list[str] = []
         self._values: list[str] = []
+        for part in archive.infolist():
+            if not (data := archive.read(part)).startswith(b"PK\x03\x04"):
+                self._read(data)
+                continue
+            with contextlib.suppress(zipfile.BadZipFile, RuntimeError):  # a chart's workbook
+                embedded = zipfile.ZipFile(io.BytesIO(data))
+                _refuse_bomb(embedded, part.compress_size)
+                for inner in embedded.infolist():
+                    self._read(embedded.read(inner))
+
+    def _read(self, data: bytes) -> None:
+        if data.startswith(_PICTURES):
+            return
         parser = expat.ParserCreate()
-        parser.EntityDeclHandler = self._refuse
         parser.StartElementHandler = self._start
         parser.CharacterDataHandler = self._words.append
-        parser.Parse(xml, True)
+        try:
+            parser.Parse(data, True)
+        except (expat.ExpatError, ValueError, LookupError):  # no XML, but there may be words in it
+            self._values.append(data.replace(b"\0", b"").decode(errors="replace"))
         text = "\n".join(["".join(self._words), *self._values])
-        self.secret = mask(text) != text
-
-    def _refuse(self, *declared: object) -> None:
-        raise Unreadable("entities")
+        self.secret = self.secret or mask(text) != text
+        self._words, self._values = [], []
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
         prefix, _colon, name = tag.rpartition(":")
         self.changed |= prefix == "w" and name in _CHANGES
         if name in ("p", "br", "tab", "del") or prefix not in ("w", "a"):
             self._words.append("\n")
-        self._values += filter(None, map(attributes.get, ("Target", "descr", "w:instr")))
+        self._values += (value for value in attributes.values() if len(value) > 12)
 
 
 def _tree(archive: zipfile.ZipFile, name: str) -> ElementTree.Element:
@@ -132,13 +146,8 @@ def _roles(archive: zipfile.ZipFile) -> dict[str, str]:
 
 def convert(data: bytes) -> Converted:
     archive = _open(data)
-    secret = changed = False
-    for part in _xml_parts(archive, len(data)):
-        try:
-            scan = _Scan(archive.read(part))
-        except expat.ExpatError:  # if the text needs this part, reading it fails below
-            continue
-        secret, changed = secret or scan.secret, changed or scan.changed
+    _refuse_bomb(archive, len(data))
+    scan = _Scan(archive)
     roles = _roles(archive)
 
     def restyle(paragraph: Any) -> Any:
@@ -158,6 +167,6 @@ def convert(data: bytes) -> Converted:
         assert note.parent is not None
         note.parent.insert_before(soup.new_tag("hr"))
     converted = to_markdown(soup, _tree(archive, "docProps/core.xml").findtext("{*}title") or "")
-    converted.secret |= secret
-    converted.notes |= {"changes": ""} if changed else {}
+    converted.secret |= scan.secret
+    converted.notes |= {"changes": ""} if scan.changed else {}
     return converted

@@ -4,11 +4,11 @@ import re
 
 from bs4 import BeautifulSoup, Tag
 
+from assets.kinds.wiki.converters.masking import hides_secret, mask_source, mask_tree
 from assets.kinds.wiki.converters.parsing import HEADINGS, parse
 from assets.kinds.wiki.converters.rendering import render
 from assets.kinds.wiki.converters.results import Converted
 from assets.kinds.wiki.converters.tidying import classes, drop_clutter, simplify, words
-from hub.text.secrets import mask
 
 # What programs write when nobody gave a title, and file names.
 _NO_TITLE = re.compile(
@@ -44,6 +44,8 @@ def _set_title(soup: BeautifulSoup, given: str) -> str:
         named = [one for one in firsts or [first] if given.lower().startswith(words(one).lower())]
         alone = len(firsts) == 1 and first is headings[0]
         title = named[0] if named else first if alone else None
+        if not named and (own := re.match(rf"(.+) [-|–—·] {re.escape(words(first))}$", given)):
+            given, title = own[1], None
     if title is None:
         return given
     if any(heading is not title for heading in firsts):
@@ -54,7 +56,7 @@ def _set_title(soup: BeautifulSoup, given: str) -> str:
 
 
 def to_markdown(soup: BeautifulSoup, given: str) -> Converted:
-    plain = soup.get_text()  # a secret may be cut up by tags, or spelt with entities
+    secret = mask_tree(soup)
     simplify(soup)
     title = _set_title(soup, given_title(given))
     for span in soup.find_all("span"):
@@ -62,22 +64,17 @@ def to_markdown(soup: BeautifulSoup, given: str) -> Converted:
     soup.smooth()
     text = render(soup)
     notes = {} if text else {"no-text": ""}
-    return Converted(text and text + "\n", title, mask(plain) != plain, notes=notes)
-
-
-def _mask_source(html: str) -> str:
-    """Tag by tag and text by text, so that no mask swallows the markup after a secret."""
-    return html if mask(html) == html else re.sub(r"[^<>]{8,}", lambda part: mask(part[0]), html)
+    return Converted(text and text + "\n", title, secret, notes=notes)
 
 
 def convert(data: bytes) -> Converted:
     html = data.decode().replace("\r\n", "\n").replace("\r", "\n")
-    masked = _mask_source(html)
+    masked = mask_source(html)
     soup = parse(masked)
     titles = [words(title.extract()) for title in soup.find_all("title")]
-    everything = soup.get_text()
+    secret = mask_tree(soup) or hides_secret(masked)  # in the clutter too
     drop_clutter(soup)
     converted = to_markdown(soup, titles[0] if titles else "")
-    converted.secret |= mask(everything) != everything
+    converted.secret |= secret
     converted.masked_source = masked if masked != html else ""
     return converted

@@ -1,6 +1,5 @@
 """A PDF as Markdown, in sections by its outline or else by its pages."""
 
-import contextlib
 import io
 import re
 from collections.abc import Iterator
@@ -8,14 +7,16 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from pypdf import PdfReader
-from pypdf.errors import LimitReachedError, PyPdfError
+from pypdf.errors import LimitReachedError
 
 from assets.kinds.wiki.converters.html import given_title
 from assets.kinds.wiki.converters.pdf_blocks import Layout
 from assets.kinds.wiki.converters.pdf_lines import Line, body_size, drop_margins, read_lines
+from assets.kinds.wiki.converters.pdf_unseen import drawing, leniently, unseen_text
 from assets.kinds.wiki.converters.results import Converted, Unreadable
-from hub.text.secrets import mask
+from hub.text.secrets import has_mask, mask
 
+_MAX_RATIO = 50  # of what draws the pages, unpacked, to the file
 _LARGE = 1.2  # times the size of the body text, for a line to be a heading
 
 
@@ -38,13 +39,21 @@ def _open(data: bytes) -> PdfReader:
     return reader
 
 
+def _refuse_bomb(reader: PdfReader, size: int) -> None:
+    """Unpacking is quick, and reading what was unpacked is not."""
+    room = (2 << 20) + _MAX_RATIO * size
+    for page in reader.pages:
+        if (room := room - len(drawing(page))) < 0:
+            raise Unreadable("bomb")
+
+
 def _read_pages(reader: PdfReader) -> tuple[list[list[Line]], dict[str, str]]:
     pages: list[list[Line]] = []
     missing: dict[str, list[int]] = {"damaged": [], "garbled": [], "scanned": []}
     for number, page in enumerate(reader.pages, 1):
         try:
             lines = read_lines(page)
-            if lines is None or (not lines and "/XObject" in page["/Resources"]):  # type: ignore[operator]
+            if lines is None or (not lines and drawing(page).strip() and page.images):
                 missing["garbled" if lines is None else "scanned"].append(number)
         except (MemoryError, LimitReachedError):
             raise
@@ -121,26 +130,17 @@ def _mark_large(lines: list[Line], body: float, layout: Layout) -> list[Line]:
     return marked
 
 
-def _unseen_text(reader: PdfReader) -> Iterator[str]:
-    """What a PDF holds beside its pages' text: properties, comments, form fields and links."""
-    yield from map(str, (reader.metadata or {}).values())
-    for page in reader.pages:
-        for reference in page.annotations or ():
-            with contextlib.suppress(PyPdfError, AttributeError, TypeError):
-                note = reference.get_object()
-                yield from (str(note[key]) for key in ("/Contents", "/V", "/A") if key in note)
-
-
-def _convert(reader: PdfReader) -> Converted:
+def _convert(data: bytes) -> Converted:
+    reader = _open(data)
+    _refuse_bomb(reader, len(data))
     pages, notes = _read_pages(reader)
-    plain = "\n".join(line.text for lines in pages for line in lines)
+    shown = (line.text for lines in pages for line in lines)
+    plain = "\n".join([*shown, *unseen_text(reader, data)])
     marks, given = [], ""
-    # The text is worth having without them.
-    with contextlib.suppress(PyPdfError, AttributeError, KeyError, TypeError, ValueError):
+    with leniently():
         marks = list(_bookmarks(reader, reader.outline, 2))
-    with contextlib.suppress(PyPdfError, AttributeError, KeyError, TypeError, ValueError):
+    with leniently():
         given = given_title(str(reader.metadata.title or "")) if reader.metadata else ""
-        plain = "\n".join([plain, *_unseen_text(reader)])
     body = body_size(pages)
     layout = Layout([line for lines in pages for line in lines])
     drop_margins(pages, body)
@@ -158,11 +158,13 @@ def _convert(reader: PdfReader) -> Converted:
             page = [_heading(f"Page {number}", 2), *_mark_large(page, body, layout)]
         lines += page
     text = layout.markdown(lines)
-    return Converted(text, title, mask(plain) != plain, notes=notes)
+    # One that runs over two lines shows only once they are joined, and may be masked by now.
+    secret = mask(plain) != plain or (has_mask(text) and not has_mask(plain))
+    return Converted(text, title, secret, notes=notes)
 
 
 def convert(data: bytes) -> Converted:
     try:
-        return _convert(_open(data))
+        return _convert(data)
     except LimitReachedError:
         raise Unreadable("bomb") from None

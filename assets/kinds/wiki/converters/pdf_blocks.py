@@ -12,6 +12,7 @@ from hub.text.secrets import mask
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 _BROKEN = re.compile(r"(\S*?)([^\W\d_]+)[-\u2010]")
 _ITEM = re.compile(r" *(?:-|\d+\.) ")
+_LEADER = re.compile(r"(?:\. ?){4} ?\w+$")  # ends a line of the contents
 _STOPS = tuple(".!?:。！？：")
 
 
@@ -53,6 +54,8 @@ class Layout:
     def _continues(self, last: Line, line: Line) -> bool:
         if line.level or line.fixed or abs(last.size - line.size) > 0.1 * line.size:
             return False
+        if _LEADER.search(last.text[-20:]):
+            return False
         width = last.end - last.x
         if BULLET.match(line.text) and not line.text[0].isdigit():
             return False
@@ -65,7 +68,7 @@ class Layout:
         if self._ends(last):
             indented = line.x - last.x > 0.8 * line.size and not BULLET.match(last.text)
             return width > 0.8 * self._width and not indented
-        return width > 0.6 * self._width or line.text[0].islower()
+        return width > (0.35 if line.text[0].islower() else 0.6) * self._width
 
     def _paragraph(self, lines: list[Line], indent: int) -> str:
         text = self.join(lines)
@@ -123,6 +126,13 @@ def _runs_on(tail: str, head: str) -> bool:
     return mask(tail + head) != mask(tail) + mask(head)
 
 
+def _aligned(above: tuple[float, str], below: tuple[float, str], size: float) -> bool:
+    """On the left or, as numbers are, on the right."""
+    start = above[0] - below[0]
+    end = start + (len(above[1]) - len(below[1])) * size / 2
+    return abs(start) <= 3 * size or abs(end) <= size
+
+
 def _rows(lines: list[Line], at: int) -> list[Line]:
     """The table that starts here, if one does: lines whose cells stand under one another."""
     first, end = lines[at], at + 1
@@ -130,7 +140,7 @@ def _rows(lines: list[Line], at: int) -> list[Line]:
         return []
     while end < len(lines) and len(lines[end].cells) == len(first.cells):
         pairs = zip(lines[end - 1].cells, lines[end].cells, strict=True)
-        if lines[end].level or any(abs(a[0] - b[0]) > 3 * first.size for a, b in pairs):
+        if lines[end].level or not all(_aligned(a, b, first.size) for a, b in pairs):
             break
         end += 1
     return lines[at:end] if end - at > 1 else []

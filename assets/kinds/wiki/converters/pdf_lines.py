@@ -45,7 +45,12 @@ def _add(line: Line, x: float, y: float, text: str, size: float, fixed: bool) ->
     if so_far and size < 0.85 * line.size and y > line.y + size / 4 and text.strip().isdecimal():
         start, before = line.cells[-1]  # 10² must not read as 102
         line.cells[-1], text = (start, before.rstrip()), "^" + text.lstrip()
-    apart = x - line.end >= size and so_far and text.strip() and not BULLET.fullmatch(so_far + " ")
+    apart = (
+        x - line.end >= 0.8 * size
+        and so_far
+        and text.strip()
+        and not BULLET.fullmatch(so_far + " ")
+    )
     if line.cells and not apart:
         start, before = line.cells[-1]
         line.cells[-1] = start, before + text
@@ -53,7 +58,9 @@ def _add(line: Line, x: float, y: float, text: str, size: float, fixed: bool) ->
         line.cells.append((x, text))
     if text.strip():
         line.size, line.fixed = max(line.size, size), line.fixed and fixed
-        ems = (len(text.rstrip()) + len(WIDE.findall(text))) * (0.6 if fixed else 0.5)
+        ems = (len(text.rstrip() if fixed else text.strip()) + len(WIDE.findall(text))) * (
+            0.6 if fixed else 0.5
+        )
         line.end = x + size * ems
 
 
@@ -80,6 +87,7 @@ def read_lines(page: PageObject) -> list[Line] | None:
         scale = math.hypot(tm[2] * cm[0] + tm[3] * cm[2], tm[2] * cm[1] + tm[3] * cm[3])
         size = round(abs(size) * scale, 1) or 1
         fixed = bool(font and _FIXED.search(str(font.get("/BaseFont", ""))))
+        text = text.replace("\x7f", "•")  # as Windows' encoding is defined for PDF
         text = _LOOKALIKE.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
         for number, piece in enumerate(text.split("\n")):
             ended = ended or number > 0
@@ -128,5 +136,8 @@ def drop_margins(pages: list[list[Line]], body: float) -> None:
     found = [(at, line) for at, lines in enumerate(pages) for line in outermost(lines)]
     counts = Counter(mark for at, line in found for mark in marks(at, line))
     for at, line in found:
-        if any(counts[mark] >= max(3, len(pages) / 3) for mark in marks(at, line)):
+        if any(
+            counts[mark] >= max(2 if len(pages) < 3 else 3, len(pages) / 3)
+            for mark in marks(at, line)
+        ):
             pages[at] = [other for other in pages[at] if other is not line]

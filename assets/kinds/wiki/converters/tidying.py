@@ -19,6 +19,7 @@ _BLOCKS = """article aside center details figure footer header main section summ
 fieldset dl dt dd nav"""
 _RENAMED = dict.fromkeys(_BLOCKS.split(), "div") | {"tt": "code", "strike": "del"}
 _CALLOUTS = {"confluence-information-macro", "callout", "admonition"}
+_ANCHOR_MARK = re.compile("[¶#§↑↩🔗][\ufe0e\ufe0f]?")
 _WORD_ITEM = re.compile(r"mso-list:\s*l\d+\s+level(\d)")
 _WORD_BULLET = re.compile(r"mso-list:\s*Ignore")
 
@@ -143,15 +144,7 @@ def _links(soup: BeautifulSoup) -> None:
     """Markdown has no ids: a link within the page names a heading, or becomes plain words."""
     links = soup.find_all("a", href=True)
     for link in links:
-        if str(link["href"]).startswith("#") and words(link) in (
-            "¶",
-            "#",
-            "§",
-            "↑",
-            "↩",
-            "↩︎",
-            "🔗",
-        ):
+        if str(link["href"]).startswith("#") and _ANCHOR_MARK.fullmatch(words(link)):
             link.clear()
     targets = {tag.get("id") or tag.get("name"): tag for tag in reversed(soup.find_all(True))}
     for link in links:

@@ -1,0 +1,46 @@
+"""Pages as people save them, and a folder of every format through an import."""
+
+import pytest
+
+from hub.text.standins import saved_as
+from tests.formats.documents import MASK, TOKEN, docx, paragraph, read, refusal
+
+NOTE = "---\ntitle: 发布手册\n---\n部署之前请先备份数据库，然后通知值班的同事。\n"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_encodings_and_line_endings_read_alike_and_keep_their_bytes(encoding, ending):
+    data = NOTE.replace("\n", ending).encode(encoding)
+    page, warnings = read("a.md", data)
+    assert (page.title, page.summary) == ("发布手册", NOTE.splitlines()[-1])
+    assert (page.text.replace("\r\n", "\n"), page.data, warnings) == (NOTE, data, [])
+
+
+@pytest.mark.parametrize("ending", [".txt", ".html"])
+def test_a_name_from_macos_gives_the_same_title(ending):
+    assert read(f"Cafe\u0301{ending}", "Words")[0].title == "Caf\xe9"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("Резервная копия нужна всегда.".encode("cp1251"), "Save it as UTF-8"),
+        ("One\nTwo".encode("utf-16")[:-1], "UTF-16-LE, but line 2 is damaged"),
+        (b"%PDF-1.7\n", "binary, not text"),
+    ],
+)
+def test_text_that_cannot_be_read_names_the_cause(data, cause):
+    assert cause in refusal("a.txt", data)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be", "gb18030"])
+def test_a_secret_is_masked_in_any_encoding(encoding):
+    page, [warning] = read("a.txt", f"推送时使用 {TOKEN}\n".encode(encoding))
+    assert page.text == page.data.decode() == f"推送时使用 {MASK}\n"
+    assert warning.startswith("Secrets were masked in a.txt")
+
+
+def test_a_stand_in_is_saved_as_markdown():
+    clean, secret = (read("a.docx", docx(paragraph(text)))[0].data for text in ("Words", TOKEN))
+    assert (saved_as("a.docx", clean), saved_as("a.docx", secret)) == ("a.docx", "a.docx.md")
