@@ -4,6 +4,7 @@ from assets.actions.permissions import find_asset
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, endpoint, operation
 from hub.api.routes.lifecycle.files import FileChangeIn, FileOutcomeOut, file_text
+from hub.api.routes.wikis import read_page
 from hub.api.shapes.fields import optional
 from reviews.actions.files import MAX_PATH
 from reviews.actions.pages import remove_page, write_page
@@ -52,4 +53,6 @@ def delete_page(actor: Actor, data: Data, id: str, path: str) -> Outcome:
     return remove_page(actor, find_asset(actor, id), path, **data)
 
 
-ROUTES = {"assets/<str:id>/pages/<path:path>": endpoint(put=put_page, delete=delete_page)}
+ROUTES = {
+    "assets/<str:id>/pages/<path:path>": endpoint(get=read_page, put=put_page, delete=delete_page)
+}

@@ -71,13 +71,12 @@ def search(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     frame, text = open_frame(request, actor, id), request.GET.get("q", "").strip()[:MAX_QUERY]
     if not text:
         return frame.render("search", "search")
-    asset, number = frame.wiki.asset, frame.places.number
+    places = frame.places
+    asset, number = places.asset, places.number
     pins = {} if number is None else {asset.pk: number}
     hits = queries.search(actor, Query(text, [Entry.Kind.WIKI], asset, limit=HITS, pins=pins))
     found = [
-        Found(
-            hit, frame.places.page(hit.source.entry.path, hit.anchor), _snippet(hit.passage, text)
-        )
+        Found(hit, places.page(hit.source.entry.path, hit.anchor), _snippet(hit.passage, text))
         for hit in hits
         if isinstance(hit.source, Revision)
         and (hit.match.keyword or (hit.match.cosine or 0) >= WORTH_SHOWING)
