@@ -13,10 +13,9 @@ _INTERRUPTED = 130
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a file, a folder or a ZIP")
+    parser.add_argument("path", metavar="PATH", help="a file, a folder, an archive or a git URL")
     parser.add_argument("--kind", help="import only chat, skill or wiki (default: detect)")
     parser.add_argument("--name", help="a name for what is imported")
-    parser.add_argument("--asset", metavar="ID", help="the wiki to import into")
     parser.add_argument("--share", action="store_true", help="share it with the team")
     parser.add_argument(
         "--no-agents", action="store_true", help="do not open the import to your own agents"
@@ -82,7 +81,6 @@ def _options(args: argparse.Namespace) -> dict[str, str]:
     switches |= {"prune": True} if args.prune else {}
     given = {
         "kind": args.kind,
-        "asset": args.asset,
         "source": listing.source_of(args.path),
         "name": args.name,
         "repo": checkouts.public(args.repo or ""),

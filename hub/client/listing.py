@@ -1,4 +1,4 @@
-"""The manifest of an import: every path with its hash, so that the hub asks only for what is new."""
+"""The manifest of an import: every path with its hash, so the hub asks only for what is new."""
 
 import hashlib
 import os

@@ -1,7 +1,7 @@
 """Send the files of one import, in as many requests as it takes."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from hub.client import checkouts, http, listing, multipart, waiting, walking
@@ -48,11 +48,12 @@ def send(run: Run, batch: list[Unit], more: bool) -> None:
         try:
             _post(run, files, more)
         except multipart.Unreadable as lost:
-            # All of its skill goes: what was sent without it would be a version with a hole.
-            run.report.leave_out(walking.unreadable(lost.file.path, lost.error))
-            units = walking.units(files)
-            kept = (unit for unit in units if all(file.path != lost.file.path for file in unit))
-            files = [file for unit in kept for file in unit]
+            left_out, units = walking.unreadable(lost.file.path, lost.error), walking.units(files)
+            [its] = [unit for unit in units if any(f.path == left_out.path for f in unit)]
+            # Sent without it, its skill would seem to have lost the file, which pruning removes.
+            rest = " Its skill was not sent." if len(its) > 1 else ""
+            run.report.leave_out(replace(left_out, detail=left_out.detail + rest))
+            files = [file for unit in units if unit is not its for file in unit]
             continue
         except ClientError as error:
             if error.status != 413 or not files:

@@ -140,6 +140,7 @@ def _unpack(
 
     limit = max(settings.HUB_MAX_UNPACKED, MAX_RATIO * sum(upload.size for upload in uploads))
     files, refusals = unpack(uploads, limit, is_whole)
+    sorting.refuse_exports({upload.path for upload in files})
     if undecided and not run.has_pages:
         wikis.settle_kind(actor, run, files, whole)
     return files, refusals

@@ -21,9 +21,10 @@ Result = ImportedFile.Result
 Manifest = Mapping[str, str | None]
 
 
-def check_length(manifest: Manifest) -> None:
+def check_manifest(manifest: Manifest) -> None:
     if len(manifest) > settings.HUB_MAX_FILES:
         raise TooLarge(too_many(), "manifest")
+    sorting.refuse_exports(manifest)
 
 
 def _skills_not_needed(

@@ -1,9 +1,12 @@
 """Tell by their paths which files are a wiki's, and whether a folder is a wiki at all."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+
+from django.utils.translation import gettext as _
 
 from assets.kinds.wiki import pages
+from hub.errors import Invalid
 from hub.importers.uploads import ARCHIVES, Upload, group_skills
 
 _MEDIA = (
@@ -42,6 +45,18 @@ def is_page(path: str) -> bool:
 
 def is_attachment(path: str) -> bool:
     return path.lower().endswith(_MEDIA + _DATA)
+
+
+def refuse_exports(paths: Collection[str]) -> None:
+    """Imported as files, an export would lose its history, owners and access."""
+    for path in paths:
+        folder = path.removesuffix("memory-hub-export.json")
+        if folder != path and f"{folder}history/SHA256SUMS" in paths:
+            reason = _(
+                "This is an export of a hub. Restore it on the Export page, "
+                "or with `memory-hub import FOLDER`."
+            )
+            raise Invalid(reason, "files")
 
 
 def root_of(files: Sequence[Upload]) -> str:

@@ -12,6 +12,7 @@ from assets.actions.permissions import find_asset, lock_asset
 from assets.actions.versions import check_version
 from assets.contents import text_of, with_text
 from assets.drafts import Draft, Edit
+from assets.kinds.skill.cards import CARD_PATH
 from assets.kinds.skill.files import MANIFEST
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor, require_writer
@@ -85,7 +86,7 @@ def is_safe_path(path: str) -> bool:
 
 
 def _check_new_path(asset: Asset, path: str) -> None:
-    if not is_safe_path(path):
+    if not is_safe_path(path) or path == CARD_PATH:
         raise Invalid(_("Give a path inside the skill, such as references/api.md."), "path")
     if path != MANIFEST and path.rpartition("/")[2].lower() == MANIFEST.lower():
         raise Invalid(_("A skill has one SKILL.md, at its top and spelt so."), "path")

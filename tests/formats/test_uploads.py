@@ -1,6 +1,9 @@
 import io
 import stat
+import struct
+import tarfile
 import zipfile
+import zlib
 
 import pytest
 
@@ -148,3 +151,44 @@ def test_a_file_belongs_to_the_nearest_skill_above_it():
 def test_a_skill_at_the_root():
     (skill,), loose = group_skills([upload("SKILL.md"), upload("x/1")])
     assert (skill.path, list(skill.resources), loose) == ("", ["x/1"], [])
+
+
+def tarball(*members: tuple[str, bytes, bytes]) -> bytes:
+    with tarfile.open(fileobj=(buffer := io.BytesIO()), mode="w:gz") as archive:
+        for name, kind, data in members:
+            info = tarfile.TarInfo(name)
+            info.type, info.size = kind, len(data)
+            archive.addfile(info, io.BytesIO(data))
+    return buffer.getvalue()
+
+
+def test_a_tarball_is_refused_by_entry_too():
+    data = tarball(
+        ("./", tarfile.DIRTYPE, b""),
+        ("./cafe\u0301.md", tarfile.REGTYPE, b"kept"),
+        ("./._a.md", tarfile.REGTYPE, b"litter"),
+        ("../out", tarfile.REGTYPE, b"x"),
+        ("link", tarfile.SYMTYPE, b""),
+        ("pipe", tarfile.FIFOTYPE, b""),
+        ("large", tarfile.REGTYPE, bytes(LIMIT)),
+    )
+    files, refusals = unpacked(upload("v.tar.gz", data), upload("cut.tgz", data[:60]))
+    assert files == {"v/café.md": b"kept"}
+    causes = {"v/../out": "out of", "v/link": "link", "v/pipe": "regular", "v/large": "UNPACKED"}
+    causes |= {"v.tar.gz": "rest of the archive", "cut.tgz": "damaged"}
+    assert refusals.keys() == causes.keys()
+    assert all(cause in refusals[path] for path, cause in causes.items())
+
+
+def test_a_bomb_is_refused_below_the_limit(monkeypatch):
+    monkeypatch.setattr("hub.importers.uploads.BOMB_BYTES", 1000)
+    bomb = zipped({"a": bytes(LIMIT // 2), "b": "kept"}, zipfile.ZIP_DEFLATED)
+    files, refusals = unpacked(upload("z.zip", bomb))
+    assert files == {"z/b": b"kept"}
+    assert "100 times its size" in refusals["z/a"]
+
+
+def test_the_unicode_name_beside_an_entrys_own_is_used():
+    entry, name = zipfile.ZipInfo("______.md"), "Привет.md".encode()
+    entry.extra = struct.pack("<HHBL", 0x7075, 5 + len(name), 1, zlib.crc32(b"______.md")) + name
+    assert unpacked(upload("z.zip", zipped({entry: "x"})))[0] == {"z/Привет.md": b"x"}

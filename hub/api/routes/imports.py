@@ -11,7 +11,7 @@ from hub.api.shapes.fields import Input, JobCountsOut, Output, optional
 from hub.db.queries import find
 from hub.errors import Invalid
 from hub.importers.actions import import_files, start_import
-from hub.importers.manifests import check_length, take_manifest
+from hub.importers.manifests import check_manifest, take_manifest
 from hub.importers.models import Import, ImportedFile
 from hub.importers.progress import status
 from hub.importers.received import received
@@ -83,7 +83,7 @@ class ImportIn(Input):
         ):
             reason = _("Give a JSON object from path to SHA-256, in lower-case hex.")
             raise serializers.ValidationError(reason)
-        check_length(manifest)
+        check_manifest(manifest)
         return manifest
 
     def get_fields(self) -> Data:  # `import` cannot be written as an attribute

@@ -3,6 +3,7 @@ from django.db.models import Case, Count, F, Min, When
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
+from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.addresses import base_url
 from hub.api.routes.imports import ImportIn, take_upload
@@ -26,7 +27,9 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
         earlier = Import.objects.restrict(actor).annotate(
             count=Count("files") + F("unchanged"), first=Min("files__path")
         )
+        wiki = request.GET.get("asset")
         context = {
+            "wiki": wiki and find(Asset.objects.restrict(actor), pk=wiki, kind=Asset.Kind.WIKI),
             "imports": earlier.order_by("-created_at")[:10],
             "url": base_url(request),
             "kinds": Import.Kind.choices,
