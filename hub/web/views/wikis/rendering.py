@@ -12,8 +12,8 @@ from markdown_it.token import Token
 from assets.kinds.wiki.headings import anchors, plain
 from assets.kinds.wiki.links import Link, markdown_link, tag_name
 from assets.kinds.wiki.properties import split_front
+from assets.kinds.wiki.reading import section_text
 from assets.kinds.wiki.structure import Target, Wiki
-from hub.text.sections import split_sections
 from hub.web.images import is_image
 from hub.web.markdown import ID_PREFIX, Document, Heading, cleaned
 from hub.web.views.wikis.places import Places, fragment
@@ -41,19 +41,9 @@ def _label(link: Link) -> str:
 
 def _excerpt(text: str, target: Target, link: Link) -> str:
     """What an embed shows: the page, a heading with all that is under it, or a marked block."""
-    body = split_front(text)[1]
-    if link.fragment.startswith("^"):
-        blocks = re.split(r"\n\s*\n", body)
-        return next((one for one in blocks if link.fragment in one.split()), "")
-    if not link.fragment:
-        return body
-    sections = [one for one in split_sections(body) if one.trail]
-    names = anchors(one.trail[-1] for one in sections)
-    if target.anchor not in names:
-        return ""
-    first, *rest = sections[names.index(target.anchor) :]
-    end = next((at for at, one in enumerate(rest) if one.level <= first.level), len(rest))
-    return "".join(one.text for one in (first, *rest[:end]))
+    if link.fragment:
+        return section_text(text, target.page.path, link.fragment) or ""
+    return split_front(text)[1]
 
 
 @dataclass
