@@ -192,10 +192,10 @@ def test_the_panel_lists_finds_and_renders_pages(owner, teammate):
     team = f"/t/{owner.team.slug}"
     address = f"{team}/assets/{asset}?path={quote(path)}"
     assert address in owner.browser.get(f"{team}/library?q=canary&kind=wiki").content.decode()
-    assert "#1?" in owner.browser.get(f"{team}/assets/{asset}").content.decode()
+    assert "a &amp; b" in owner.browser.get(f"{team}/assets/{asset}").content.decode()
     html = owner.browser.get(address).content.decode()
     assert "<em>Canary</em> &lt;script&gt;" in html
-    assert "unshown" not in html
+    assert "<dt>x</dt><dd><span>unshown" in html
     assert owner.browser.get(f"{address}x").status_code == 404
     assert teammate.browser.get(address).status_code == 404
 
