@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from assets.kinds.skill.cards import EXCLUSIONS_FROM
 from assets.kinds.skill.exclusions import Worded, is_excluded
-from assets.models import Entry, Feedback
-from assets.search.keywords import query_terms
+from assets.models import Entry, Feedback, Revision
+from assets.search.keywords import count_terms, query_terms
 from assets.search.pools import Pool
 from assets.search.questions import READ_AT_EACH_END, Question
 from assets.search.ranking import rank_among
@@ -18,7 +18,8 @@ from hub.recall.models import Part, Reason
 
 # A short phrase is near a query by chance more often than a whole description is.
 HANDICAP = 0.1
-LIKE_QUERY = 0.4  # the share of terms that two queries must have in common
+LIKE_QUERY, SAME_QUERY = 0.3, 0.7  # shares of terms that two queries have in common
+MOST_HEARD = 500
 VOICES = 2  # people whose word counts for everyone
 SKILL, CARD = Entry.Kind.SKILL, Entry.Kind.CARD
 
@@ -92,16 +93,25 @@ def with_cards(
     return kept
 
 
-def _objectors(revisions: Collection[int | None], asked: set[int]) -> dict[int, set[int]]:
+def _is_like(asked: set[int], then: set[int], purpose: set[int]) -> bool:
+    """Any two queries that find a skill share its words. What else they say tells them apart."""
+    common = len(asked & then) / len(asked | then)
+    if own := then - purpose:
+        return common >= LIKE_QUERY and 2 * len(own & asked) >= len(own)
+    return common >= SAME_QUERY
+
+
+def _objectors(team: int, revisions: Collection[int | None], query: str) -> dict[int, set[int]]:
     """By revision, the people whose last word on a like query was `irrelevant`."""
+    asked = set(query_terms(team, query))
+    about = Revision.objects.filter(pk__in=revisions).values_list("pk", "title", "summary")
+    purposes = {pk: set(count_terms(team, f"{name} {summary}")) for pk, name, summary in about}
     verdicts = [Feedback.Verdict.IRRELEVANT, Feedback.Verdict.HELPFUL]
     said = Feedback.objects.filter(revision__in=revisions, verdict__in=verdicts)
-    said = said.filter(terms__overlap=list(asked)).order_by("-created_at")
+    said = said.filter(terms__overlap=list(asked)).order_by("-created_at")[:MOST_HEARD]
     last: dict[tuple[int, int], str] = {}
-    for revision, user, verdict, terms in said.values_list("revision", "user", "verdict", "terms")[
-        :500
-    ]:
-        if len(asked.intersection(terms)) >= LIKE_QUERY * len(asked.union(terms)):
+    for revision, user, verdict, terms in said.values_list("revision", "user", "verdict", "terms"):
+        if _is_like(asked, set(terms), purposes[revision]):
             last.setdefault((revision, user), verdict)
     found = defaultdict(set)
     for (revision, user), verdict in last.items():
@@ -116,7 +126,7 @@ def without_irrelevant(assembly: Assembly, matches: list[Match]) -> list[Match]:
     if not judged:
         return matches
     actor = assembly.actor
-    objectors = _objectors(judged, set(query_terms(actor.team.pk, assembly.request.query)))
+    objectors = _objectors(actor.team.pk, judged, assembly.request.query)
     kept = []
     for match in matches:
         people = objectors.get(match.revision_id or 0, set())

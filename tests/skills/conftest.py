@@ -1,14 +1,13 @@
 import pytest
 
-from tests.cast import skill_file
-from tests.skills.steps import BODY, LOGO
+from tests.skills.steps import LOGO, MANIFEST
 
 
 @pytest.fixture
 def skill(reviewer):
     """The team's skill `release`, at version 1."""
     files = {
-        "release/SKILL.md": skill_file("release", "Release the payments service.", BODY),
+        "release/SKILL.md": MANIFEST,
         "release/references/flags.md": "# Flags\r\n\r\nUse `--slow`.\r\n![logo](../logo.png)\r\n",
         "release/scripts/tag.py": 'import sys\n\nprint("<b>")  # tag\n',
         "release/logo.png": LOGO,

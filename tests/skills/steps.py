@@ -1,4 +1,5 @@
 BODY = "# Release\n\nTag the build.\nPush the tag.\nSee [the flags](references/flags.md).\n"
+MANIFEST = f"---\nname: release\ndescription: Release the payments service.\n---\n{BODY}\n"
 LOGO = b"\x89PNG\r\n\x1a\n" + bytes(range(256)) * 2
 
 

@@ -7,10 +7,12 @@ service". So what counts is what it says beyond what the skill is for.
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
-from hub.text.terms import words
+from hub.text.terms import stem, words
 
 MOST_OF_IT = 0.6  # of a case's words, and of those that set it apart
+REACH = 3  # words, within which two belong together
 # By meaning: how near the case is, and how much nearer than what the skill is for.
 NEAR_WITH_A_WORD, NEAR, CLEARLY_NEARER = 0.45, 0.5, 0.1
 
@@ -21,7 +23,7 @@ _FILLER = frozenset(
         plain only one like etc e g example existing already new get make help"""
     )
 )
-_HAN_FILLER = re.compile("的|了|场景|情况|项目|任务|进行|使用|需要|相关|已经|一个|时$|等$|^在|^当")
+_HAN_FILLER = re.compile("的|了|场景|情况|项目|任务|进行|使用|需要|相关|已经?|一个|时$|等$|^在|^当")
 _LEAD = re.compile(
     r"^\W*(?:(?:do not|don['’]t|never) use(?: (?:it|this(?: skill)?))?|does not apply|not(?= (?:for|when|if|on|in|to)\b)"
     r"|不适用于?|不适合|不要?用于|请勿用于)",
@@ -49,6 +51,7 @@ _WARNING = re.compile(
     r"^\W*(?:(?:but )?not|do not|don['’]t|never|skip|except|does not|avoid)\b|不适[用合]|不要|不用于|请勿",
     re.IGNORECASE,
 )
+_PHRASE = re.compile(r"[,.;:!?](?:\s|$)|[，。；：！？\n]")
 _NAME = re.compile(r"[A-Z]\w*")
 
 
@@ -77,37 +80,78 @@ def _share(units: list[set[str]], asked: set[str]) -> float:
     return sum(bool(unit & asked) for unit in units) / len(units) if units else 0
 
 
-def _by_words(case: str, asked: set[str], purpose: set[str]) -> tuple[bool, bool]:
+def _asked(query: str, case: str) -> set[str]:
+    """The query's words, spelt as the case has them: "rollback" is "roll back", and the reverse."""
+    found = words(query)
+    asked = {*found, *(stem(one + other) for one, other in pairwise(found))}
+    return asked.union(*(pair for pair in pairwise(words(case)) if stem("".join(pair)) in asked))
+
+
+def _stand_together(case: str, query: str, own: set[str], others: set[str]) -> bool:
+    """One word says little, unless the query uses it of the same thing as the case does."""
+    first = case.split()[0].lower()
+    is_verb = (
+        first.endswith("ing") and stem(first) in own
+    )  # "writing tests": not "tests that write"
+    for clause in _PHRASE.split(query):
+        found, reach = words(clause), REACH * (2 if _HAN.search(clause) else 1)
+        for at, word in enumerate(found):
+            near = found[at if is_verb else max(at - reach, 0) : at + reach + 1]
+            if word in own and others.intersection(near):
+                return True
+    return False
+
+
+def _by_words(case: str, query: str, purpose: set[str]) -> tuple[bool, bool]:
     """Whether the query has most of the case, and whether it has any of what sets that apart."""
-    units = list(_units(case))
+    units, asked = list(_units(case)), _asked(query, case)
     own = [unit for unit in units if not unit & purpose]
     if not own:  # it is narrower only in how it puts the skill's own words together
         return len(units) > 1 and _share(units, asked) == 1, False
     # In "SQLite databases", the name is enough.
     names = {word for name in _NAME.findall(case) if not name.istitle() for word in words(name)}
-    named = len(units) <= 2 and any(unit & names & asked for unit in own)
+    if len(units) <= 2 + bool(_HAN.search(case)) * 2 and any(one & names & asked for one in own):
+        return True, True
     most = min(_share(own, asked), _share(units, asked)) >= MOST_OF_IT
-    return named or most, _share(own, asked) > 0
+    apart = set().union(*own)
+    is_one_word = len(own) <= (2 if all(map(_HAN.match, apart)) else 1)
+    if most and is_one_word and len(units) > len(own):
+        others = set().union(*units) - apart
+        most = _stand_together(case, query, apart, others) or not apart & set(words(query))
+    return most, _share(own, asked) > 0
+
+
+def _denied(text: str) -> set[str]:
+    """The words that a negation is about."""
+    denied: set[str] = set()
+    for clause in _PHRASE.split(text):
+        for found in _NEGATION.finditer(clause):
+            after = words(clause[found.end() :])[: REACH + 1]
+            denied.update(after or words(clause[: found.start()])[-REACH:])
+    return denied - _FILLER
 
 
 def is_excluded(query: str, purposes: list[Worded], cases: list[Worded]) -> bool:
     """`purposes` are the skill's name and description, and the cases where it applies."""
-    purpose, meant = _purpose(purposes), _DISOWNED.sub(" ", query)
+    purpose, meant, denied = _purpose(purposes), _DISOWNED.sub(" ", query), _denied(query)
     for_it = max((one.cosine for one in purposes if one.cosine is not None), default=None)
     for case in cases:
         text = _ASIDE.sub(" ", _LEAD.sub("", case.text))
+        parts = [one for one in _OR.split(text) if one.strip()]
         # Neither terms nor vectors tell "without Docker" from "with Docker".
-        negated = bool(_NEGATION.search(text))
-        if negated and not _NEGATION.search(query):
-            continue
-        asked = set(words(query if negated else meant))
-        found = [_by_words(one, asked, purpose) for one in _OR.split(text)]
+        plain = [one for one in parts if not _NEGATION.search(one)]
+        negated = [one for one in parts if _denied(one) & denied]
+        found = [_by_words(one, meant, purpose) for one in plain]
+        found += [_by_words(one, query, purpose) for one in negated]
         if any(most for most, _some in found):
             return True
-        if case.cosine is None or for_it is None or (meant != query and not negated):
+        # Vectors are deaf to a negation that only one side has.
+        alike = bool(negated) or (meant == query and plain == parts)
+        if case.cosine is None or for_it is None or not alike:
             continue
         if any(some for _most, some in found) and case.cosine >= max(NEAR_WITH_A_WORD, for_it):
             return True
-        if asked - purpose - _FILLER and case.cosine >= max(NEAR, for_it + CLEARLY_NEARER):
+        says_more = set(words(query)) - purpose - _FILLER
+        if says_more and case.cosine >= max(NEAR, for_it + CLEARLY_NEARER):
             return True
     return False
