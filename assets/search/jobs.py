@@ -5,7 +5,8 @@ import logging
 from django.db import transaction
 from django.db.models import QuerySet
 
-from assets.models import Corpus, Passage, Vector
+from assets.kinds.wiki.pieces import without_markup
+from assets.models import Corpus, Entry, Passage, Vector
 from assets.search import reembedding
 from assets.search.keywords import COUNTED, lock_statistics, update_statistics
 from assets.search.passages import JOB_SIZE
@@ -34,12 +35,16 @@ def _to_embed(passages: QuerySet[Passage]) -> QuerySet[Passage]:
     return wanted.only("asset", "kind", "text", "context")
 
 
+def _wording(passage: Passage) -> str:
+    return without_markup(passage.indexed) if passage.kind == Entry.Kind.WIKI else passage.indexed
+
+
 def _embed(embedder: Embedder, passages: list[Passage]) -> list[Vector]:
-    readable = [passage for passage in passages if embedder.can_read(passage.indexed)]
+    readable = [passage for passage in passages if embedder.can_read(_wording(passage))]
     if not readable:
         return []
     try:
-        vectors = embedder.embed([passage.indexed for passage in readable])
+        vectors = embedder.embed([_wording(passage) for passage in readable])
     except Exception as error:
         if not is_refusal(error):
             raise

@@ -1,6 +1,8 @@
 """BM25: weights for passages, weights for queries, and the team's statistics behind both."""
 
 import math
+import re
+import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -22,7 +24,11 @@ K1, B = 1.2, 0.75
 # query's terms. Otherwise a match in a store of three would be worth next to nothing.
 PRIOR_PASSAGES, PRIOR_LENGTH = 50, 25
 MAX_QUERY_TERMS = 200
+NAME_COUNTS, LONGEST_NAME = 4, 200  # extra occurrences of a word in a page's name; characters
 COUNTED = ("asset", "kind", "terms", "length")  # what the statistics need of a passage
+
+# By revision id: a page's title, its file name and then its aliases.
+Names = Mapping[int | None, Sequence[str]]
 
 _STATISTICS = """
     SELECT term, passages FROM assets_termcount
@@ -66,8 +72,30 @@ def _totals(team_id: int) -> tuple[int, int]:
     return passages + PRIOR_PASSAGES, length + PRIOR_PASSAGES * PRIOR_LENGTH
 
 
-def weigh_passages(team_id: int, passages: Sequence[Passage]) -> None:
-    counts = [count_terms(team_id, passage.indexed) for passage in passages]
+def name_ids(team_id: int, name: str) -> list[int]:
+    """Terms for all of a name: one for its stems, and one for its very words."""
+    if len(name) > LONGEST_NAME:
+        return []
+    spelt = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold())
+    forms = {"stems": words(name), "words": spelt}
+    return [term_id(team_id, " ".join([form, *found])) for form, found in forms.items() if found]
+
+
+def _count(team_id: int, passage: Passage, names: Sequence[str]) -> Counter[int]:
+    """Without its names' extra weight, a page would lose to every list that links to it."""
+    count = count_terms(team_id, passage.indexed)
+    if not names:
+        return count
+    stressed = {term_id(team_id, word) for name in names[:2] for word in words(name)}
+    if passage.position == 0:
+        stressed.update(term for name in names for term in name_ids(team_id, name))
+    for term in stressed:
+        count[term] += NAME_COUNTS
+    return count
+
+
+def weigh_passages(team_id: int, passages: Sequence[Passage], names: Names | None = None) -> None:
+    counts = [_count(team_id, one, (names or {}).get(one.revision_id, ())) for one in passages]
     total, length = _totals(team_id)
     average = (length + sum(count.total() for count in counts)) / (total + len(counts))
     for passage, count in zip(passages, counts, strict=True):

@@ -12,10 +12,16 @@ from assets.kinds.chat.wording import Wording
 from assets.kinds.skill.cards import card_pieces
 from assets.kinds.wiki.links import parse_page
 from assets.kinds.wiki.outlines import outline_of
-from assets.kinds.wiki.pieces import Piece, page_pieces
+from assets.kinds.wiki.pieces import Piece, page_names, page_pieces
 from assets.models import Asset, Entry, Passage, Revision, Speaker, Turn
 from assets.models.wikis import Outline
-from assets.search.keywords import COUNTED, lock_statistics, update_statistics, weigh_passages
+from assets.search.keywords import (
+    COUNTED,
+    Names,
+    lock_statistics,
+    update_statistics,
+    weigh_passages,
+)
 from hub.db.copying import copy_rows
 from hub.jobs.actions import enqueue
 from hub.jobs.models import Job
@@ -39,8 +45,8 @@ def _pieces(revision: Revision) -> list[tuple[int, str]]:
     return list(enumerate((heading if revision.title else []) + list(split(revision.text))))
 
 
-def _store(asset: Asset, passages: list[Passage]) -> None:
-    weigh_passages(asset.team_id, passages)
+def _store(asset: Asset, passages: list[Passage], names: Names | None = None) -> None:
+    weigh_passages(asset.team_id, passages, names)
     copy_rows(passages)
     for start in range(0, len(passages), JOB_SIZE):
         ids = [passage.pk for passage in passages[start : start + JOB_SIZE]]
@@ -49,10 +55,12 @@ def _store(asset: Asset, passages: list[Passage]) -> None:
 
 def index_revisions(asset: Asset, revisions: Sequence[Revision]) -> None:
     outlines, passages = [], []
+    names: dict[int | None, list[str]] = {}
     for revision in revisions:
         if revision.entry.kind == Entry.Kind.WIKI:
             parsed = parse_page(revision.text, revision.entry.path)
             outlines.append(outline_of(revision, parsed))
+            names[revision.pk] = page_names(revision, parsed)
             pieces = list(enumerate(page_pieces(revision, parsed)))
         else:
             pieces = [(position, Piece(text)) for position, text in _pieces(revision)]
@@ -68,7 +76,7 @@ def index_revisions(asset: Asset, revisions: Sequence[Revision]) -> None:
             for position, piece in pieces
         ]
     Outline.objects.bulk_create(outlines, batch_size=200, ignore_conflicts=True)
-    _store(asset, passages)
+    _store(asset, passages, names)
 
 
 def _traits(text: str) -> int:

@@ -3,7 +3,7 @@
 import logging
 import math
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -13,7 +13,7 @@ from django.utils import timezone
 from psycopg.types.multirange import Multirange
 from psycopg.types.range import Range
 
-from assets.search.keywords import QueryTerms, identifier_ids, sparse, weigh_query
+from assets.search.keywords import QueryTerms, identifier_ids, name_ids, sparse, weigh_query
 from assets.search.vectors import literal, model_tag
 from hub.llm.embedders import Vectors, get_embedder
 from hub.text.periods import Period, periods
@@ -37,6 +37,7 @@ class Question:
     # By term id, how much each identifier tells: 1 if it is the query's only one, and is rare.
     identifiers: Mapping[int, float]
     periods: list[Period]
+    names: Sequence[int]  # term ids of a page that is called just this
     tag: str = ""  # of the model that made the vector
     vector: Vectors | None = None
     model_answers: bool = True  # as far as is known
@@ -47,8 +48,9 @@ class Question:
         def within(extra: timedelta) -> Multirange[datetime] | None:
             return Multirange([Range(start, end + extra) for start, end in self.periods]) or None
 
+        named = dict.fromkeys(self.names, max(self.attainable, self.terms.rarest) / 2)
         return {
-            "terms": sparse(self.terms.idf),
+            "terms": sparse(named | self.terms.idf),
             "attainable": self.attainable,
             "identifiers": sparse(self.identifiers) if self.identifiers else None,
             "periods": within(timedelta()),
@@ -90,5 +92,6 @@ def read_question(
         min(sum(terms.idf.values()) * matchable_share(text), MOST_WORDS * terms.rarest) or 1.0,
         _telling(team_id, text, terms),
         periods(text[:DATES_WITHIN], now or timezone.now()),
+        name_ids(team_id, text),
         *(_embedded(text) if use_vectors else ("", None, False)),
     )

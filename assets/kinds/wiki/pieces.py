@@ -1,6 +1,7 @@
 """Cut a page into what the index holds of it: runs of text that each know their section."""
 
 import math
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import PurePosixPath
@@ -18,6 +19,12 @@ TINY, MANY_TINY, PACKED = 120, 20, 600
 # Characters of a page's other names and tags: on its first passage, and on each other one.
 ALL_NAMES, SOME_NAMES = 2000, 100
 LONGEST_TRAIL = 300
+
+_MARKUP = re.compile(
+    r"<!--.*?-->|\]\([^\s()]*+\)|https?://\S++|</?[a-z][^<>\n]{0,300}+>"
+    r"|[-=_]{2,}+|(?<![CF])#++|[*`|>\[\]~]++",
+    re.DOTALL,
+)
 
 
 class Piece(NamedTuple):
@@ -75,9 +82,17 @@ def _evenly(text: str, length: int) -> Iterator[str]:
     return split(text, min(length, math.ceil(share * 1.25)))
 
 
+def without_markup(text: str) -> str:
+    """For the embedder, which would spend a third of its time, and of its window, on the marks."""
+    return " ".join(_MARKUP.sub(" ", text).split()) or text
+
+
+def page_names(revision: Revision, parsed: Parsed) -> list[str]:
+    return [revision.title, PurePosixPath(revision.entry.path).stem, *parsed.aliases]
+
+
 def _other_names(revision: Revision, parsed: Parsed) -> str:
-    names = [PurePosixPath(revision.entry.path).stem, *parsed.aliases, *parsed.tags]
-    distinct = {fold(name): name for name in names}
+    distinct = {fold(name): name for name in [*page_names(revision, parsed), *parsed.tags]}
     return ", ".join(name for key, name in distinct.items() if key != fold(revision.title))
 
 
