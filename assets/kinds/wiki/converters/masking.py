@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from html import unescape
 from itertools import groupby
-from os.path import commonprefix
 
 from bs4 import BeautifulSoup, NavigableString, PageElement, Tag
 
@@ -42,6 +41,12 @@ def _pieces(nodes: list[PageElement]) -> Iterator[str]:
         yield text + (" " if _block(node) is not _block(following) else "")
 
 
+def _alike(one: str, other: str) -> int:
+    """How many characters both start with."""
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((at for at, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
 def mask_tree(soup: BeautifulSoup) -> bool:
     """Masks each line as it is shown, and tells whether any held a secret."""
     found = False
@@ -52,8 +57,8 @@ def mask_tree(soup: BeautifulSoup) -> bool:
         if (masked := mask(text)) == text:
             continue
         found = True
-        start = len(commonprefix([text, masked]))
-        kept = len(commonprefix([text[start:][::-1], masked[start:][::-1]]))
+        start = _alike(text, masked)
+        kept = _alike(text[start:][::-1], masked[start:][::-1])
         end, middle = len(text) - kept, masked[start : len(masked) - kept]
         for node, piece in zip(nodes, pieces, strict=True):
             if start < len(piece) and end > 0:
