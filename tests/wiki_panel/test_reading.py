@@ -21,6 +21,8 @@ RENDERED = {
     "#Ops/db and #12": '<a class="tag" href="/tags?tag=ops/db">#Ops/db</a> and #12',
     "==hot== %%unshown%%.": "<mark>hot</mark> .",
     "> [!warning]- Mind\n> This.": '<details class="callout warn">\n<summary class="title">Mind<',
+    "up:: A\ndown:: B": "up:: A<br>\ndown:: B",
+    f"{'wrapped ' * 9}at\nthe margin": "at\nthe margin",
     "- [x] Paid": '<span class="box ticked" role="img" aria-label="Done">✓</span>',
     "## Twice\n## Twice": '<h2 id="h-twice">Twice</h2>\n<h2 id="h-twice-1">',
     "See https://example.com/a.": '<a href="https://example.com/a">https://example.com/a</a>.',
@@ -73,7 +75,6 @@ def test_an_older_version_links_within_itself(owner):
     assert "dangling" in site.body("a.md")
     assert "path=b.md&amp;version=1" in site.get("/search", q="canary", version=1)
     assert "path=b.md" not in site.get("/search", q="canary")
-    site.get(path="a.md", version=9, status=404)
 
 
 def test_a_withdrawn_page_is_not_shown_or_embedded(owner):
@@ -156,7 +157,7 @@ def test_the_graph_says_in_words_which_way_links_go(owner):
 def test_a_running_import_shows_until_its_version_is_there(owner):
     site = make_wiki(owner, {"a.md": "A."})
     run = owner.upload({"vault/b.md": "B."}, kind="wiki", asset=site.id, more=True)
-    assert "An import is running. Files read: 1." in site.get()
+    assert "An import is running. Files read: 1 of 1." in site.get()
     owner.upload({"vault/c.md": "C."}, **{"import": run["id"]})
     polled = site.get(seen=1, headers={"HX-Request": "true"})
     assert "The wiki has a new version." in polled

@@ -61,6 +61,10 @@ class Map:
         return max(dot.y for dot in self.dots) + TALL
 
     @property
+    def has_more_lines(self) -> bool:
+        return sum(len(dot.near) for dot in self.dots) > 2 * len(self.lines)
+
+    @property
     def groups(self) -> list[list[Dot]]:
         """Each with its most linked page first."""
         numbers = dict.fromkeys(dot.group for dot in self.dots)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Q
 from django.utils import timezone
 
 from assets.models import Asset, Passage
 from assets.models.search import Vector
 from hub.accounts.actors import Actor
 from hub.importers.models import Import
+from hub.importers.progress import status
 from hub.jobs.models import Job
 
 RECENT, MAX_SHOWN = timedelta(days=1), 5
@@ -29,9 +29,8 @@ def running_imports(actor: Actor, asset: Asset) -> list[Progress]:
     found, embedding = [], None
     for run in runs.order_by("-created_at")[:MAX_SHOWN]:
         if run.state == "reading":
-            come = Count("pk", filter=Q(arrived=True) | Q(known=True))
-            files = run.staged.aggregate(done=come, total=Count("pk"))
-            found.append(Progress(run, files["done"], max(files["total"], run.received)))
+            now = status(run)
+            found.append(Progress(run, now.files, now.total))
         elif run.finished_at and not embedding:
             jobs = Job.objects.filter(team=run.team_id, batch=run.pk)
             embedding = run if jobs.counts()["pending"] else None

@@ -11,6 +11,7 @@ from rest_framework import serializers
 from assets.actions.permissions import find_asset
 from assets.actions.versions import read_file, read_version
 from assets.contents import WRITTEN
+from assets.kinds.wiki.headings import fold
 from assets.kinds.wiki.structure import Page, open_wiki
 from assets.models import Asset
 from hub.accounts.actors import Actor
@@ -92,7 +93,9 @@ def _reader(frame: Frame, shown: Page) -> HttpResponse:
     if not shown.is_attachment:
         renderer, section = Renderer(wiki, frame.places, shown.path), request.GET.get("section", "")
         sheet = make_sheet(renderer, revision.text, shown.title, _place(request, "part"), section)
-        context["sheet"] = sheet
+        in_text = fold(sheet.html or "")
+        tags = [tag for tag in shown.tags if f">#{tag}</a>" not in in_text]
+        context |= {"sheet": sheet, "tags": tags}
     return frame.render("content", "content", **context)
 
 

@@ -21,7 +21,7 @@ class Sheet:
     html: SafeString | None = None
     properties: tuple[tuple[str, list[SafeString]], ...] = ()
     outline: tuple[tuple[int, Heading], ...] = ()  # each with its depth
-    has_title: bool = False  # as its first heading
+    title: SafeString | None = None  # the heading that it opens with, if that is its title
 
 
 def _holding(parts: list[Part], section: str) -> int | None:
@@ -46,14 +46,16 @@ def make_sheet(
         return Sheet(number, len(parts), shown.text)
     document = renderer.document(shown.text, shown.earlier)
     headings = document.outline[:MAX_OUTLINE]
-    has_title = bool(headings) and (headings[0].level, headings[0].text) == (1, title)
-    headings = headings[has_title:]
+    html, opening = document.html, None
+    if html.startswith("<h1 id=") and headings and headings[0].text == title:
+        first, end, rest = html.partition("</h1>")
+        opening, html, headings = SafeString(first + end), SafeString(rest), headings[1:]
     levels = sorted({one.level for one in headings})[:3]
     return Sheet(
         number,
         len(parts),
-        html=document.html,
+        html=html,
         properties=tuple((k, [renderer.line(v) for v in vs]) for k, vs in properties(front) if vs),
         outline=tuple((levels.index(one.level), one) for one in headings if one.level in levels),
-        has_title=has_title,
+        title=opening,
     )

@@ -28,6 +28,7 @@ _HARMLESS = re.compile(
 _COMMENTS = {"%%": "%%", "<!--": "-->"}
 _CALLOUT = re.compile(r"\[!([\w-]{1,40})(?:\|[^\]\n]*)?\]([+-]?)[ \t]*(.*)\n?")
 _TASK = re.compile(r"\[([^\[\]\n])\](?: +|$)")
+_WRAPPED = range(50, 125)  # characters of a line
 _TONES = {
     "good": "tip hint important success check done",
     "warn": "warning caution attention question help faq",
@@ -190,7 +191,17 @@ def _blocks(state: StateCore) -> None:
     state.tokens = tokens
 
 
+def _line_breaks(state: StateCore) -> None:
+    """Obsidian keeps them. Text that was wrapped at a margin reads better without."""
+    for token in state.tokens:
+        if not all(len(line) in _WRAPPED for line in token.content.split("\n")[:-1]):
+            for child in token.children or ():
+                if child.type == "softbreak":
+                    child.type = "hardbreak"
+
+
 parser = new_parser()
+parser.core.ruler.after("inline", "line_breaks", _line_breaks)
 parser.inline.ruler.before("link", "mark", _mark)
 parser.inline.ruler.before("link", "highlight", _highlight)
 parser.inline.ruler.before("link", "bare_address", _bare_address)

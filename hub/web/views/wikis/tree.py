@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from assets.contents import WRITTEN
 
-AT_ONCE = 100  # rows of one folder
+AT_ONCE, A_FEW = 100, 10  # rows of one folder
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,7 @@ class Row:
     path: str  # a folder's ends in a slash
     count: int = 0  # of the files in a folder
     inside: Folder | None = None
+    first: tuple[str, ...] = ()  # the names of a few of those files
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def list_folder(paths: Iterable[str], folder: str, current: str = "", start: int
         # Deeper than this, a path is no one's filing, and templates would nest without end.
         shown = name == opened and path.count("/") <= 12
         below = list_folder(inside[name], path, current) if shown else None
-        rows.append(Row(name[:-1], path, len(inside[name]), below))
+        first = tuple(map(name_of, inside[name][:A_FEW]))
+        rows.append(Row(name[:-1], path, len(inside[name]), below, first))
     return Folder(folder, rows, start, len(names))
 
 
