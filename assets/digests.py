@@ -1,6 +1,6 @@
 """What a digest page rests on, and whether that still stands.
 
-It is recorded in the revision's evidence, as `path@stamp#section`. Evidence goes along with every
+It is recorded in the revision's evidence, as `path@stamp#anchor`. Evidence goes along with every
 copy of a revision, and a stamp is made of content, so rollback, undo, edits, forks, merges and
 exports keep the record without knowing of it.
 """
@@ -23,7 +23,7 @@ from assets.models.entries import Pins, in_version
 FOLDER = "_digest/"
 CONTENT = 12  # characters of a stamp that stand for the bytes; any more stand for the scope
 
-_REF = re.compile(r"([^#]+)@([0-9a-f]{12,20})(?:#(.*))?", re.DOTALL)
+_REF = re.compile(r"(.+)@([0-9a-f]{12,20})(?:#([^#@]*))?", re.DOTALL)
 _SEAL = "digest:"
 
 Basis = frozenset[tuple[str, str]]  # paths, each with its stamp
@@ -61,13 +61,13 @@ def stamp_of(source: Revision) -> str:
     return source.digest[:CONTENT] + limits_of(source) + for_search_only
 
 
-def cite(source: Revision, section: str = "", quote: str = "") -> Citation:
-    ref = f"{source.entry.path}@{stamp_of(source)}" + (f"#{section}" if section else "")
+def cite(source: Revision, anchor: str = "", quote: str = "") -> Citation:
+    ref = f"{source.entry.path}@{stamp_of(source)}" + (f"#{anchor}" if anchor else "")
     return Citation(Evidence.Kind.NOTE, ref, quote)
 
 
 def read_ref(ref: str) -> tuple[str, str, str] | None:
-    """The path, the stamp and the section."""
+    """The path, the stamp and the section's anchor."""
     found = _REF.fullmatch(ref)
     return (found[1], found[2], found[3] or "") if found else None
 

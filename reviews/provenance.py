@@ -1,7 +1,7 @@
 """The provenance gate: an extracted memory must rest on words that were really said."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from django.db.models.functions import Left
 
@@ -46,16 +46,15 @@ def _is_turned_round(text: str, quote: str) -> bool:
     return False
 
 
-def _supports(cited: Evidence, text: str) -> bool:
+def follows_from(text: str, quote: str, surroundings: Callable[[], str]) -> bool:
     """A true quote proves little by itself: a model may pin any claim on it."""
-    assert cited.turn is not None
     text = without_dates(text)
-    claimed, quoted = set(words(text)), set(words(cited.quote))
-    if find_conflict(text, cited.quote) or _is_turned_round(text, cited.quote):
+    claimed, quoted = set(words(text)), set(words(quote))
+    if find_conflict(text, quote) or _is_turned_round(text, quote):
         return False
     if claimed <= quoted:
         return True
-    around = _around(cited.turn)
+    around = surroundings()
     lowered, said = around.lower(), set(words(around))
     return (
         len(claimed & quoted) >= max(KEPT * min(len(claimed), len(quoted)), 1)
@@ -64,6 +63,12 @@ def _supports(cited: Evidence, text: str) -> bool:
         and all(name in lowered for name in identifiers(text))
         and all(name.lower() in lowered or set(words(name)) <= said for name in _NAME.findall(text))
     )
+
+
+def _supports(cited: Evidence, text: str) -> bool:
+    turn = cited.turn
+    assert turn is not None
+    return follows_from(text, cited.quote, lambda: _around(turn))
 
 
 def check_provenance(revision: Revision, extracted: bool) -> Iterator[str]:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from assets.digests import CONTENT, FOLDER, read_ref, stale_pages
 from assets.models import Asset, Entry, Evidence, Revision
-from assets.models.digests import Digest, Overview, Reading, SetAside
+from assets.models.digests import Reading, SetAside
 
 
 def derived_from(asset: Asset, sources: Collection[str]) -> set[str]:
@@ -56,7 +56,6 @@ def follow_withdrawals(asset: Asset, by_hand: Entry | None = None) -> set[str]:
     going = asset.entries.filter(pk__in=hidden, withdrawn_at=None)
     _set_aside(list(going.values_list("pk", flat=True)))
     going.update(withdrawn_at=timezone.now())
-    Digest.objects.filter(asset=asset).update(version=None)
     return hidden
 
 
@@ -79,10 +78,7 @@ def with_derived(asset: Asset, entries: Collection[Entry]) -> list[Entry]:
     cited = Evidence.objects.filter(revision__entry__in=ids).exclude(quote="")
     paths = {found[0] for ref in cited.values_list("ref", flat=True) if (found := read_ref(ref))}
     read = asset.entries.filter(Q(pk__in=ids) | Q(path__in=paths))
-    noted = list(read.values_list("pk", flat=True))
-    Reading.objects.filter(source__in=noted).delete()
-    Overview.objects.filter(asset=asset, sources__has_any_keys=noted).delete()
+    Reading.objects.filter(source__in=read).delete()
     _set_aside(derived)
     asset.entries.filter(pk__in=derived).update(path="")  # a concept's name is from its sources
-    Digest.objects.filter(asset=asset).update(version=None, released={})
     return [*entries, *asset.entries.filter(pk__in=derived)]

@@ -1,23 +1,20 @@
 """What a wiki's digest keeps between runs. What its pages rest on is in `assets.digests`."""
 
+from datetime import UTC, datetime
+
 from django.db import models
 
 from assets.models.assets import Asset
 from assets.models.entries import Entry
-from hub.accounts.models import User
+
+NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 
 class Digest(models.Model):
     asset = models.OneToOneField(Asset, models.CASCADE, primary_key=True, related_name="+")
-    # For whom its jobs act: who last started it, or switched it on.
-    user = models.ForeignKey(User, models.PROTECT, related_name="+")
-    automatic = models.BooleanField(default=False)
-    run = models.CharField(blank=True)  # the batch of the last run's jobs
-    started_at = models.DateTimeField(null=True)
-    version = models.PositiveIntegerField(null=True)  # that it started on; null after a withdrawal
-    index_due = models.BooleanField(default=False)  # once its pages have their verdicts
-    # The paths that a person gave back to the digest, each with its newest revision at the time.
-    released = models.JSONField(default=dict)
+    run = models.CharField(blank=True)  # the batch of the last run's jobs; empty once stopped
+    # When it last started afresh. What people declined before then may be proposed again.
+    since = models.DateTimeField(default=NEVER)
 
 
 class Reading(models.Model):
@@ -25,25 +22,13 @@ class Reading(models.Model):
 
     source = models.OneToOneField(Entry, models.CASCADE, primary_key=True, related_name="+")
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="+")
-    digest = models.CharField()  # of the revision that was read
-    claims = models.JSONField(default=list)
+    digest = models.CharField(db_collation="C")  # of the revision that was read
+    statements = models.JSONField(default=list)
+    dropped = models.PositiveIntegerField(default=0)  # statements that failed a check
     offset = models.PositiveIntegerField(default=0)  # characters read so far
-    room = models.PositiveIntegerField(null=True)  # set once it has to be asked about alone
-    short = models.BooleanField(default=False)  # it needs no summary
+    room = models.PositiveIntegerField(null=True)  # tokens a part, once a larger one was too long
     done = models.BooleanField(default=False)
-    failure = models.CharField(blank=True)
-
-
-class Overview(models.Model):
-    """The model's opening lines for a concept page, once checked."""
-
-    asset = models.ForeignKey(Asset, models.CASCADE, related_name="+", db_index=False)
-    key = models.CharField()  # a hash of the claims that it was given
-    sources = models.JSONField(default=list)  # their entries
-    lines = models.JSONField(default=list)
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["asset", "key"], name="one_overview")]
+    failure = models.CharField(blank=True)  # the name of a class in hub.llm.failures
 
 
 class SetAside(models.Model):

@@ -27,5 +27,13 @@ def digest_standing(revision: Revision, number: int | str | None = None) -> Stan
 
 @register.filter
 def quotes(revision: Revision) -> list[dict[str, str]]:
-    cited = ((read_ref(row.ref), row.quote) for row in revision.evidence.all() if row.quote)
-    return [{"path": ref[0], "section": ref[2], "text": quote} for ref, quote in cited if ref]
+    """Of a page as a digest wrote it: each statement with its quote, and where that is from."""
+    items = [line[2:] for line in revision.text.split("\n") if line.startswith("- ")]
+    rows = [(ref, row.quote) for row in revision.evidence.all() if (ref := read_ref(row.ref))]
+    if len(items) != len(rows):
+        return []
+    return [
+        {"statement": item.rpartition(" ([")[0], "quote": quote, "path": ref[0], "anchor": ref[2]}
+        for item, (ref, quote) in zip(items, rows, strict=True)
+        if quote
+    ]
