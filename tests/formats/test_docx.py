@@ -58,6 +58,7 @@ def test_headings_lists_tables_and_links_survive():
         styles_xml=xml("styles", styles),
         numbering_xml=NUMBERING,
         logo_svg='<!DOCTYPE svg [<!ENTITY fill "red">]><svg fill="&fill;"/>',
+        **{"media/screen_bmp": bytes(6_000_000)},
     )
     page, warnings = read("runbook.docx", data)
     assert (page.title, page.summary, page.data, warnings) == (
@@ -94,8 +95,8 @@ UNREADABLE = [
     ("damaged or cut off", lambda: docx(HELLO)[:-40]),
     ("damaged or cut off", lambda: docx("<w:p>")),
     ("damaged or cut off", entities),
-    ("unpacks to far more", lambda: docx(" " * 20_000_000)),
-    ("unpacks to far more", lambda: docx(HELLO, chart_xlsx=zipped({"a": bytes(20_000_000)}))),
+    ("unpacks to far more", lambda: docx("<w:p/>" * 1_000_000)),
+    ("unpacks to far more", lambda: docx(HELLO, chart_xlsx=zipped({"a": bytes(5_000_000)}))),
     ("nested too deeply", lambda: docx("<w:ins>" * 5000 + "</w:ins>" * 5000)),
 ]
 

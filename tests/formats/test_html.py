@@ -108,6 +108,10 @@ def test_a_page_whose_secret_cannot_be_masked_in_place_is_not_kept(html):
     assert assert_not_kept("a.html", html).text in (f"{MASK}\n", "Words\n")
 
 
+def test_endless_nesting_is_refused():
+    assert "nested too deeply" in refusal("a.html", "<div>" * 200_000)
+
+
 def test_limits_of_time_and_memory_name_their_settings(settings):
     html = "<p>Some <b>words</b></p>" * 20_000
     settings.HUB_MAX_CONVERT_SECONDS = 0.05

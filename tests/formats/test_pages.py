@@ -2,7 +2,7 @@
 
 import pytest
 
-from hub.text.standins import saved_as
+from tests.cast import run_jobs
 from tests.formats.documents import MASK, TOKEN, docx, paragraph, read, refusal
 
 NOTE = "---\ntitle: 发布手册\n---\n部署之前请先备份数据库，然后通知值班的同事。\n"
@@ -41,6 +41,23 @@ def test_a_secret_is_masked_in_any_encoding(encoding):
     assert warning.startswith("Secrets were masked in a.txt")
 
 
-def test_a_stand_in_is_saved_as_markdown():
-    clean, secret = (read("a.docx", docx(paragraph(text)))[0].data for text in ("Words", TOKEN))
-    assert (saved_as("a.docx", clean), saved_as("a.docx", secret)) == ("a.docx", "a.docx.md")
+def test_an_import_keeps_originals_and_fails_bad_files_alone(owner):
+    good = {
+        "a.pdf": saved(pdf(at(50, 700, "Apricots ripen in June."))),
+        "b.docx": docx(paragraph("Blackberries ripen in August.")),
+        "c.html": "<p>Cherries ripen in July.".encode("utf-16"),
+    }
+    others = {"cut.pdf": good["a.pdf"][:200], "secret.docx": docx(paragraph(f"Use {TOKEN}"))}
+    answer = owner.upload(good | others, kind="wiki", name="Orchard")
+    run_jobs()
+    files = {file["path"]: file for file in answer["files"]}
+    assert [path for path, file in files.items() if file["result"] != "added"] == ["cut.pdf"]
+    assert "damaged or cut off" in files["cut.pdf"]["detail"]
+    assert files["secret.docx"]["warnings"][0].startswith("secret.docx holds a secret")
+
+    address = f"/api/v1/assets/{files['a.pdf']['asset']}/files/"
+    assert {path: owner.client.get(address + path).content for path in good} == good
+    stand_in = owner.client.get(address + "secret.docx")
+    assert stand_in.content.decode().endswith(f"---\nUse {MASK}\n")
+    assert stand_in["Content-Disposition"] == 'attachment; filename="secret.docx.md"'
+    assert owner.search("blackberries", kinds=["wiki"])[0]["title"] == "b"

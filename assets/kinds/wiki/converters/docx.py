@@ -16,7 +16,7 @@ from assets.kinds.wiki.converters.results import Converted, Unreadable
 from hub.text.secrets import mask
 
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of .doc files, and of encrypted new ones
-_MIN_ROOM, _MAX_RATIO, _MAX_PARTS = 8 << 20, 200, 20_000
+_MIN_ROOM, _MAX_RATIO, _MAX_PARTS = 1 << 20, 200, 20_000
 _PICTURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF8")
 _CHANGES = {"ins", "del", "moveFrom", "moveTo"}
 # Word keeps the English names of its own styles in any language. Other programs may not.
@@ -59,8 +59,9 @@ def _open(data: bytes) -> zipfile.ZipFile:
 def _refuse_bomb(archive: zipfile.ZipFile, size: int) -> None:
     """No more is ever unpacked of a part than the size that it declares."""
     parts = archive.infolist()
-    unpacked = sum(part.file_size for part in parts)
-    if len(parts) > _MAX_PARTS or unpacked > _MIN_ROOM + _MAX_RATIO * size:
+    # A bitmap packs far better than text does, and costs little to read.
+    costs = (part.file_size // (20 if "/media/" in part.filename else 1) for part in parts)
+    if len(parts) > _MAX_PARTS or sum(costs) > _MIN_ROOM + _MAX_RATIO * size:
         raise Unreadable("bomb")
 
 

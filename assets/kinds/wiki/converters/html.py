@@ -44,7 +44,8 @@ def _set_title(soup: BeautifulSoup, given: str) -> str:
         named = [one for one in firsts or [first] if given.lower().startswith(words(one).lower())]
         alone = len(firsts) == 1 and first is headings[0]
         title = named[0] if named else first if alone else None
-        if not named and (own := re.match(rf"(.+) [-|–—·] {re.escape(words(first))}$", given)):
+        site = re.escape(words(first)[:200])
+        if not named and (own := re.fullmatch(rf"(?i)(.+) [-|–—·] {site}", given)):
             given, title = own[1], None
     if title is None:
         return given

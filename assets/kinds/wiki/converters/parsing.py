@@ -1,11 +1,13 @@
 """Parse HTML as a browser would, into a tree that is shallow enough to walk."""
 
 import re
+from itertools import accumulate
 
 import nh3
 from bs4 import BeautifulSoup
 
 from assets.kinds.wiki.converters.escaping import visible
+from assets.kinds.wiki.converters.results import Unreadable
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 
@@ -20,7 +22,9 @@ _TAG = re.compile(r'<(/?)(\w+)(?:"[^"]*+"|[^">]++)*+>')
 _VOID = ("br", "hr", "img", "input")
 _WRAPPERS = ("div", "span", "section", "center", "b", "i", "em", "strong", "blockquote")
 _INLINE = ("span", "b", "i", "em", "strong", "a", "code")
+_NESTING = re.compile(r"<(/?)(?:div|section|article|center|blockquote|[uod]l)\b", re.IGNORECASE)
 _DEEP, _DEEPEST = 60, 120
+_TOO_DEEP = 10_000  # parsing takes time by the square of the depth
 
 
 def _flatten(html: str) -> str:
@@ -46,6 +50,9 @@ def _flatten(html: str) -> str:
 
 def parse(html: str) -> BeautifulSoup:
     """Python's own parser knows no implied end tags, so it gets the page well-formed."""
+    steps = (-1 if closing else 1 for closing in _NESTING.findall(html))
+    if max(accumulate(steps, lambda depth, step: max(0, depth + step)), default=0) > _TOO_DEEP:
+        raise Unreadable("nesting")
     # XHTML closes these in the opening tag; as HTML, they would swallow the rest of the page.
     html = re.sub(r"(?i)<(?:script|title|textarea|iframe|style)\b[^<>]{0,999}/>", "", html)
     html = nh3.clean(

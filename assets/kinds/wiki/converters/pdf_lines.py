@@ -45,12 +45,8 @@ def _add(line: Line, x: float, y: float, text: str, size: float, fixed: bool) ->
     if so_far and size < 0.85 * line.size and y > line.y + size / 4 and text.strip().isdecimal():
         start, before = line.cells[-1]  # 10² must not read as 102
         line.cells[-1], text = (start, before.rstrip()), "^" + text.lstrip()
-    apart = (
-        x - line.end >= 0.8 * size
-        and so_far
-        and text.strip()
-        and not BULLET.fullmatch(so_far + " ")
-    )
+    after_words = so_far and not BULLET.fullmatch(so_far + " ")
+    apart = after_words and text.strip() and x - line.end >= 0.8 * size
     if line.cells and not apart:
         start, before = line.cells[-1]
         line.cells[-1] = start, before + text
@@ -58,10 +54,8 @@ def _add(line: Line, x: float, y: float, text: str, size: float, fixed: bool) ->
         line.cells.append((x, text))
     if text.strip():
         line.size, line.fixed = max(line.size, size), line.fixed and fixed
-        ems = (len(text.rstrip() if fixed else text.strip()) + len(WIDE.findall(text))) * (
-            0.6 if fixed else 0.5
-        )
-        line.end = x + size * ems
+        letters = len(text.rstrip() if fixed else text.strip()) + len(WIDE.findall(text))
+        line.end = x + size * letters * (0.6 if fixed else 0.5)
 
 
 def _attach_links(page: PageObject, lines: list[Line]) -> None:
@@ -135,9 +129,7 @@ def drop_margins(pages: list[list[Line]], body: float) -> None:
 
     found = [(at, line) for at, lines in enumerate(pages) for line in outermost(lines)]
     counts = Counter(mark for at, line in found for mark in marks(at, line))
+    often = 2 if len(pages) == 2 else max(3, len(pages) / 3)
     for at, line in found:
-        if any(
-            counts[mark] >= max(2 if len(pages) < 3 else 3, len(pages) / 3)
-            for mark in marks(at, line)
-        ):
+        if any(counts[mark] >= often for mark in marks(at, line)):
             pages[at] = [other for other in pages[at] if other is not line]
