@@ -12,6 +12,7 @@ from django.db import connection
 from django.db.models import F
 from django.db.models.functions import Greatest
 
+from assets.kinds.wiki.headings import TRAIL_JOINT
 from assets.models import Corpus, Passage, TermCount
 from hub.db.locks import lock
 from hub.db.prepared import fetch
@@ -24,7 +25,8 @@ K1, B = 1.2, 0.75
 # query's terms. Otherwise a match in a store of three would be worth next to nothing.
 PRIOR_PASSAGES, PRIOR_LENGTH = 50, 25
 MAX_QUERY_TERMS = 200
-NAME_COUNTS, LONGEST_NAME = 4, 200  # extra occurrences of a word in a page's name; characters
+NAME_COUNTS, HEADING_COUNTS = 4, 2  # extra occurrences of a word in a page's name, in a heading
+LONGEST_NAME = 200  # characters
 COUNTED = ("asset", "kind", "terms", "length")  # what the statistics need of a passage
 
 # By revision id: a page's title, its file name and then its aliases.
@@ -82,7 +84,7 @@ def name_ids(team_id: int, name: str) -> list[int]:
 
 
 def _count(team_id: int, passage: Passage, names: Sequence[str]) -> Counter[int]:
-    """Without its names' extra weight, a page would lose to every list that links to it."""
+    """Names and headings count extra, or a page would lose to every list that links to it."""
     count = count_terms(team_id, passage.indexed)
     if not names:
         return count
@@ -91,6 +93,9 @@ def _count(team_id: int, passage: Passage, names: Sequence[str]) -> Counter[int]
         stressed.update(term for name in names for term in name_ids(team_id, name))
     for term in stressed:
         count[term] += NAME_COUNTS
+    headings = [trail.rpartition(TRAIL_JOINT)[2] for trail in passage.section.split("\n")]
+    for term in {term_id(team_id, word) for heading in headings for word in words(heading)}:
+        count[term] += HEADING_COUNTS
     return count
 
 

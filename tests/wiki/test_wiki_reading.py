@@ -1,11 +1,13 @@
 from urllib.parse import quote
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from assets.actions.versions import store_candidates
 from assets.drafts import Edit
 from assets.kinds.wiki.pages import read_page
+from assets.kinds.wiki.pieces import without_markup
 from assets.models import Asset
 from assets.models.wikis import Outline
 from tests.cast import run_jobs
@@ -105,6 +107,21 @@ def test_a_hit_among_many_short_sections_names_its_own(owner):
     [hit] = owner.search("word37x")
     assert (hit["section"], hit["text"]) == ("Term 37", "## Term 37\n\nIt means word37x.")
     assert paths(owner.search("empty")) == ["Empty page.md"]
+
+
+@pytest.mark.parametrize("name", ["Rotating keys", "本库常用的快捷键"])
+def test_a_name_finds_its_page_before_the_lists_that_link_to_it(owner, name):
+    filler = "Several other matters are settled here at some length. " * 12
+    pages = {f"{name}.md": f"# Procedure\n{filler}", "Index.md": f"[[{name}]]\n[[{name}#Top]]"}
+    add_wiki(owner, pages | {"Manual.md": f"# Manual\n{filler}\n## Lost badge\n{filler}"})
+    add_wiki(owner, {"Contents.md": f"[[Manual#Lost badge]] {filler[:200]}"}, "other")
+    assert paths(owner.search(name)) == [f"{name}.md", "Index.md"]
+    assert paths(owner.search("lost badge")) == ["Manual.md", "Contents.md"]
+
+
+def test_markup_is_not_embedded():
+    text = "## C# **tips**\n<!-- x -->\n| [a](https://b.example/c) | <b>[[d]]</b> |\n| --- | --- |"
+    assert without_markup(text) == "C# tips a d"
 
 
 def test_more_pages_take_no_more_queries(owner):
