@@ -148,7 +148,7 @@ def test_what_lies_beside_conversations_is_skipped_calmly(owner):
 
 
 def test_conversations_may_unpack_past_the_limit_but_no_bomb_or_skill(owner, settings):
-    settings.HUB_MAX_UPLOAD = 2000
+    settings.HUB_MAX_UPLOAD = settings.HUB_MAX_UNPACKED = 2000
     words = " ".join(str(number**3) for number in range(400))
     files = {"s.jsonl": session_file(words), "a/SKILL.md": skill_file("a", body=words)}
     report = owner.upload({"z.zip": zipped(files | {"zeros": bytes(10**6)})})
