@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from assets.kinds.skill.cards import EXCLUSIONS_FROM
-from assets.kinds.skill.exclusions import Worded, is_excluded
+from assets.kinds.skill.exclusions import is_excluded
 from assets.models import Entry, Feedback, Revision
 from assets.search.keywords import count_terms, query_terms
 from assets.search.pools import Pool
@@ -37,7 +37,7 @@ _WITH_CASES = """
     WHERE asset_id = ANY(%(assets)s::varchar[]) AND kind = 'card' GROUP BY 1
 """
 _CASES = f"""
-    SELECT asset_id, kind, position, text, cosine, {SCORE} FROM (
+    SELECT asset_id, kind, position, text, {SCORE} FROM (
         SELECT {SIGNALS}, p.position, p.text, {OWN_COSINE} AS cosine FROM assets_passage p
         WHERE p.revision_id = ANY(%(revisions)s::bigint[]) AND (p.kind = 'card' OR p.position = 0)
     ) signals
@@ -76,8 +76,8 @@ def with_cards(
     applying: dict[str, float] = defaultdict(float)
     revisions = [revision for kinds in carded.values() for revision in kinds.values()]
     params = question.params | weights.params() | {"revisions": revisions}
-    for asset, kind, position, text, cosine, score in fetch(_CASES, params):
-        (cases if position >= EXCLUSIONS_FROM else purposes)[asset].append(Worded(text, cosine))
+    for asset, kind, position, text, score in fetch(_CASES, params):
+        (cases if position >= EXCLUSIONS_FROM else purposes)[asset].append(text)
         if kind == CARD and position < EXCLUSIONS_FROM:
             applying[asset] = max(applying[asset], score - HANDICAP)
 

@@ -7,11 +7,11 @@ from tests.skills.steps import page
 SKILLS = {
     "release": (
         "Release the payments service to production: tag, build and deploy.",
-        ["rolling back a release", "hotfixes on a release branch"],
+        ["rolling back a release", "hotfix releases"],
         [
             "release the payments service to production",
             "deploy the payments service release, I will be back after lunch",
-            "release the payments service from the main branch",
+            "release the payments service, the hotfix is already out",
             "do a rolling deploy of the payments service to production",
         ],
         [

@@ -1,20 +1,18 @@
 """Tell whether a query is one of the cases where a skill does not apply.
 
 Such a case is worded much like the skill itself: "rolling back a release", beside "release the
-service". So what counts is what it says beyond what the skill is for.
+service". So what counts is what it says beyond what the skill is for. Vectors do not
+help: a case is near any query that shares one word with it.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
 from hub.text.terms import stem, words
 
 MOST_OF_IT = 0.6  # of a case's words, and of those that set it apart
 REACH = 3  # words, within which two belong together
-# By meaning: how near the case is, and how much nearer than what the skill is for.
-NEAR_WITH_A_WORD, NEAR, CLEARLY_NEARER = 0.45, 0.5, 0.1
 
 _HAN = re.compile("[\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af]+")
 _FILLER = frozenset(
@@ -25,22 +23,25 @@ _FILLER = frozenset(
 )
 _HAN_FILLER = re.compile("的|了|场景|情况|项目|任务|进行|使用|需要|相关|已经?|一个|时$|等$|^在|^当")
 _LEAD = re.compile(
-    r"^\W*(?:(?:do not|don['’]t|never) use(?: (?:it|this(?: skill)?))?|does not apply|not(?= (?:for|when|if|on|in|to)\b)"
+    r"^\W*(?:(?:do not|don['’]t|never) use(?: (?:it|this(?: skill)?))?|does not apply"
+    r"|not(?= (?:for|when|if|on|in|to)\b)"
     r"|不适用于?|不适合|不要?用于|请勿用于)",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(
-    r"[(（][^()（）]*[)）]|(?:[,;:.—]|\s-)\s*(?:use|see|prefer|which|because|since)\b.*|[，；：。](?:请|改用|应).*",
+    r"[(（][^()（）]*[)）]|(?:[,;:.—]|\s-)\s*(?:use|see|prefer|which|because|since)\b.*"
+    r"|[，；：。](?:请|改用|应).*",
     re.IGNORECASE,
 )
-_OR = re.compile(r"[,;，；、]|\bor\b|或者?", re.IGNORECASE)
+_OR = re.compile(r"[,;，；、]|\bor\b|(?<=s)\sand\b|或者?", re.IGNORECASE)
 _NEGATION = re.compile(
     r"\b(?:not|no|non|never|without|except|other than|outside)\b|n['’]t\b|不是|不含|不在|没有|[以之]外|非(?!常)|未",
     re.IGNORECASE,
 )
 # "Postgres, not MySQL" is not about MySQL; "it does not run on MySQL" is.
 _DISOWNED = re.compile(
-    r"(?:(?:[,;(]|\b(?:and|but|this is|it['’]s))\s*not|\binstead of|\brather than)(?:\s+[\w.-]+){1,3}"
+    r"(?:(?:[,;(]|\b(?:and|but|this is|it['’]s))\s*not"
+    r"|\binstead of|\brather than)(?:\s+[\w.-]+){1,3}"
     r"|(?:(?<!是)不是|而非)[^，。；？,.;?]{1,10}",
     re.IGNORECASE,
 )
@@ -48,17 +49,12 @@ _CLAUSE = re.compile(
     r"(?<=[.;!?])\s+|[。；！？\n]|(?=\b(?:but not|not for|except)\b)", re.IGNORECASE
 )
 _WARNING = re.compile(
-    r"^\W*(?:(?:but )?not|do not|don['’]t|never|skip|except|does not|avoid)\b|不适[用合]|不要|不用于|请勿",
+    r"^\W*(?:(?:but )?not|do not|don['’]t|never|skip|except|does not|avoid)\b"
+    r"|不适[用合]|不要|不用于|请勿",
     re.IGNORECASE,
 )
-_PHRASE = re.compile(r"[,.;:!?](?:\s|$)|[，。；：！？\n]")
+_PHRASE = re.compile(r"[,.;:!?](?:\s|$)|\b(?:and|then|but)\b|[，。；：！？\n]")
 _NAME = re.compile(r"[A-Z]\w*")
-
-
-@dataclass(frozen=True)
-class Worded:
-    text: str
-    cosine: float | None  # with the query
 
 
 def _units(text: str) -> Iterator[set[str]]:
@@ -70,9 +66,9 @@ def _units(text: str) -> Iterator[set[str]]:
             yield from filter(None, ({pair for pair in pairs if one in pair} for one in run))
 
 
-def _purpose(texts: Iterable[Worded]) -> set[str]:
+def _purpose(texts: Iterable[str]) -> set[str]:
     """The words of what a skill is for. A description may also say what it is not for."""
-    clauses = (clause for one in texts for clause in _CLAUSE.split(one.text))
+    clauses = (clause for one in texts for clause in _CLAUSE.split(one))
     return {word for clause in clauses if not _WARNING.search(clause) for word in words(clause)}
 
 
@@ -102,23 +98,23 @@ def _stand_together(case: str, query: str, own: set[str], others: set[str]) -> b
     return False
 
 
-def _by_words(case: str, query: str, purpose: set[str]) -> tuple[bool, bool]:
-    """Whether the query has most of the case, and whether it has any of what sets that apart."""
+def _is_case(case: str, query: str, purpose: set[str]) -> bool:
+    """Whether the query has most of the case's words, and most of those that set it apart."""
     units, asked = list(_units(case)), _asked(query, case)
     own = [unit for unit in units if not unit & purpose]
     if not own:  # it is narrower only in how it puts the skill's own words together
-        return len(units) > 1 and _share(units, asked) == 1, False
+        return len(units) > 1 and _share(units, asked) == 1
     # In "SQLite databases", the name is enough.
     names = {word for name in _NAME.findall(case) if not name.istitle() for word in words(name)}
-    if len(units) <= 2 + bool(_HAN.search(case)) * 2 and any(one & names & asked for one in own):
-        return True, True
-    most = min(_share(own, asked), _share(units, asked)) >= MOST_OF_IT
+    if len(units) <= (4 if _HAN.search(case) else 2) and any(one & names & asked for one in own):
+        return True
+    if min(_share(own, asked), _share(units, asked)) < MOST_OF_IT:
+        return False
     apart = set().union(*own)
     is_one_word = len(own) <= (2 if all(map(_HAN.match, apart)) else 1)
-    if most and is_one_word and len(units) > len(own):
-        others = set().union(*units) - apart
-        most = _stand_together(case, query, apart, others) or not apart & set(words(query))
-    return most, _share(own, asked) > 0
+    if is_one_word and len(units) > len(own) and apart.intersection(words(query)):
+        return _stand_together(case, query, apart, set().union(*units) - apart)
+    return True
 
 
 def _denied(text: str) -> set[str]:
@@ -131,27 +127,16 @@ def _denied(text: str) -> set[str]:
     return denied - _FILLER
 
 
-def is_excluded(query: str, purposes: list[Worded], cases: list[Worded]) -> bool:
+def is_excluded(query: str, purposes: Iterable[str], cases: Iterable[str]) -> bool:
     """`purposes` are the skill's name and description, and the cases where it applies."""
     purpose, meant, denied = _purpose(purposes), _DISOWNED.sub(" ", query), _denied(query)
-    for_it = max((one.cosine for one in purposes if one.cosine is not None), default=None)
-    for case in cases:
-        text = _ASIDE.sub(" ", _LEAD.sub("", case.text))
-        parts = [one for one in _OR.split(text) if one.strip()]
-        # Neither terms nor vectors tell "without Docker" from "with Docker".
-        plain = [one for one in parts if not _NEGATION.search(one)]
-        negated = [one for one in parts if _denied(one) & denied]
-        found = [_by_words(one, meant, purpose) for one in plain]
-        found += [_by_words(one, query, purpose) for one in negated]
-        if any(most for most, _some in found):
-            return True
-        # Vectors are deaf to a negation that only one side has.
-        alike = bool(negated) or (meant == query and plain == parts)
-        if case.cosine is None or for_it is None or not alike:
-            continue
-        if any(some for _most, some in found) and case.cosine >= max(NEAR_WITH_A_WORD, for_it):
-            return True
-        says_more = set(words(query)) - purpose - _FILLER
-        if says_more and case.cosine >= max(NEAR, for_it + CLEARLY_NEARER):
-            return True
-    return False
+    texts = (_ASIDE.sub(" ", _LEAD.sub("", case)) for case in cases)
+    return any(
+        # Terms alone do not tell "without Docker" from "with Docker".
+        bool(_denied(one) & denied) and _is_case(one, query, purpose)
+        if _NEGATION.search(one)
+        else _is_case(one, meant, purpose)
+        for text in texts
+        for one in _OR.split(text)
+        if one.strip()
+    )
