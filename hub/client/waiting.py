@@ -19,6 +19,8 @@ STALL_TIMEOUT = 900  # with nothing sent and nothing read
 PATIENCE = 60  # for background work
 # More jobs than this would not be done in that time anyway.
 BACKLOG = 200
+# Pages and skills are searchable as they are stored, where memories have yet to be found.
+FILES_PATIENCE, FILES_BACKLOG = 10, 40
 
 
 @dataclass(frozen=True)
@@ -125,17 +127,25 @@ def _has_read_all(last: bool, status: Status | None) -> bool:
     return status.state == "finished" if last else status.files >= status.received
 
 
+def _is_worth_waiting(status: Status, waited: float) -> bool:
+    if status.sessions or status.facts:
+        return 0 < status.pending <= BACKLOG
+    return 0 < status.pending <= FILES_BACKLOG and waited < FILES_PATIENCE
+
+
 def settle(hub: Hub, import_id: str, report: Report) -> Status:
     """Wait for the background work of a small import. That of a large one goes on without us."""
-    deadline = time.monotonic() + PATIENCE
+    start = time.monotonic()
     while True:
-        status, late = _status(hub, import_id), time.monotonic() >= deadline
-        if status and (late or not 0 < status.pending <= BACKLOG):
+        status, waited = _status(hub, import_id), time.monotonic() - start
+        late = waited >= PATIENCE
+        if status and (late or not _is_worth_waiting(status, waited)):
             return status
         if late:
             raise ClientError(f"The files are stored, but the hub at {hub.url} no longer answers.")
         if status:
-            report.progress(f"Extracting and embedding: {counted(status.pending, 'job')} to go")
+            work = "Extracting and embedding" if status.to_read else "Embedding"
+            report.progress(f"{work}: {counted(status.pending, 'job')} to go")
         time.sleep(POLL_INTERVAL)
 
 
@@ -149,8 +159,9 @@ def outlook(status: Status, panel: str, import_id: str) -> Iterator[str]:
     if status.paused_until:
         yield f"A rate limit or the team's budget holds up the rest until {status.paused_until}."
     if status.pending:
+        work = "Extraction and embedding go" if status.to_read else "Embedding goes"
         yield (
-            "Everything is searchable by keyword. Extraction and embedding go on in the "
+            f"Everything is searchable by keyword. {work} on in the "
             f"background, with {counted(status.pending, 'job')} to go: {panel}{address(import_id)}"
         )
     if status.to_read or status.facts:

@@ -76,6 +76,8 @@ def unreadable(path: str, error: OSError) -> LeftOut:
 
 
 def _visit(source: Path, path: str, root: Path, above: frozenset[Path]) -> Iterator[File | LeftOut]:
+    # Whatever the locale: cron's is often plain ASCII.
+    path = path.encode(errors="surrogateescape").decode(errors="surrogateescape")
     if path != (legible := path.encode(errors="replace").decode()):
         yield LeftOut(legible, "failed", "Its name is not UTF-8. Rename it.")
         return

@@ -111,10 +111,8 @@ def _store(actor: Actor, run: Import, rows: Sequence[StagedFile]) -> list[Import
         return ImportedFile.objects.bulk_create(reports, 500)
     reports, asset = [], run.wiki
     assert asset is not None
-    shares = run.share and not asset.shared
-    if shares and (
-        failure := failure_of(run, transaction.atomic(_share), actor, run, asset, items)
-    ):
+    share = partial(failure_of, run, transaction.atomic(_share), actor, run, asset, items)
+    if run.share and not asset.shared and (failure := share()):
         reports.append(_failed(run, asset.name, failure))
     # A nightly sync of a large wiki would otherwise leave a row for each page, each night.
     unsent = {row.path for row in rows if not row.arrived}

@@ -174,6 +174,16 @@ def test_a_backlog_or_a_slow_model_is_not_waited_for(server, run, monkeypatch, p
     assert all(f"{server.url}/t/acme/{page}" in out for page in ("imports/i1", "review", "offers"))
 
 
+def test_embedding_many_pages_is_not_waited_for(server, run):
+    server.statuses = [status(100)]
+    answer = server.statuses[0][1]
+    answer["progress"] |= {"sessions": 0, "facts": 0}
+    answer["extraction"]["sessions"] = 0
+    code, out, _ = run()
+    assert (code, len(server.polled)) == (0, 1)
+    assert "searchable by keyword. Embedding goes on" in out
+
+
 @pytest.fixture
 def slow(server, monkeypatch):
     """The hub answers an upload only once this event is set."""
