@@ -69,7 +69,7 @@ def run(args: argparse.Namespace) -> int:
 
 
 def _settings(args: argparse.Namespace) -> dict[str, Any]:
-    if option := _first_given(args, "asset", "dry-run", "with-deleted", "repo", "user"):
+    if option := _first_given(args, "dry-run", "with-deleted", "repo", "user"):
         raise ClientError(f"{option} is not for a git URL. Clone it, and import the folder.")
     if args.kind not in (None, "skill", "wiki"):
         raise ClientError("For a git URL, --kind is skill or wiki.")

@@ -85,7 +85,7 @@ def _note_import(source: Source, recipe: str, commit: str, run: Import) -> None:
     if run.kind == Import.Kind.SKILL and source.failed_files:  # those still come from here
         touched |= set(source.assets.filter(kind=run.kind).values_list("pk", flat=True))
     if touched:
-        source.assets.set(touched)
+        source.assets.set(Asset.objects.filter(pk__in=touched))
     elif source.failed_files:
         source.failure = _("Nothing could be imported. The import's report has each file's reason.")
     else:
