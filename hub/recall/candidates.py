@@ -34,7 +34,7 @@ IDENTIFIER, DATE, ON_DEMAND = 0.3, 0.1, 0.1
 WORTH_A_LOOK = 0.2  # below this, it is neither offered to the decision service nor traced
 THRESHOLD = 0.38
 TOPIC_THRESHOLD = 0.46  # each topic is one more chance of a match by accident
-DOCUMENT_THRESHOLD = 0.55  # the best of its many passages is often near by chance
+DOCUMENT_THRESHOLD = 0.6  # the best of its many passages is often near by chance
 # A wrong skill costs a whole detour, and descriptions are written to sound apt. So the best must
 # stand out from the crowd of those that came after the first few; its runners-up may trail it.
 SKILL_BASE, CROWD_SHARE, SKILL_RANGE, RUNNER_UP = 0.243, 0.75, (0.36, 0.52), 0.08

@@ -11,6 +11,7 @@ from hub.text.diffs import Run, line_blocks, lines_of, word_runs
 
 CONTEXT_LINES = 3
 MOST_ROWS = 3000  # past this many changed lines, a row for each would hold up the page
+MOST_UNFOLDED = 300  # unchanged lines that a fold can be opened to
 LONGEST_REWORDED = 20_000  # characters of a block in which single words are marked
 
 
@@ -77,7 +78,12 @@ def _kept(lines: list[str], old: int, new: int, first: bool, last: bool) -> list
     if (count := tail - head) <= CONTEXT_LINES:
         return rows(0, len(lines))
     words = ngettext("%(count)s unchanged line", "%(count)s unchanged lines", count)
-    gap = f'<div class="gap">{escape(words % {"count": count})}</div>'
+    label = escape(words % {"count": count})
+    gap = f'<div class="gap">{label}</div>'
+    if count <= MOST_UNFOLDED:
+        gap = (
+            f'<details><summary class="gap">{label}</summary>{"".join(rows(head, tail))}</details>'
+        )
     return [*rows(0, head), gap, *rows(tail, len(lines))]
 
 

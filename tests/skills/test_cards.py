@@ -4,8 +4,9 @@ import pytest
 
 from assets.kinds.skill.cards import Card, read_card
 from assets.models import Entry
+from reviews.actions.rechecks import open_rechecks
 from tests.cast import skill_file
-from tests.skills.steps import BODY, stored, write
+from tests.skills.steps import BODY, page, stored, write
 from tests.tables import tables_holding
 
 CARD = {
@@ -100,3 +101,14 @@ def test_a_cards_text_reads_back():
     card = Card().changed(values | {"review_by": date(2030, 1, 2)})
     assert read_card(card.text) == card
     assert card.applies == ("verify: no", "-1 is a case")
+
+
+def test_on_its_review_date_a_skill_comes_up_for_review(reviewer, skill):
+    reviewer.patch(f"/skills/{skill}/card", {"review_by": "2020-01-01"})
+    assert "Review is due" in reviewer.browser.get(page(reviewer, f"/assets/{skill}")).text
+    open_rechecks()
+    [recheck] = reviewer.list("/proposals?state=pending")
+    assert recheck["kind"] == "recheck"
+    assert "Still true" in reviewer.browser.get(page(reviewer, "/review")).text
+    reviewer.approve({"proposal": recheck["id"]})
+    assert reviewer.get(f"/skills/{skill}/card")["review_by"] != "2020-01-01"

@@ -1,7 +1,8 @@
 import base64
+import re
 
 from assets.kinds.skill.bodies import part_of
-from tests.cast import ids
+from tests.cast import ids, run_jobs
 from tests.skills.steps import BODY, LOGO, patch, stored, tool
 
 
@@ -120,3 +121,17 @@ def test_the_samples_load_whole(owner, samples):
         skill = owner.upload({f"{folder}/SKILL.md": text})["files"][0]["asset"]
         body = "".join(pieces(owner, f"/skills/{skill}?max_chars=20000", "text"))
         assert body == text.decode().split("\n---\n", 1)[1].lstrip("\n")
+
+
+def test_a_recalled_item_says_how_to_open_it(owner, agent, skill):
+    filler = "Nothing of note happens here. " * 60
+    text = f"# Runbook\n{filler}\n## Rotate the pager key\nRotate the pager key every March.\n"
+    owner.upload({"runbook.md": text}, kind="wiki", name="Ops")
+    run_jobs()
+    context = agent.recall("release the payments service")["context"]
+    assert re.findall("Open: GET /api/v1(.*)", context) == [f"/skills/{skill}?version=1"]
+    context = agent.recall("when do we rotate the pager key")["context"]
+    assert "Rotate the pager key every March." in context
+    assert re.search("; section [^;)]*Rotate the pager key", context)
+    [call] = re.findall("Open: GET /api/v1(.*)", context)
+    assert agent.get(call)["text"].strip() == text[text.index("## Rotate") :].strip()

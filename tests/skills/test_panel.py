@@ -18,13 +18,17 @@ def typed(html, name):
 
 
 def rows(before, after):
-    found = re.findall(r'<div class="(\w+)[^>]*>(.*?)</div>', line_diff(before, after).html[18:])
+    """Those that show while the folds are closed."""
+    html = re.sub("</summary>.*?</details>", "</div>", line_diff(before, after).html)
+    found = re.findall(r'<\w+ class="(gap|kept|cut|put)[^>]*>(.*?)</div>', html)
     return [(kind, *filter(None, re.split("</?(?:i|code)>", rest))) for kind, rest in found]
 
 
 def test_a_skill_is_rendered_with_links_to_its_files(owner, reviewer, skill):
     reviewer.patch(f"/skills/{skill}/card", {"does_not_apply": "<b>rollbacks</b>"})
     html = shown(owner, skill, "version=2")
+    history = re.search('href="([^"]+)" aria-label="History of the card', html)[1]
+    assert "&lt;b&gt;rollbacks" in owner.browser.get(history).text
     assert '<h1 id="h-release">Release</h1>' in html
     assert f'href="/t/acme/assets/{skill}?version=2&amp;path=references%2Fflags.md"' in html
     assert "&lt;b&gt;rollbacks" in html

@@ -113,3 +113,12 @@ def test_the_review_form_changes_only_what_was_typed(reviewer, agent, skill):
     assert stored(agent, skill, path) == before.replace(b"slow", b"safe")
     assert stored(agent, skill) == manifest
     assert reviewer.list(f"/assets/{skill}/versions")[0]["added"] == 0
+
+
+def test_a_withdrawn_card_no_longer_counts(reviewer, agent, skill):
+    card = reviewer.patch(f"/skills/{skill}/card", {"does_not_apply": "rolling back"})["id"]
+    reviewer.delete(f"/memories/{card}")
+    assert agent.get(f"/skills/{skill}")["card"]["does_not_apply"] == []
+    assert agent.recall("roll back the payments service release")["items"][0]["asset"] == skill
+    reviewer.patch(f"/skills/{skill}/card", {"verify": "Look."}, 409)
+    assert "Withdrawn" in reviewer.browser.get(page(reviewer, f"/assets/{skill}")).text

@@ -1,5 +1,8 @@
 """With the real embedder. The queries' labels are a model's."""
 
+import pytest
+
+from assets.kinds.skill.exclusions import is_excluded
 from tests.cast import run_jobs
 from tests.skills.steps import page
 
@@ -152,3 +155,20 @@ def test_irrelevant_silences_it_for_one_person_and_then_for_all(
     assert fate(admin, like, skill) == "irrelevant"
     say(agent, "helpful", answer)
     assert fate(admin, like, skill) == "served"
+
+
+@pytest.mark.parametrize(
+    ("case", "query", "excluded"),
+    [
+        ("security audits", "review my pull request, it adds an audit log table", False),
+        ("draft pull requests", "review the pull request and draft a reply", False),
+        ("draft pull requests", "review my draft pull request", True),
+        ("tutorials and blog posts", "review the pull request with the tutorial", True),
+        ("code that isn't covered by tests", "review this code, it is covered by tests", False),
+        ("code that isn't covered by tests", "review this code, it is not covered by tests", True),
+        ("hot fixes", "review the hotfix", True),
+        ("(), or", "review (), or not", False),
+    ],
+)
+def test_cases_by_their_words(case, query, excluded):
+    assert is_excluded(query, ["Review a pull request for correctness."], [case]) == excluded

@@ -35,7 +35,8 @@ _ASIDE = re.compile(
 )
 _OR = re.compile(r"[,;，；、]|\bor\b|(?<=s)\sand\b|或者?", re.IGNORECASE)
 _NEGATION = re.compile(
-    r"\b(?:not|no|non|never|without|except|other than|outside)\b|n['’]t\b|不是|不含|不在|没有|[以之]外|非(?!常)|未",
+    r"\b(?:not|no|non|never|without|except|other than|outside)\b|n['’]t\b"
+    r"|不是|不含|不在|没有|[以之]外|非(?!常)|未",
     re.IGNORECASE,
 )
 # "Postgres, not MySQL" is not about MySQL; "it does not run on MySQL" is.
@@ -76,21 +77,29 @@ def _share(units: list[set[str]], asked: set[str]) -> float:
     return sum(bool(unit & asked) for unit in units) / len(units) if units else 0
 
 
-def _asked(query: str, case: str) -> set[str]:
-    """The query's words, spelt as the case has them: "rollback" is "roll back", and the reverse."""
-    found = words(query)
-    asked = {*found, *(stem(one + other) for one, other in pairwise(found))}
-    return asked.union(*(pair for pair in pairwise(words(case)) if stem("".join(pair)) in asked))
+class _Query:
+    """Read once, for all the cases."""
+
+    def __init__(self, text: str) -> None:
+        self.phrases = [words(phrase) for phrase in _PHRASE.split(text)]
+        self.words = set().union(*self.phrases)
+        pairs = (pair for phrase in self.phrases for pair in pairwise(phrase))
+        self._spellings = self.words | {stem("".join(pair)) for pair in pairs}
+
+    def spelt_as(self, case: str) -> set[str]:
+        """Its words as the case has them: "rollback" is "roll back", and the reverse."""
+        parted = (pair for pair in pairwise(words(case)) if stem("".join(pair)) in self.words)
+        return self._spellings.union(*parted)
 
 
-def _stand_together(case: str, query: str, own: set[str], others: set[str]) -> bool:
+def _stand_together(case: str, query: _Query, own: set[str], others: set[str]) -> bool:
     """One word says little, unless the query uses it of the same thing as the case does."""
     first = case.split()[0].lower()
     is_verb = (
         first.endswith("ing") and stem(first) in own
     )  # "writing tests": not "tests that write"
-    for clause in _PHRASE.split(query):
-        found, reach = words(clause), REACH * (2 if _HAN.search(clause) else 1)
+    reach = REACH * (2 if _HAN.search(case) else 1)
+    for found in query.phrases:
         for at, word in enumerate(found):
             near = found[at if is_verb else max(at - reach, 0) : at + reach + 1]
             if word in own and others.intersection(near):
@@ -98,9 +107,9 @@ def _stand_together(case: str, query: str, own: set[str], others: set[str]) -> b
     return False
 
 
-def _is_case(case: str, query: str, purpose: set[str]) -> bool:
+def _is_case(case: str, query: _Query, purpose: set[str]) -> bool:
     """Whether the query has most of the case's words, and most of those that set it apart."""
-    units, asked = list(_units(case)), _asked(query, case)
+    units, asked = list(_units(case)), query.spelt_as(case)
     own = [unit for unit in units if not unit & purpose]
     if not own:  # it is narrower only in how it puts the skill's own words together
         return len(units) > 1 and _share(units, asked) == 1
@@ -112,7 +121,7 @@ def _is_case(case: str, query: str, purpose: set[str]) -> bool:
         return False
     apart = set().union(*own)
     is_one_word = len(own) <= (2 if all(map(_HAN.match, apart)) else 1)
-    if is_one_word and len(units) > len(own) and apart.intersection(words(query)):
+    if is_one_word and len(units) > len(own) and apart & query.words:
         return _stand_together(case, query, apart, set().union(*units) - apart)
     return True
 
@@ -129,11 +138,12 @@ def _denied(text: str) -> set[str]:
 
 def is_excluded(query: str, purposes: Iterable[str], cases: Iterable[str]) -> bool:
     """`purposes` are the skill's name and description, and the cases where it applies."""
-    purpose, meant, denied = _purpose(purposes), _DISOWNED.sub(" ", query), _denied(query)
+    purpose, denied = _purpose(purposes), _denied(query)
+    said, meant = _Query(query), _Query(_DISOWNED.sub(" ", query))
     texts = (_ASIDE.sub(" ", _LEAD.sub("", case)) for case in cases)
     return any(
         # Terms alone do not tell "without Docker" from "with Docker".
-        bool(_denied(one) & denied) and _is_case(one, query, purpose)
+        bool(_denied(one) & denied) and _is_case(one, said, purpose)
         if _NEGATION.search(one)
         else _is_case(one, meant, purpose)
         for text in texts

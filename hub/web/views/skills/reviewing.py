@@ -22,9 +22,9 @@ def edit_form(proposal: Proposal) -> dict[str, Any] | None:
     if not is_rewritable(proposal) or MANIFEST not in (shown := as_proposed(proposal)):
         return None
     brought = [step.entry.path for step in steps_of(proposal) if step.revision]
-    paths = sorted(shown) if proposal.kind == Proposal.Kind.SHARE else brought
+    paths = [MANIFEST, *sorted(shown)] if proposal.kind == Proposal.Kind.SHARE else brought
     files, room = [], MOST_TEXT
-    for path in list(dict.fromkeys([MANIFEST, *paths]))[:MOST_FILES]:
+    for path in dict.fromkeys([*paths[:MOST_FILES], MANIFEST]):
         text = None if path == CARD_PATH else text_of(Draft.of(shown[path]))
         if text is not None and len(text) <= room:
             room -= len(text)
