@@ -5,10 +5,12 @@ from asgiref.sync import sync_to_async
 from django.http import FileResponse, HttpResponse, StreamingHttpResponse
 from django.utils.http import content_disposition_header
 
+from hub.text.standins import saved_as
+
 
 def download(path: str, data: bytes) -> HttpResponse:
     """Always as an attachment: a skill's HTML or SVG must not run on the hub's origin."""
-    disposition = content_disposition_header(True, path.rpartition("/")[2])
+    disposition = content_disposition_header(True, saved_as(path, data).rpartition("/")[2])
     return HttpResponse(
         data, content_type="application/octet-stream", headers={"Content-Disposition": disposition}
     )

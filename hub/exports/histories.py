@@ -126,6 +126,10 @@ class History:
             raise self.asset.fault("purpose")
         return found
 
+    @property
+    def is_blank(self) -> bool:
+        return not (self.version or self.conversations)
+
     def conversation(self, name: str) -> tuple[Fields, Iterator[Fields]]:
         """The session, and its turns and calls."""
         records = self._archive.records(self._path(name))

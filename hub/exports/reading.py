@@ -60,7 +60,8 @@ def _root(paths: Sequence[str]) -> str:
 
 class Archive:
     def __init__(self, uploads: Sequence[Upload]) -> None:
-        files, refusals = unpack(uploads, settings.HUB_MAX_UNPACKED)
+        # Among an export's own files, a ZIP is some skill's resource.
+        files, refusals = unpack(uploads, settings.HUB_MAX_UNPACKED, lambda _path: len(uploads) > 1)
         paths = [one.path for one in files]
         if refusals and not any(path.endswith(layout.MARKER) for path in paths):
             raise Invalid(f"{refusals[0].path}: {refusals[0].reason}")

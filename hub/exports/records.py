@@ -107,7 +107,7 @@ class Records:
         return blank.filter(~has_content(True)).values("entry")
 
     def revisions(self, asset: Asset) -> QuerySet[Revision]:
-        """Oldest first. `since` is `added_in`, but never a version that the exporter cannot read."""
+        """Oldest first. `since` is `added_in`, but never a version hidden from the exporter."""
         found = self._published().filter(asset=asset)
         first = Value(asset.first_version_for(self.actor))
         since = Case(When(added_in=0, then=0), default=Greatest(F("added_in"), first))

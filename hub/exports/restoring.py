@@ -42,8 +42,7 @@ def _alone(report: Report, path: str) -> Iterator[Item]:
 
 
 def _compare(asset: Asset, history: History, item: Item) -> None:
-    blank = history.purpose and not (history.version or history.conversations)
-    if not blank and (count := differences(asset, history)):
+    if not history.is_blank and (count := differences(asset, history)):
         reason = _(
             "It is at version %(here)s here and %(there)s in the export, and was left as it is. "
             "Entries or conversations that differ: %(count)s."

@@ -62,13 +62,11 @@ def find_target(actor: Actor, history: History, people: People) -> Target:
     name, purpose = history.name, history.purpose
     if counterpart := _counterpart(actor, history, people):
         lock_asset(counterpart)
-        blank = not (history.version or history.conversations)
         unused = not (counterpart.version or counterpart.sessions.exists())
-        if _has_same_past(counterpart, history):
-            return Target(counterpart, vacant=False)
-        if unused and skips_review(actor, counterpart):
+        same = _has_same_past(counterpart, history)
+        if unused and skips_review(actor, counterpart) and not (same and history.is_blank):
             return Target(counterpart, vacant=True)
-        if blank:
+        if same or history.is_blank:
             return Target(counterpart, vacant=False)
         name, purpose = name + STAND_IN, "" if counterpart.shared else Purpose.IMPORTED
     taken = dict(Asset.objects.filter(pk__in=ids).values_list("pk", "team"))
