@@ -3,7 +3,7 @@
 import pytest
 
 from tests.cast import run_jobs
-from tests.formats.documents import MASK, TOKEN, docx, paragraph, read, refusal
+from tests.formats.documents import MASK, TOKEN, at, docx, paragraph, pdf, read, refusal, saved
 
 NOTE = "---\ntitle: 发布手册\n---\n部署之前请先备份数据库，然后通知值班的同事。\n"
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from html import unescape
 from itertools import groupby
 
-from bs4 import BeautifulSoup, NavigableString, PageElement, Tag
+from bs4 import BeautifulSoup, Tag
+from bs4.element import NavigableString, PageElement
 
 from hub.text.secrets import mask
 

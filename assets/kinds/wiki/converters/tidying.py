@@ -122,7 +122,8 @@ def _join_lists(soup: BeautifulSoup) -> None:
     """Notion gives each item a list of its own, and editors put a sublist beside its item."""
     for items in soup.find_all(["ul", "ol"]):
         before = next(
-            (tag for tag in items.previous_siblings if tag.name or tag.text.strip()), None
+            (tag for tag in items.previous_siblings if isinstance(tag, Tag) or tag.text.strip()),
+            None,
         )
         if not isinstance(before, Tag):
             continue
