@@ -13,9 +13,10 @@ from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.accounts.models import Membership
 from hub.db.fields import IdField, MaskedText
-from hub.importers.models import Import
+from hub.importers.models import Import, ImportedFile
 from hub.jobs.models import Job
 from hub.sources.git.addresses import label_of
+from reviews.models import Proposal
 
 
 class SourceQuerySet(models.QuerySet["Source"]):
@@ -105,6 +106,11 @@ class Source(models.Model):
     @property
     def busy(self) -> bool:
         return self.job is not None and self.job.state in (Job.State.WAITING, Job.State.RUNNING)
+
+    @property
+    def in_review(self) -> bool:
+        files = ImportedFile.objects.filter(run=self.report_id)
+        return files.filter(proposal__state=Proposal.State.PENDING).exists()
 
     @property
     def error(self) -> str:

@@ -249,6 +249,7 @@ def test_a_members_shared_source_waits_for_review(owner, reviewer, teammate, ser
     server.commit(PAGES)
     add(owner, server.url, share=True, interval=300)
     assert teammate.search("Tuesdays") == []
+    assert "Waits for review" in owner.browser.get("/t/acme/sources").text
     [proposal] = reviewer.list("/proposals?state=pending")
     reviewer.post(f"/proposals/{proposal['id']}/approve")
     assert teammate.search("Tuesdays")
