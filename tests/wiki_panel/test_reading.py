@@ -28,6 +28,8 @@ RENDERED = {
     "See https://example.com/a.": '<a href="https://example.com/a">https://example.com/a</a>.',
     "<script>x</script> <b onclick='x'>b</b>": "&lt;script&gt;x&lt;/script&gt; <b>b</b>",
     "<img src=x onerror=y>": "&lt;img src=x onerror=y&gt;",
+    '<img alt="Raw" src="a/p.png" width="9">': '<img src="/images/a/p.png" alt="Raw" width="9"',
+    '<img src="https://example.com/q.png" width="9">': ">https://example.com/q.png</a>",
     "[j](javascript:x)": "[j](javascript:x)",
     '[[Other|"><i x>]]': f'<a href="{TO}">"&gt;&lt;i x&gt;</a>',
 }
@@ -37,7 +39,7 @@ def test_obsidian_syntax(owner):
     site = make_wiki(owner, {"a/Other.md": OTHER, "a/p.png": PNG, "n.md": "\n\n".join(RENDERED)})
     body = site.body("n.md")
     assert [source for source, shown in RENDERED.items() if shown not in body] == [], body
-    assert body.count("<img") == 1
+    assert body.count("<img") == 2
 
 
 def test_an_embed_shows_its_section_and_does_not_loop(owner):
@@ -87,7 +89,7 @@ def test_a_withdrawn_page_is_not_shown_or_embedded(owner):
 
 
 def test_a_hit_opens_at_its_section_in_its_own_wiki(owner):
-    text = f"# Guide\n\n{'Filler words. ' * 80}\n\n## Rolling back\n\nStop the <canary> first."
+    text = f"# Guide\n\n{'Filler words. ' * 80}\n\n## Rolling back\n\n{'So. ' * 60}Stop the <canary> first."
     site = make_wiki(owner, {"g.md": text})
     make_wiki(owner, {"elsewhere.md": "A canary."}, name="Other")
     page = site.get("/search", q="canary")

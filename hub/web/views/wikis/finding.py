@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
 
-from assets.kinds.wiki.headings import TRAIL_JOINT, fold, plain
+from assets.kinds.wiki.headings import TRAIL_JOINT, fold
 from assets.kinds.wiki.links import tag_name
 from assets.kinds.wiki.properties import split_front
 from assets.kinds.wiki.structure import Dangling, Page
@@ -19,11 +19,11 @@ from hub.web.views.library import HITS, WORTH_SHOWING
 from hub.web.views.wikis import maps
 from hub.web.views.wikis.frames import Frame, open_frame
 from hub.web.views.wikis.rendering import is_attachment_name
+from hub.web.views.wikis.syntax import running_text
 from hub.web.views.wikis.tree import name_of
 
 MAX_QUERY, MAX_NAMED, SNIPPET, BEFORE = 2000, 8, 260, 70
 MAX_TAGS, MAX_ASKERS, MAX_FOLDERS = 300, 5, 100
-_LINE_MARKS = re.compile(r"^\s*(?:#+ .*|```.*|[-|: ]+$|(?:[>*+-] *)+(?:\[![\w-]+\][+-]?)?)")
 
 
 @dataclass(frozen=True)
@@ -40,8 +40,7 @@ class Found:
 
 
 def _snippet(passage: str, query: str) -> list[str]:
-    lines = split_front(passage)[1].splitlines()
-    text = " ".join(filter(None, (plain(_LINE_MARKS.sub("", line)) for line in lines)))
+    text = running_text(split_front(passage)[1])
     words = sorted(re.findall(r"\w{2,}|[^\W\x00-\u2e7f]", query)[:20], key=len, reverse=True)
     if not words:
         return [text[:SNIPPET]]
@@ -125,7 +124,10 @@ def graph(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     frame = open_frame(request, actor, id)
     wiki, folder = frame.wiki, request.GET.get("folder", "")
     focus = wiki.page(path) if (path := request.GET.get("path")) else None
-    edges = [(edge.source.path, edge.target.path) for edge in wiki.edges()]
+    near = None
+    if focus:  # its neighbours' own links give their dots a size
+        near = {end for edge in wiki.edges([focus]) for end in (edge.source, edge.target)}
+    edges = [(edge.source.path, edge.target.path) for edge in wiki.edges(near)]
     # A title that several pages have would not tell their dots apart.
     uses = Counter(one.title for one in wiki.pages)
     titles = {

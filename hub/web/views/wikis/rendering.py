@@ -34,8 +34,8 @@ def is_attachment_name(target: str) -> bool:
 
 
 def _label(link: Link) -> str:
-    if link.label and not (link.embed and _SIZE.match(link.label)):
-        return link.label
+    if label := _SIZE.sub("", link.label) if link.embed else link.label:
+        return label
     return " › ".join(filter(None, [link.target, *link.fragment.split("#")]))
 
 
@@ -106,6 +106,8 @@ class Renderer:
             link = markdown_link(written, token.content, token.type == "image")
         if link and token.type == "link_open":
             token.attrs = {**self._attributes(source, link)}
+        elif token.type == "image" and not link:  # from elsewhere, and so a link
+            token.content = _SIZE.sub("", token.content)
         elif link:
             html = self._embed(source, link, has_room) if link.embed else self._link(source, link)
             token.type, token.content = "html_inline", html

@@ -1,7 +1,7 @@
 """What Obsidian adds to Markdown, as tokens. Where they lead is for `rendering` to say."""
 
 import re
-from html import escape
+from html import escape, unescape
 
 from django.utils.translation import gettext as _
 from markdown_it.rules_block import StateBlock, paragraph
@@ -21,10 +21,12 @@ _FOOTNOTE = re.compile(r"\[\^([\w-]{1,40})\](:?)")
 _BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]{1,60})$", re.MULTILINE)
 # Tags that only arrange text. They lose their attributes; any other tag shows as it was typed.
 _HARMLESS = re.compile(
-    r"<(/?(?:br|b|i|u|s|em|strong|mark|kbd|code|small|su[bp]|span|font|center|div|p|details"
-    r"|summary|[ou]l|li|table|thead|tbody|t[rhd]))(?:\s[^<>]{0,500}+|/)?>",
+    r"<(/?(?:br|b|i|u|s|em|strong|mark|kbd|code|tt|ins|del|small|su[bp]|span|font|center|div|p|details"
+    r"|hr|summary|[ou]l|li|table|thead|tbody|t[rhd]))(?:\s[^<>]{0,500}+|/)?>",
     re.IGNORECASE,
 )
+_IMAGE = re.compile(r"<img\s[^<>]{1,1000}+>", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"""\s(src|alt|width)=(?:"([^"]*+)"|'([^']*+)')""")
 _COMMENTS = {"%%": "%%", "<!--": "-->"}
 _CALLOUT = re.compile(r"\[!([\w-]{1,40})(?:\|[^\]\n]*)?\]([+-]?)[ \t]*(.*)\n?")
 _TASK = re.compile(r"\[([^\[\]\n])\](?: +|$)")
@@ -92,6 +94,21 @@ def _mark(state: StateInline, silent: bool) -> bool:
         return False
     if not silent:
         _put(state, put[0], put[1], **put[2])
+    state.pos = found.end()
+    return True
+
+
+def _html_image(state: StateInline, silent: bool) -> bool:
+    """Read as the Markdown for it would be."""
+    if not (found := _IMAGE.match(state.src, state.pos, state.posMax)):
+        return False
+    given = {name: unescape(one or other) for name, one, other in _ATTRIBUTE.findall(found[0])}
+    if not given.get("src"):
+        return False
+    if not silent:
+        token, width = state.push("image", "img", 0), given.get("width", "")
+        token.attrs = {"src": given["src"]}
+        token.content = given.get("alt", "") + (f"|{width}" if width.isdecimal() else "")
     state.pos = found.end()
     return True
 
@@ -203,8 +220,28 @@ def _line_breaks(state: StateCore) -> None:
 parser = new_parser()
 parser.core.ruler.after("inline", "line_breaks", _line_breaks)
 parser.inline.ruler.before("link", "mark", _mark)
+parser.inline.ruler.before("link", "html_image", _html_image)
 parser.inline.ruler.before("link", "highlight", _highlight)
 parser.inline.ruler.before("link", "bare_address", _bare_address)
 parser.block.ruler.before("table", "long_comment", _long_comment, {"alt": ["paragraph"]})
 parser.block.ruler.before("reference", "footnote_text", _footnote_text)
 parser.core.ruler.after("block", "blocks", _blocks)
+
+
+def _said(token: Token) -> str:
+    if link := token.meta.get("link"):
+        return str(link.label or link.target or link.fragment)
+    if token.type == "html_inline":
+        return unescape(re.sub(r"<[^<>]*>", " ", token.content))
+    return "#" * (token.type == "tag") + (" " if token.type.endswith("break") else token.content)
+
+
+def running_text(markdown: str) -> str:
+    """As it reads, on one line and without its headings."""
+    tokens = parser.parse(markdown)
+    blocks = [
+        _said(token) if token.children is None else "".join(map(_said, token.children))
+        for at, token in enumerate(tokens)
+        if tokens[at - 1].type != "heading_open"
+    ]
+    return " ".join(" ".join(blocks).split())
