@@ -89,7 +89,8 @@ def test_a_withdrawn_page_is_not_shown_or_embedded(owner):
 
 
 def test_a_hit_opens_at_its_section_in_its_own_wiki(owner):
-    text = f"# Guide\n\n{'Filler words. ' * 80}\n\n## Rolling back\n\n{'So. ' * 60}Stop the <canary> first."
+    text = f"# Guide\n\n{'Filler words. ' * 80}\n\n## Rolling back\n\n"
+    text += "So. " * 60 + "Stop the <canary> first."
     site = make_wiki(owner, {"g.md": text})
     make_wiki(owner, {"elsewhere.md": "A canary."}, name="Other")
     page = site.get("/search", q="canary")
