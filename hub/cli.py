@@ -38,6 +38,7 @@ def _show_key(key: str, link: str) -> int:
 def _import(args: argparse.Namespace) -> int:
     if repositories.is_git_url(args.path):
         return repositories.run(args)
+    repositories.refuse_options(args)
     return restoring.run(args) if restoring.is_export(args.path) else importing.run(args)
 
 

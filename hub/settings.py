@@ -110,7 +110,6 @@ INSTALLED_APPS = [
     "hub.rehearsals",
     "hub.importers",
     "hub.sources",
-    "hub.exports",
     "hub.web",
 ]
 
@@ -192,6 +191,10 @@ HUB_MAX_BODY = _megabytes("HUB_MAX_BODY_MB", 16)
 HUB_MAX_UPLOAD = _megabytes("HUB_MAX_UPLOAD_MB", 512)
 HUB_MAX_UNPACKED = _megabytes("HUB_MAX_UNPACKED_MB", 2048)
 HUB_MAX_FILES = int(_number("HUB_MAX_FILES", os.environ.get("HUB_MAX_FILES") or "100000", 1))
+HUB_MAX_CONVERT_MEMORY = _megabytes("HUB_MAX_CONVERT_MB", 1024)
+HUB_MAX_CONVERT_SECONDS = _number(
+    "HUB_MAX_CONVERT_SECONDS", os.environ.get("HUB_MAX_CONVERT_SECONDS") or "120", 1
+)
 DATA_UPLOAD_MAX_MEMORY_SIZE = HUB_MAX_BODY
 DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
 DATA_UPLOAD_MAX_NUMBER_FIELDS = DATA_UPLOAD_MAX_NUMBER_FILES + 100
@@ -239,6 +242,7 @@ HUB_CHORES = [
     "hub.replays.actions.expire_replays",
     "reviews.actions.rechecks.queue_due_entries",
     "hub.sources.schedule.queue_due_sources",
+    "hub.importers.staging.clear_abandoned",
 ]
 
 HUB_EMBEDDING_MODEL = os.environ.get("HUB_EMBEDDING_MODEL") or "Xenova/all-MiniLM-L6-v2"
@@ -256,6 +260,7 @@ HUB_LLM_DAILY_TOKENS = int(
 HUB_LLM_ALLOWED_HOSTS = (
     os.environ.get("HUB_LLM_ALLOWED_HOSTS", "").lower().replace(",", " ").split()
 )
+HUB_GIT_TIMEOUT = _number("HUB_GIT_TIMEOUT", os.environ.get("HUB_GIT_TIMEOUT") or "600", 0.01)
 HUB_GIT_ALLOWED_HOSTS = (
     os.environ.get("HUB_GIT_ALLOWED_HOSTS", "").lower().replace(",", " ").split()
 )

@@ -29,7 +29,6 @@ from hub.api.routes import (
     sessions,
     skills,
     sources,
-    syncing,
     tasks,
     team,
     tools,
@@ -100,7 +99,7 @@ ROUTES |= insights.ROUTES | lifecycle.ROUTES | tasks.ROUTES | decisions.ROUTES
 ROUTES |= traces.ROUTES | rehearsals.ROUTES | layers.ROUTES | models.ROUTES
 ROUTES |= offers.ROUTES | sessions.ROUTES | graph.ROUTES
 ROUTES |= skills.ROUTES | pulling.ROUTES | wikis.ROUTES | pages.ROUTES | digests.ROUTES
-ROUTES |= syncing.ROUTES | sources.ROUTES | exports.ROUTES | tools.ROUTES
+ROUTES |= sources.ROUTES | exports.ROUTES | tools.ROUTES
 
 urlpatterns = [
     path("docs", reference, name="api-reference"),

@@ -26,6 +26,7 @@ from hub.db.queries import named
 from hub.importers.actions import import_files, start_import
 from hub.importers.uploads import Upload
 from hub.operator import demo_content as content
+from hub.operator import demo_wiki
 from hub.operator.people import sign_in_link
 from hub.pipeline.capture import capture, schedule_extraction
 from hub.recall.feedback import give_feedback
@@ -53,12 +54,18 @@ def _propose(agents: dict[str, Actor], row: tuple[Any, ...]) -> Proposal:
     return proposal
 
 
+def _upload(path: str, text: str) -> Upload:
+    return Upload(path, len(text.encode()), partial(io.BytesIO, text.encode()))
+
+
 def _import(actor: Actor, skills: dict[str, str]) -> list[Any]:
-    uploads = [
-        Upload(f"skills/{name}/SKILL.md", len(text), partial(io.BytesIO, text.encode()))
-        for name, text in skills.items()
-    ]
+    uploads = [_upload(f"skills/{name}/SKILL.md", text) for name, text in skills.items()]
     return [file.asset for file in import_files(actor, start_import(actor, share=True), uploads)]
+
+
+def _import_handbook(actor: Actor) -> None:
+    run = start_import(actor, kind="wiki", name=demo_wiki.NAME, share=True)
+    import_files(actor, run, [_upload(*page) for page in demo_wiki.PAGES.items()])
 
 
 def _converse(agent: Actor) -> None:
@@ -113,6 +120,7 @@ def _load() -> Team:
         _propose(agents, row)
     incident_notes, release_checklist = _import(people["maya"], content.SKILLS)
     _import(people["noor"], content.WAITING_SKILL)
+    _import_handbook(people["maya"])
     for name, asset, mode in [
         ("Builder", release_checklist, Binding.Mode.SUMMARY),
         ("On-call", incident_notes, Binding.Mode.ALWAYS),

@@ -8,14 +8,17 @@ from django.db import transaction
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
+from assets.actions.digests import with_derived
 from assets.actions.permissions import lock_asset, require
 from assets.kinds.chat.sessions import PURGED, redact_turn
+from assets.kinds.skill.outcomes import forget_outcomes
 from assets.models import Asset, Entry, Evidence, Feedback, Passage, Revision, Session, ToolCall
 from assets.scopes import Scope
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
 from hub.decisions.actions import forget_notes
+from hub.importers.ledger import forget_sources
 from hub.llm.models import KeptAnswer
 from hub.pipeline.layers.erasing import erase_citing_lines
 from hub.pipeline.models import Offer
@@ -46,6 +49,9 @@ def _clear_discussion(actor: Actor, proposals: QuerySet[Proposal]) -> None:
 
 def erase(actor: Actor, asset: Asset, entries: Collection[Entry]) -> None:
     """For callers that have locked the asset and decided that this may happen."""
+    entries = with_derived(asset, entries)
+    forget_sources(asset, entries)
+    forget_outcomes(asset)
     _clear_proposals(actor, asset, entries)
     reworded = erase_citing_lines(asset, entries)
     about_lines = Change.objects.filter(revision__in=reworded).values("proposal")

@@ -13,6 +13,8 @@ JOB_KINDS = {
     "wording": _("Word a document by model"),
     "tasks": _("Find tasks"),
     "skill": _("Propose a skill"),
+    "digest": _("Digest a wiki"),
+    "sync": _("Sync a git source"),
 }
 
 ACTION_GROUPS = [
@@ -45,12 +47,27 @@ ACTION_GROUPS = [
             "entry.restore": _("Restored an entry"),
             "entry.purge": _("Purged an entry"),
             "feedback.give": _("Gave feedback"),
+            "skill.outcome": _("Reported how a skill did"),
+            "digest.start": _("Started a wiki's digest"),
+            "digest.stop": _("Stopped a wiki's digest"),
+        },
+    ),
+    (
+        _("Sources and exports"),
+        {
+            "import.start": _("Started an import"),
+            "source.add": _("Added a git source"),
+            "source.update": _("Changed a git source"),
+            "source.sync": _("Synced a git source"),
+            "source.remove": _("Removed a git source"),
+            "asset.export": _("Exported an asset"),
+            "team.export": _("Exported the team"),
+            "asset.restore": _("Restored an asset from an export"),
         },
     ),
     (
         _("Conversations"),
         {
-            "import.start": _("Started an import"),
             "session.capture": _("Captured a conversation"),
             "session.read_again": _("Had a conversation read again"),
             "asset.read_again": _("Had an asset's conversations read again"),
@@ -130,9 +147,11 @@ ACTION_GROUPS = [
 ACTIONS = {action: name for _group, names in ACTION_GROUPS for action, name in names.items()}
 
 _DETAILS = {
+    "afresh": _("Afresh"),
     "agent": _("Agent"),
     "assignee": _("Assignee"),
     "bound_only": _("Bound assets only"),
+    "changed": _("Changed"),
     "changes": _("Changes"),
     "confidence_threshold": _("Confidence threshold"),
     "context_tokens": _("Context size"),
@@ -156,6 +175,7 @@ _DETAILS = {
     "read_only": _("Read-only"),
     "require_second_person": _("Second person required"),
     "resolved": _("Conflicts resolved"),
+    "result": _("Result"),
     "review_by": _("Review by"),
     "role": _("Role"),
     "scope": _("Scope"),

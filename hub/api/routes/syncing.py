@@ -1,3 +1,0 @@
-from typing import Any
-
-ROUTES: dict[str, Any] = {}
