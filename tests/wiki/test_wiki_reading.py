@@ -98,7 +98,7 @@ def test_a_hit_names_page_and_section_within_one_wiki(owner):
     assert paths(owner.search("snapshot", tag="ops")) == ["ops/Deploys.md"]
     assert "ops/Deploys.md" in paths(owner.search("liftoff"))
     run_jobs()
-    assert owner.search("recover from a backup", asset=wiki)[0]["anchor"] == "going-back"
+    assert owner.search("recover from a backup", tag="ops/release")[0]["anchor"] == "going-back"
 
 
 def test_a_hit_among_many_short_sections_names_its_own(owner):

@@ -41,7 +41,7 @@ def test_both_doors_list_the_same_tools(agent, wiki):
     assert (limit["type"], limit["required"], limit["default"]) == ("integer", False, 20)
     rows = agent.list(f"/tools?asset={wiki}")
     assert [row["name"] for row in rows] == NAMES
-    assert rows[1]["input_schema"]["required"] == ["query"]
+    assert (rows[1]["read_only"], rows[1]["input_schema"]["required"]) == (True, ["query"])
     info = call(agent, wiki, "get_info")
     assert (info["wiki_id"], info["version"], info["page_count"]) == (wiki, 1, 3)
     assert agent.post("/tools/get_info", {"asset": wiki}) == {"result": info}

@@ -111,7 +111,7 @@ class Wiki:
         """Where a link in the page at the path `source` leads. None if it dangles."""
         page = self._resolver.find(link.target, source)
         if page is None or not link.fragment:
-            return page and Target(page)
+            return Target(page) if page else None
         self._load_anchors([page])
         return Target(page, find_anchor(self._anchors[page.revision_id], link.fragment))
 

@@ -12,7 +12,7 @@ class ToolOut(Output):
     name = serializers.CharField()
     kind = serializers.CharField(help_text="Of the asset that it needs; empty if it needs none")
     description = serializers.CharField()
-    read_only = serializers.BooleanField()
+    read_only = serializers.BooleanField()  # type: ignore[assignment]
     input_schema = serializers.DictField(help_text="JSON Schema of its `params`")
 
 
