@@ -11,7 +11,6 @@ from urllib.parse import quote
 from hub.client import http, waiting
 from hub.client.http import Body, ClientError, Hub
 from hub.client.report import Report, counted
-from hub.errors import Invalid
 
 # With the kinds that the hub refuses, so that it can say why.
 _URL = re.compile(r"[a-z][a-z+]+://|[^/@:\s]+@[^/:\s]+:", re.IGNORECASE)
@@ -52,7 +51,7 @@ def _first_given(args: argparse.Namespace, *names: str) -> str | None:
 def refuse_options(args: argparse.Namespace) -> None:
     """Of an import that is not of a git URL."""
     if option := _first_given(args, "branch", "folder", "every"):
-        raise Invalid(f"{option} is for a git URL, such as https://example.com/owner/repository.")
+        raise SystemExit(f"{option} is for a git URL, such as https://example.com/owner/notes.")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -62,13 +62,17 @@ def test_imports_syncs_and_reports_failures(live_server, owner, server, command,
     [
         (["https://git.invalid/a", "--dry-run"], "--dry-run is not for a git URL"),
         (["https://git.invalid/a", "--kind", "chat"], "--kind is skill or wiki"),
-        (["notes", "--every", "1h"], "--every is for a git URL"),
     ],
 )
 def test_refuses_options_that_would_have_no_effect(command, arguments, reason):
     status, output = command(*arguments)
     assert status == 1
     assert reason in output
+
+
+def test_a_local_folder_has_no_schedule(command):
+    with pytest.raises(SystemExit, match="--every is for a git URL"):
+        command("notes", "--every", "1h")
 
 
 @pytest.mark.parametrize("given", ["60", "1m", "366d", "hourly"])

@@ -34,7 +34,7 @@ class SourceIn(SourceChangeIn):
     url = Text(max_length=2000, help_text="The HTTPS clone URL, or that of a folder's web page")
 
 
-class SourceOut(Output):
+class GitSourceOut(Output):
     id = serializers.CharField()
     owner = username("membership.user")
     url = serializers.CharField()
@@ -55,13 +55,13 @@ class SourceOut(Output):
     next_run_at = serializers.DateTimeField(allow_null=True)
 
 
-@operation(query=PageIn, returns=SourceOut)
+@operation(query=PageIn, returns=GitSourceOut)
 def list_sources(actor: Actor, data: Data) -> QuerySet[Source]:
     """List your git sources, newest first. An admin also gets those that share with the team."""
     return Source.objects.restrict(actor).order_by("-created_at")
 
 
-@operation(body=SourceIn, returns=SourceOut, statuses=(201, 200))
+@operation(body=SourceIn, returns=GitSourceOut, statuses=(201, 200))
 def add_source(actor: Actor, data: Data) -> WithStatus:
     """Import skills or a wiki from a git repository, once or on a schedule.
 
@@ -72,13 +72,13 @@ def add_source(actor: Actor, data: Data) -> WithStatus:
     return WithStatus(201 if is_new else 200, source)
 
 
-@operation(returns=SourceOut)
+@operation(returns=GitSourceOut)
 def read_source(actor: Actor, data: Data, id: str) -> Source:
     """Read a source's settings and the result of its last run."""
     return actions.find_source(actor, id)
 
 
-@operation(body=SourceChangeIn, returns=SourceOut)
+@operation(body=SourceChangeIn, returns=GitSourceOut)
 def change_source(actor: Actor, data: Data, id: str) -> Source:
     """Change your source. A change of anything but the interval starts a run."""
     return actions.update_source(actor, actions.find_source(actor, id), **data)
@@ -90,7 +90,7 @@ def remove_source(actor: Actor, data: Data, id: str) -> None:
     actions.remove_source(actor, actions.find_source(actor, id))
 
 
-@operation(returns=SourceOut, statuses=(202,))
+@operation(returns=GitSourceOut, statuses=(202,))
 def sync_source(actor: Actor, data: Data, id: str) -> Source:
     """Run your source now."""
     return actions.sync_now(actor, actions.find_source(actor, id))
