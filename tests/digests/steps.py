@@ -1,9 +1,13 @@
 import re
 from urllib.parse import quote
 
-from assets.models import Revision
-from reviews.models import Change
-from tests.cast import run_jobs
+from assets.drafts import Edit
+from assets.kinds.wiki.pages import read_page
+from assets.models import Asset, Revision
+from hub.jobs.models import Job
+from hub.jobs.runner import run_job
+from reviews.actions.submitting import submit
+from reviews.models import Change, Proposal
 
 FRIDAYS = "Never deploy the ledger on Fridays."
 ROLLBACK = "A rollback of the ledger takes 15 minutes."
@@ -37,8 +41,8 @@ class Wiki:
         self.caller = caller
         self.id = caller.add_asset(visibility, "wiki", "Handbook")
         self.url = f"/assets/{self.id}/digest"
-        for path, text in pages.items():
-            self.write(path, text)
+        if edits := [Edit(read_page(path, text.encode(), [])) for path, text in pages.items()]:
+            submit(caller.actor, Asset.objects.get(pk=self.id), edits)
 
     def write(self, path, text=None, **fields):
         body = fields if text is None else {"text": text, **fields}
@@ -66,13 +70,15 @@ class Wiki:
     def run(self, **fields):
         """What then waits for review: each path's new text, or None if it is to go."""
         self.caller.post(self.url, fields, 202)
-        run_jobs()
+        while job := Job.objects.filter(kind="digest", state="waiting").first():
+            run_job(job.pk)  # and none that embeds, which few of these tests need
+            assert Job.objects.get(pk=job.pk).error == ""
         waiting = Change.objects.filter(proposal__asset=self.id, proposal__state="pending")
         return dict(waiting.order_by("pk").values_list("entry__path", "revision__text"))
 
     def decide(self, verdict):
-        for proposal in self.status()["proposals"]:
-            self.caller.post(f"/proposals/{proposal}/{verdict}")
+        for proposal in Proposal.objects.pending().filter(asset=self.id):
+            self.caller.post(f"/proposals/{proposal.pk}/{verdict}")
 
     def digested(self):
         self.run()

@@ -73,6 +73,26 @@ def test_only_what_changed_is_read_and_proposed(wiki, model):
     assert _titles(model)[3:] == ["Deploying"]
 
 
+def test_a_moved_page_is_not_read_again(wiki, model):
+    wiki.digested().write("Office.md", move_to="Old/Office.md")
+    proposed = wiki.run()
+    assert proposed.pop(OF_OFFICE) is None and len(model.calls) == 3
+    assert set(proposed) == {"_digest/summaries/Old/Office (summary).md", INDEX}
+
+
+def test_a_fork_and_an_undone_verdict_leave_nothing_to_propose_twice(wiki, owner):
+    wiki.run()
+    [proposal] = wiki.status()["proposals"]
+    wiki.decide("approve")
+    fork = owner.post(f"/assets/{wiki.id}/fork")["id"]
+    owner.post(f"/assets/{fork}/digest")
+    run_jobs()
+    assert owner.get(f"/assets/{fork}/digest")["proposals"] == []
+
+    owner.post(f"/proposals/{proposal}/undo")
+    assert set(wiki.run()) == ALL and wiki.status()["proposals"] == [proposal]
+
+
 def test_a_waiting_proposal_that_is_out_of_date_is_replaced(wiki, owner):
     wiki.run()
     [old] = wiki.status()["proposals"]

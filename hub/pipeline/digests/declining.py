@@ -12,10 +12,14 @@ from assets.models.digests import SetAside
 from reviews.models import Change, Proposal
 
 
-def _changes(asset: Asset, state: str) -> QuerySet[Change]:
-    return Change.objects.filter(
-        proposal__asset=asset, proposal__origin=Proposal.Origin.DIGEST, proposal__state=state
-    )
+def _changes(asset: Asset) -> QuerySet[Change]:
+    return Change.objects.filter(proposal__asset=asset, proposal__origin=Proposal.Origin.DIGEST)
+
+
+def _gone_by_verdict(asset: Asset) -> QuerySet[Change]:
+    """A removal that was approved, or an addition whose approval was undone."""
+    approved = Q(proposal__state=Proposal.State.APPROVED)
+    return _changes(asset).filter(approved & Q(revision=None) | ~approved & Q(base=None))
 
 
 def set_aside_in(asset: Asset) -> set[str]:
@@ -25,15 +29,16 @@ def set_aside_in(asset: Asset) -> set[str]:
 class Declined:
     def __init__(self, asset: Asset, since: datetime, sources: Sequence[Revision]) -> None:
         self._bases: dict[str, list[Basis]] = defaultdict(list)
-        rejected = _changes(asset, Proposal.State.REJECTED).filter(proposal__created_at__gte=since)
+        rejected = _changes(asset).filter(
+            proposal__state=Proposal.State.REJECTED, proposal__created_at__gte=since
+        )
         # The revisions that the digest was not allowed to remove.
         self.kept = set(rejected.filter(revision=None).values_list("base", flat=True))
 
         pages = asset.revisions.filter(entry__path__startswith=FOLDER, recorded_at__gte=since)
-        by_hub = _changes(asset, Proposal.State.APPROVED).filter(revision=None).values("entry")
         aside = set_aside_in(asset)
         gone = Q(added_in__isnull=False) & ~Q(entry__in=asset.revisions.live().values("entry"))
-        by_hand = gone & ~Q(entry__in=by_hub) & ~Q(entry__in=aside)
+        by_hand = gone & ~Q(entry__in=_gone_by_verdict(asset).values("entry")) & ~Q(entry__in=aside)
         unwanted = pages.filter(by_hand | Q(pk__in=rejected.values("revision")))
         refs = refs_of(unwanted)
         for pk, path in unwanted.values_list("pk", "entry__path"):

@@ -17,7 +17,7 @@ from hub.llm.failures import InvalidReply, ModelTimedOut, RequestRefused, Server
 from hub.pipeline.digests.actions import KIND, may_run
 from hub.pipeline.digests.proposing import propose
 from hub.pipeline.digests.reading import read_on
-from hub.pipeline.digests.sources import next_unread, sources_of
+from hub.pipeline.digests.sources import next_unread, reading_of, sources_of
 
 
 def _actor(job: Job, asset: Asset) -> Actor | None:
@@ -32,8 +32,8 @@ def _actor(job: Job, asset: Asset) -> Actor | None:
 
 def _read(job: Job, page: Revision) -> tuple[Reading, bool]:
     """Also whether it failed for what may be the model's fault, and not the page's."""
-    key = {"source_id": page.entry_id, "asset_id": page.asset_id, "digest": page.digest}
-    reading = Reading.objects.filter(**key).first() or Reading(**key)
+    if (reading := reading_of(page)).done:
+        return reading, False
     try:
         read_on(job, page, reading)
     except (InvalidReply, TooLong, RequestRefused) as error:

@@ -20,6 +20,18 @@ def readings_of(asset: Asset) -> QuerySet[Reading]:
     return Reading.objects.filter(Exists(same), asset=asset)
 
 
+def reading_of(page: Revision) -> Reading:
+    """As far as it has got. A page that was moved, or is another's twin, takes that one's."""
+    same = Reading.objects.filter(asset=page.asset_id, digest=page.digest)
+    twins = page.asset.revisions.filter(digest=page.digest, title=page.title).values("entry")
+    found = (
+        same.filter(source__in=twins, done=True).first() or same.filter(pk=page.entry_id).first()
+    )
+    reading = found or Reading(asset_id=page.asset_id, digest=page.digest)
+    reading.source_id = page.entry_id
+    return reading
+
+
 def next_unread(asset: Asset) -> Revision | None:
     own = Reading.objects.filter(source=OuterRef("entry"), digest=OuterRef("digest"))
     return sources_of(asset).exclude(Exists(own.exclude(done=False, failure=""))).first()
