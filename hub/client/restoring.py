@@ -25,10 +25,10 @@ _ALLOWED = ("path", "dry_run", "run")
 
 def is_export(path: str) -> bool:
     """Also one that has lost its marker, which must not be taken for a wiki."""
-    if os.path.isdir(path):
+    if path and Path(path).is_dir():
         rest = (CHECKSUMS, f"{HISTORY}/team.json")
         return Path(path, MARKER).is_file() or all(Path(path, one).is_file() for one in rest)
-    if not os.path.isfile(path):
+    if not Path(path).is_file():
         return False
     try:
         with zipfile.ZipFile(path) as archive:

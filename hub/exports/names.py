@@ -36,10 +36,15 @@ def _short_hash(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:6]
 
 
+def _visible(text: str) -> str:
+    """Some disks ignore the other characters when they compare names."""
+    return "".join(char for char in text if unicodedata.category(char) != "Cf")
+
+
 def safe_name(given: str) -> str:
     name = unicodedata.normalize("NFC", given) or "_"
     name = _FORBIDDEN.sub(lambda found: _escaped(found[0]), name)
-    if _RESERVED.fullmatch(name):
+    if not _visible(name).strip(".") or _RESERVED.fullmatch(_visible(name)):
         name = _escaped(name[0]) + name[1:]
     return _with_tail(name, f"~{_short_hash(given)}") if len(name.encode()) > MAX_BYTES else name
 
@@ -51,7 +56,7 @@ def label(text: str) -> str:
 
 
 def _folded(path: str) -> str:
-    return unicodedata.normalize("NFD", path.upper().casefold())
+    return unicodedata.normalize("NFD", _visible(path).upper().casefold())
 
 
 class Names:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import asdict, replace
 from typing import Any
 
-from django.db.models import Case, Exists, F, OuterRef, Prefetch, Q, QuerySet, Value, When
+from django.db.models import Case, Exists, F, IntegerField, OuterRef, Prefetch, Q, QuerySet, When
 from django.db.models.functions import Greatest
 
 from assets.actions.grants import grantees
@@ -109,8 +109,10 @@ class Records:
     def revisions(self, asset: Asset) -> QuerySet[Revision]:
         """Oldest first. `since` is `added_in`, but never a version hidden from the exporter."""
         found = self._published().filter(asset=asset)
-        first = Value(asset.first_version_for(self.actor))
-        since = Case(When(added_in=0, then=0), default=Greatest(F("added_in"), first))
+        first = Greatest(
+            "added_in", asset.first_version_for(self.actor), output_field=IntegerField()
+        )
+        since = Case(When(added_in=0, then=0), default=first)
         evidence = Evidence.objects.annotate(held_in=F("turn__session__asset"))
         return (
             found.exclude(entry__in=self._empty_documents(asset))
