@@ -20,7 +20,7 @@ def scripts_in(proposal: Proposal) -> list[Script]:
     if proposal.kind == Proposal.Kind.SHARE:
         revisions, changed = offered_revisions(proposal).prefetch_related(None), set()
     else:
-        revisions = Revision.objects.filter(changes__proposal=proposal)  # type: ignore[assignment]
+        revisions = Revision.objects.filter(changes__proposal=proposal)
         changed = {change.entry_id for change in proposal.changes.all() if change.base_id}
     return [
         Script(file, "changed" if file.entry in changed else "added")

@@ -72,7 +72,8 @@ def with_cards(
     if unranked := {kinds[SKILL] for kinds in carded.values()} - ranked:
         matches += rank_among(pool, question, weights, unranked)
 
-    purposes, cases = defaultdict(list), defaultdict(list)
+    purposes: dict[str, list[str]] = defaultdict(list)
+    cases: dict[str, list[str]] = defaultdict(list)
     applying: dict[str, float] = defaultdict(float)
     revisions = [revision for kinds in carded.values() for revision in kinds.values()]
     params = question.params | weights.params() | {"revisions": revisions}
@@ -101,7 +102,7 @@ def _is_like(asked: set[int], then: set[int], purpose: set[int]) -> bool:
     return common >= SAME_QUERY
 
 
-def _objectors(team: int, revisions: Collection[int | None], query: str) -> dict[int, set[int]]:
+def _objectors(team: int, revisions: Collection[int], query: str) -> dict[int, set[int]]:
     """By revision, the people whose last word on a like query was `irrelevant`."""
     asked = set(query_terms(team, query))
     about = Revision.objects.filter(pk__in=revisions).values_list("pk", "title", "summary")
@@ -122,7 +123,7 @@ def _objectors(team: int, revisions: Collection[int | None], query: str) -> dict
 
 def without_irrelevant(assembly: Assembly, matches: list[Match]) -> list[Match]:
     """One person's word keeps a skill out of their own packs, and two people's out of all."""
-    judged = [m.revision_id for m in matches if m.kind == SKILL and Part.FEEDBACK in m.parts]
+    judged = [m.revision_id or 0 for m in matches if m.kind == SKILL and Part.FEEDBACK in m.parts]
     if not judged:
         return matches
     actor = assembly.actor

@@ -101,7 +101,7 @@ def hand_over_rewritten(actor: Actor, proposal: Proposal, edits: list[Edit]) -> 
         raise Conflict(message, "files")
     steps = steps_of(proposal)
     close_proposal(actor, proposal, Proposal.State.REPLACED)
-    kept = {"note": proposal.note, "origin": proposal.origin}
+    kept: dict[str, Any] = {"note": proposal.note, "origin": proposal.origin}
     new = open_proposal(actor, proposal.asset, Proposal.Kind.CHANGE, steps, **kept)
     # Closing the old one took them out of the index.
     index_revisions(proposal.asset, [step.revision for step in steps if step.revision])

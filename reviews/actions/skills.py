@@ -65,11 +65,10 @@ def write_card(
     file, card = open_card(actor, skill)
     draft = card_draft(card.changed(values))
     if draft == card_draft(skill.card()):
-        outcome = save_file(actor, file, file.live and Draft.of(file.live), note)
+        outcome = save_file(actor, file, Draft.of(file.live) if file.live else None, note)
         return replace(outcome, entry=outcome.entry or skill.manifest.entry)
-    if file.live and draft == Draft.of(
-        file.live
-    ):  # back to its date, from which a recheck moved on
+    # Back to its own date, from which a recheck has moved on.
+    if file.live and draft == Draft.of(file.live):
         return submit_over(actor, file, [Edit(draft, file.live)], note)
     return save_file(actor, file, draft, note)
 

@@ -1,4 +1,5 @@
 import re
+from html import unescape
 from urllib.parse import urljoin
 
 import pytest
@@ -65,8 +66,8 @@ def test_no_page_turns_a_user_s_text_into_markup(admin, owner, agent):
         assert "<img src=x" not in response.text, path
         assert 'href="javascript' not in response.text, path
         showing += "&lt;img src=x" in response.text
-        links = re.findall(r'href="((?:/t/|\?path=)[^"#]*)', response.text)
-        waiting += [urljoin(path, link.replace("&amp;", "&")) for link in links]
+        links = re.findall(r'href="((?:/t/|\?path=)[^"]*)', response.text)
+        waiting += [urljoin(path, unescape(link).partition("#")[0]) for link in links]
     assert showing == len(seen) > 25
     parts = "/tasks/ /packs/ /queries/ /decisions /playground? ?path= /sessions/ /documents/"
     for part in [*parts.split(), "/offers", "/graph"]:

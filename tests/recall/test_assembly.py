@@ -241,7 +241,8 @@ def test_a_page_comes_as_a_name_and_a_call(agent, owner):
     [item] = pack["items"]
     assert (item["title"], item["form"]) == ("Rotating keys", "summary")
     assert "ceremony" not in pack["context"]
-    assert agent.client.get(item["open"].removeprefix("GET ")).content == page.encode()
+    opened = agent.client.get(item["open"].removeprefix("GET ")).json()
+    assert opened["text"].strip() == page
 
 
 def test_one_shared_word_lets_nothing_in_however_rare_it_is(agent):

@@ -4,7 +4,7 @@ import pytest
 
 from assets.kinds.skill.cards import Card, read_card
 from assets.models import Entry
-from reviews.actions.rechecks import open_rechecks
+from reviews.actions.rechecks import queue_due_entries
 from tests.cast import skill_file
 from tests.skills.steps import BODY, page, stored, write
 from tests.tables import tables_holding
@@ -106,7 +106,7 @@ def test_a_cards_text_reads_back():
 def test_on_its_review_date_a_skill_comes_up_for_review(reviewer, skill):
     reviewer.patch(f"/skills/{skill}/card", {"review_by": "2020-01-01"})
     assert "Review is due" in reviewer.browser.get(page(reviewer, f"/assets/{skill}")).text
-    open_rechecks()
+    queue_due_entries()
     [recheck] = reviewer.list("/proposals?state=pending")
     assert recheck["kind"] == "recheck"
     assert "Still true" in reviewer.browser.get(page(reviewer, "/review")).text

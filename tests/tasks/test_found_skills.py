@@ -124,8 +124,10 @@ def test_an_update_to_a_shared_skill_waits_in_a_private_fork(agent, owner, admin
     )
     owner.approve(proposed)
     admin.approve(owner.post(f"/assets/{proposed['asset']}/merge"))
-    text = Revision.objects.live().get(asset=skill).text
+    text = Revision.objects.live().get(asset=skill, entry__kind="skill").text
     assert BY_HAND in text and "alembic upgrade head" in text
+    [evidence] = owner.get(f"/skills/{skill}/card")["evidence"]
+    assert evidence.endswith("passed")
 
 
 def test_sharing_a_session_does_not_share_its_commands(agent, owner, admin):

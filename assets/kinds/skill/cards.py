@@ -48,14 +48,16 @@ class Card:
 
     def changed(self, values: Mapping[str, Any]) -> Self:
         """With these fields, in the form that reads back from `text`."""
-        tidy = {name: _cases(one) if name in LISTS else one for name, one in values.items()}
+        tidy: dict[str, Any] = {
+            name: _cases(one) if name in LISTS else one for name, one in values.items()
+        }
         card = replace(self, **tidy)
         verify = "\n".join(line.rstrip() for line in card.verify.strip().splitlines())
         return replace(card, verify=verify, maintainer=" ".join(card.maintainer.split()))
 
     @property
     def due(self) -> datetime | None:
-        return self.review_by and datetime.combine(self.review_by, time.min, UTC)
+        return datetime.combine(self.review_by, time.min, UTC) if self.review_by else None
 
     @property
     def text(self) -> str:
@@ -89,7 +91,7 @@ def suggested_card(front_matter: Mapping[str, Any]) -> Card:
     given = {key.lower().replace("-", "_"): value for key, value in given.items()}
     values: dict[str, Any] = {}
     for name, keys in _FRONT_MATTER.items():
-        value = next((given[key] for key in keys if given.get(key)), [])
+        value: Any = next((given[key] for key in keys if given.get(key)), [])
         texts = [one for one in (value if isinstance(value, list) else [value]) if type(one) is str]
         values[name] = texts if name in LISTS else "\n".join(texts)
     return Card().changed(values)

@@ -6,6 +6,7 @@ for those who look after the skill: its owner, its maintainer, and the reviewers
 
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
@@ -56,13 +57,14 @@ def tally(actor: Actor, asset: Asset, version: int) -> Tally:
     return Tally(**found.aggregate(**_COUNTS))
 
 
-def tallies(actor: Actor, asset: Asset) -> QuerySet[SkillUse, dict[str, int]]:
+def tallies(actor: Actor, asset: Asset, limit: int) -> list[tuple[int, Tally]]:
     """By version, newest first."""
     found = SkillUse.objects.restrict(actor).filter(asset=asset)
-    return found.values("version").annotate(**_COUNTS).order_by("-version")
+    rows: Any = found.values("version").annotate(**_COUNTS).order_by("-version")[:limit]
+    return [(row.pop("version"), Tally(**row)) for row in rows]
 
 
-def failing_skills(actor: Actor) -> QuerySet[SkillUse, dict[str, object]]:
+def failing_skills(actor: Actor) -> QuerySet[SkillUse, Any]:
     """Those that the actor looks after, which failed lately and have not changed since."""
     files = Revision.objects.filter(asset=OuterRef("asset"))
     served = files.live().filter(entry__kind=Entry.Kind.SKILL)
@@ -70,10 +72,11 @@ def failing_skills(actor: Actor) -> QuerySet[SkillUse, dict[str, object]]:
         _looked_after(actor),
         Exists(served),
         ~Exists(files.filter(added_in__gt=OuterRef("version"))),
+        result=Result.FAILED,
         created_at__gte=timezone.now() - RECENT,
     )
-    counted = found.values("asset", "asset__name").annotate(**_COUNTS)
-    return counted.filter(failed__gt=0).order_by("-failed", "asset__name")
+    counted = found.values("asset", "asset__name").annotate(failed=Count("pk"))
+    return counted.order_by("-failed", "asset__name")
 
 
 def forget_outcomes(asset: Asset) -> None:

@@ -40,14 +40,15 @@ def _preview(file: OpenFile, text: str) -> dict[str, Any]:
 
 
 def _editor(
-    request: HttpRequest, actor: Actor, file: OpenFile, text: str | None = None, **context: Any
+    request: HttpRequest, actor: Actor, file: OpenFile, text: str | None = None, **given: Any
 ) -> HttpResponse:
     if text is None and file.path == MANIFEST and file.revision is None:
         text = f"---\nname: {file.asset.name}\ndescription: \n---\n\n"
     elif text is None:
         text = text_of(file.draft)
     note = file.waiting.proposal.note if file.waiting else ""
-    context = {"file": file, "direct": skips_review(actor, file.asset), "note": note} | context
+    context: dict[str, Any] = {"file": file, "direct": skips_review(actor, file.asset)}
+    context |= {"note": note, **given}
     if text is not None and len(text) <= MAX_FILE_TEXT:
         context |= {"editable": True, "text": text, **_preview(file, text)}
     return render_asset(request, actor, file.asset, "edit", **context)

@@ -51,7 +51,7 @@ def _coloured(text: str, language: str) -> list[str] | None:
         if time.monotonic() > deadline:
             return None
         spelt.append(value)
-        kind = next((name for parent, name in _CLASSES if token in parent), "")
+        kind = next((name for parent, name in _CLASSES if token[: len(parent)] == parent), "")
         for line in lines_of(value):
             html = escape(line.removesuffix("\n"))
             lines[-1] += f'<span class="{kind}">{html}</span>' if kind and html else html

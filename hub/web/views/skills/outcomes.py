@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponse
 
 from assets.kinds.skill.finding import skill_asset
-from assets.kinds.skill.outcomes import Tally, reports, tallies
+from assets.kinds.skill.outcomes import reports, tallies
 from assets.models.skills import SkillUse
 from hub.accounts.actors import Actor
 from hub.api.routes.skills import UsesIn
@@ -17,9 +17,7 @@ def outcomes(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     found = reports(actor).filter(asset=asset)
     rows = paged(request, found.filter(result=result) if result else found)
     context = {
-        "versions": [
-            (row.pop("version"), Tally(**row)) for row in tallies(actor, asset)[:VERSIONS]
-        ],
+        "versions": tallies(actor, asset, VERSIONS),
         "first": asset.first_version_for(actor),
         "results": SkillUse.Result.choices,
         "result": result,
