@@ -20,6 +20,7 @@ document.addEventListener("htmx:load", ({ target }) => {
   if (current) tree.scrollTop = current.offsetTop - tree.clientHeight / 3;
   const map = target.querySelector(".map .scroll");
   if (map) map.scrollLeft = (map.scrollWidth - map.clientWidth) / 2;
+  if (target.querySelector("[data-unsaved]")) scrollTo(0, 0); // to the reason
   openPartOfHeading();
 });
 

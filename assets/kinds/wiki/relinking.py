@@ -52,7 +52,7 @@ class Move:
 
     def relink(self, text: str, source: str) -> str:
         """`source` is the text's path before the move. Code and comments stay as they are."""
-        spans = {}
+        spans: dict[str, tuple[int, int, str]] = {}
         for found in _TARGET.finditer(text):
             if new := self._rewritten(found, source):
                 spans[f"moved-{len(spans)}.link"] = (*found.span(found.lastgroup or 0), new)

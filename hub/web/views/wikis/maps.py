@@ -25,6 +25,7 @@ INTO, BOTH, OUT = 0, 1, 2  # how a neighbour is linked with the page in the midd
 
 Edge = tuple[str, str]
 Point = tuple[float, float]
+Box = tuple[float, float, float, float]  # left, top, right, bottom
 
 
 @dataclass
@@ -40,7 +41,7 @@ class Dot:
     near: list[Dot] = field(default_factory=list, repr=False, compare=False)
 
     @property
-    def box(self) -> tuple[float, float, float, float]:
+    def box(self) -> Box:
         half = (max(text_width(self.label), 24) + GAP) / 2
         return self.x - half, self.y - 14, self.x + half, self.y - 14 + TALL
 
@@ -80,7 +81,7 @@ def _label(title: str) -> str:
     return label.rstrip() + "…"
 
 
-def _is_free(dot: Dot, taken: Sequence[tuple[float, float, float, float]]) -> bool:
+def _is_free(dot: Dot, taken: Sequence[Box]) -> bool:
     left, top, right, bottom = dot.box
     if left < MARGIN or right > WIDTH - MARGIN or top < MARGIN:
         return False
@@ -94,7 +95,8 @@ def _placed(
     graph: nx.Graph[str],
 ) -> dict[str, Dot]:
     """Earlier ones choose first. There is always room, as the map may grow downwards."""
-    dots, taken = {}, []
+    dots: dict[str, Dot] = {}
+    taken: list[Box] = []
     most = max(graph.degree[path] for path in wishes)
     for path, (x, y) in wishes.items():
         links = graph.degree[path]
@@ -179,8 +181,6 @@ def overview(edges: Collection[Edge], titles: Mapping[str, str]) -> Map | None:
 
 def around(page: str, edges: Collection[Edge], titles: Mapping[str, str]) -> Map | None:
     """The page in the middle of a ring: what links to it on the left, the rest on the right."""
-    import networkx as nx
-
     whole = _graph(edges)
     if page not in whole:
         return None
@@ -191,12 +191,11 @@ def around(page: str, edges: Collection[Edge], titles: Mapping[str, str]) -> Map
     groups: dict[str, int | None] = {path: BOTH + ways[path] for path in whole[page]}
     near = sorted(groups, key=lambda path: -whole.degree[path])[:MAX_AROUND]
     near.sort(key=lambda path: (ways[path], titles[path].casefold()))
-    ring = nx.circular_layout([*near, ""] if len(near) == 1 else near)
     wide, tall = min(390, 190 + 14 * len(near)), 50 + 8 * len(near)
     turn = -math.pi * (sum(ways[path] < 0 for path in near) - 1) / len(near)
     wishes: dict[str, Point] = {page: (WIDTH / 2, tall + 30)}
-    for path in near:
-        angle = math.atan2(ring[path][1], ring[path][0]) + turn
+    for at, path in enumerate(near):
+        angle = math.tau * at / len(near) + turn
         wishes[path] = WIDTH / 2 - wide * math.cos(angle), tall + 30 + tall * math.sin(angle)
     dots = _placed(wishes, groups | {page: None}, titles, whole)
     return Map(list(dots.values()), [(dots[page], dots[p]) for p in near], len(groups) + 1)

@@ -171,7 +171,9 @@ def _callout(quote: Token, found: re.Match[str]) -> list[Token]:
     kind, folds = found[1].lower(), found[2]
     tone = next((tone for tone, kinds in _TONES.items() if kind in kinds.split()), "")
     quote.tag, title = ("details", "summary") if folds else ("div", "p")
-    quote.attrs = {"class": f"callout {tone}".strip()} | ({"open": ""} if folds == "+" else {})
+    quote.attrs = {"class": f"callout {tone}".strip()}
+    if folds == "+":
+        quote.attrs["open"] = ""
     words = _inline(found[3].strip() or kind.capitalize())
     return [_html(f'<{title} class="title">'), words, _html(f"</{title}>")]
 
