@@ -39,6 +39,14 @@ EVENTS = {
     "post /assets/{shared}/fork": ["asset.create", "asset.publish", "asset.fork"],
     "post /assets/{fork}/merge": ["proposal.open", "asset.merge"],
     "put /assets/{skill}/files/a.md": ["asset.publish"],
+    "patch /skills/{skill}/card": ["asset.publish"],
+    "post /skills/{skill}/outcomes": ["skill.outcome"],
+    "post /skills/{skill}/patches": ["asset.publish"],
+    "put /assets/{wiki}/pages/a.md": ["asset.publish"],
+    "post /assets/{wiki}/digest": ["digest.start"],
+    "post /tools/search": [],
+    "post /sources": ["source.add"],
+    "patch /sources/{source}": ["source.update"],
     "post /agents": ["agent.create"],
     "patch /agents/Builder": ["agent.update"],
     "put /agents/Builder/bindings/{shared}": ["agent.bind"],
@@ -60,8 +68,8 @@ def noted(caller, method, path, body=None):
 
 
 @pytest.mark.parametrize("route", WRITES)
-def test_every_write_is_noted(admin, agent, route):
-    assert noted(admin, *prepare(route, admin, agent)) == EVENTS[route]
+def test_every_write_is_noted(admin, request, route):
+    assert noted(admin, *prepare(route, request)) == EVENTS[route]
     assert set(EVENTS[route]) <= set(ACTIONS)
 
 

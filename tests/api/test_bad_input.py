@@ -45,10 +45,10 @@ def test_the_table_of_writes_is_complete(client):
 
 
 @pytest.mark.parametrize("route", WRITES)
-def test_odd_values_and_dirt_in_every_field(admin, agent, route):
-    request = prepare(route, admin, agent)
-    check_odd_values_are_taken_or_refused_by_name(admin, *request)
-    check_nul_and_half_a_surrogate_are_cleaned(admin, *request)
+def test_odd_values_and_dirt_in_every_field(admin, request, route):
+    write = prepare(route, request)
+    check_odd_values_are_taken_or_refused_by_name(admin, *write)
+    check_nul_and_half_a_surrogate_are_cleaned(admin, *write)
 
 
 def check_odd_values_are_taken_or_refused_by_name(admin, method, path, body):

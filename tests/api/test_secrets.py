@@ -19,8 +19,8 @@ def leaks():
 
 
 @pytest.mark.parametrize("route", WRITES)
-def test_no_field_stores_a_secret(admin, agent, route):
-    method, path, body = prepare(route, admin, agent)
+def test_no_field_stores_a_secret(admin, request, route):
+    method, path, body = prepare(route, request)
 
     def send(body):
         headers = {"Idempotency-Key": f"{SECRETS} {hash(str(body))}"}

@@ -1,8 +1,10 @@
 """A valid request for every route that takes JSON, with its optional fields filled in."""
 
 import copy
+from contextlib import ExitStack
 
 from tests.cast import run_jobs
+from tests.sources.serving import git_server
 
 SCOPE = {
     "repo": "example.com/a/b",
@@ -30,6 +32,8 @@ QUERY = {"query": "port", "scope": PLACE, "as_of": "2030-01-01"}
 TASK = {"name": "Move", "goal": "g", "scope": PLACE, "outcome": "o"}
 BINDING = {"mode": "summary", "priority": 1, "version": 1}
 SAVED_QUERY = {"name": "n", "query": "port", "agent": "Builder", "scope": PLACE, "budget_tokens": 9}
+SOURCE = {"url": "{git}", "branch": "main", "folder": "docs", "token": "t", "kind": "wiki"}
+SOURCE |= {"name": "n", "share": True, "open_to_agents": True, "prune": True, "interval": 3600}
 
 WRITES = {
     "post /capture": {
@@ -43,7 +47,9 @@ WRITES = {
     | {"occurred_at": "2020-01-01", "supersedes": ["{memory}"], "share": True, "asset": "{shared}"}
     | {"because_of": ["{reason}"]},
     "patch /memories/{memory}": CORRECTION | {"because_of": ["{reason}"]},
-    "post /search": QUERY | {"scope": SCOPE, "kinds": ["atom"], "asset": "{shared}", "limit": 5},
+    "post /search": QUERY
+    | {"scope": SCOPE, "kinds": ["atom"], "asset": "{shared}", "limit": 5}
+    | {"tag": "t"},
     "post /recall": QUERY
     | {"session": "s", "task": "t", "budget_tokens": 500, "resend": True, "task_kind": "design"},
     "post /feedback": {"verdict": "wrong", "item": "{memory}", "pack": "{pack}", "note": "n"},
@@ -78,6 +84,25 @@ WRITES = {
     "post /assets/{shared}/fork": {"team": "acme", "name": "n", "share": False},
     "post /assets/{fork}/merge": {"note": "n", "version": 2},
     "put /assets/{skill}/files/a.md": {"text": "t", "note": "n", "version": 1, "proposal": "p"},
+    "patch /skills/{skill}/card": {
+        "applies": ["a"],
+        "does_not_apply": ["b"],
+        "verify": "v",
+        "evidence": ["e"],
+        "maintainer": "m",
+        "review_by": "2999-01-01",
+        "note": "n",
+        "version": 1,
+    },
+    "post /skills/{skill}/outcomes": {"result": "failed", "note": "n", "version": 1}
+    | {"task": "{task}", "pack": "{pack}"},
+    "post /skills/{skill}/patches": {"old": "steps", "new": "n", "path": "SKILL.md", "note": "n"},
+    "put /assets/{wiki}/pages/a.md": {"text": "t", "note": "n", "version": 1, "move_to": "b.md"}
+    | {"relink": True, "proposal": "p"},
+    "post /assets/{wiki}/digest": {"afresh": True},
+    "post /tools/search": {"asset": "{wiki}", "params": {"query": "port", "limit": 5}},
+    "post /sources": SOURCE,
+    "patch /sources/{source}": {"name": "n", "token": "t", "interval": 3600},
     "post /agents": {"name": "n", "prompt": "p"},
     "patch /agents/Builder": {"prompt": "p"},
     "put /agents/Builder/bindings/{shared}": BINDING,
@@ -90,8 +115,9 @@ WRITES = {
 }
 
 
-def prepare(route, admin, agent):
+def prepare(route, request):
     """The method, path and body of a route, with real ids in place of its {names}."""
+    admin, agent = map(request.getfixturevalue, ("admin", "agent"))
     memory = admin.remember("Staging uses port 6543.", share=True)
     known = {
         "memory": memory["id"],
@@ -110,6 +136,17 @@ def prepare(route, admin, agent):
     if "{query}" in route:
         known["query"] = admin.post("/queries", {"name": "Old", "query": "port"})["id"]
     body = WRITES[route]
+    if "{wiki}" in route + str(body):
+        known["wiki"] = admin.upload({"a.md": "The port is 6543."}, kind="wiki", name="w")["wiki"]
+    if route.endswith("/digest"):
+        request.getfixturevalue("model").answer = lambda *_: "{}"
+    if "/sources" in route:
+        serving = ExitStack()
+        request.addfinalizer(serving.close)
+        server = serving.enter_context(git_server(request.getfixturevalue("settings")))
+        server.commit({"docs/a.md": "The port is 6543."})
+        known["git"] = server.url
+        known["source"] = admin.post("/sources", {"url": server.url})["id"]
     if "{document}" in route:
         run_jobs()
         known["document"] = admin.list(f"/assets/{memory['asset']}/documents")[0]["id"]

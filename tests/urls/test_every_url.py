@@ -21,6 +21,9 @@ METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 CAST = ("owner", "teammate", "admin", "outsider", "agent", "anonymous")
 # In all of the owner's private things, and so in no answer to anyone else.
 PRIVATE_WORD = "zanzibar"
+OF_A_WIKI = re.compile(
+    "assets/<id>/.*(page|tags|dangling|digest|folder|images|search|links|sources)"
+)
 
 
 def every_url(patterns=None, prefix=""):
@@ -47,6 +50,9 @@ def world(team, owner, agent, admin, reviewer):
     owner.put(f"/agents/Builder/bindings/{asset}")
     owner.put(f"/agents/Builder/bindings/{team_memory(team).pk}")
     imported = owner.upload({f"{PRIVATE_WORD}/SKILL.md": skill_file(PRIVATE_WORD)})
+    pages = {"Deploys.md": f"# {PRIVATE_WORD}\n\n![[logo.png]] [[Gone]] #{PRIVATE_WORD}"}
+    pages |= {"logo.png": b"\x89PNG\r\n\x1a\n"}
+    wiki = owner.upload(pages, kind="wiki", name=f"Wiki on {PRIVATE_WORD}")["wiki"]
     agent.say(f"Fix the {PRIVATE_WORD} import. We must never deploy to {PRIVATE_WORD}.", end=True)
     run_jobs()
     [offer] = owner.list("/offers")
@@ -65,8 +71,14 @@ def world(team, owner, agent, admin, reviewer):
         "decided": decided["proposal"],
         "t": team.slug,
         "assets": asset,
-        "skill": imported["files"][0]["asset"],
+        "skills": imported["files"][0]["asset"],
         "files": "SKILL.md",
+        "wiki": wiki,
+        "pages": "Deploys.md",
+        "images": "logo.png",
+        "tools": "get_info",
+        # No job runs after this, so nothing is fetched.
+        "sources": owner.post("/sources", {"url": f"https://git.invalid/{PRIVATE_WORD}"})["id"],
         "memories": memory,
         "sessions": Session.objects.get().pk,
         "offers": offer["id"],
@@ -95,7 +107,10 @@ def world(team, owner, agent, admin, reviewer):
 
 
 def fill(url, world):
-    world = world | {"assets": world["skill"]} if re.search("/files/|-file$", url) else world
+    if re.search("/files/|-file$", url):
+        world = world | {"assets": world["skills"]}
+    if OF_A_WIKI.search(url):
+        world = world | {"assets": world["wiki"]}
     if url.endswith(("/merge", "/origin")):
         world = world | {"assets": world["fork"]}
     if url.endswith("<id>/undo"):
@@ -125,6 +140,8 @@ def body_for(url, world):
         "team": "Another team",
         "tier": "hint",
         "assignee": "rita",
+        "result": "worked",
+        "verify": "Run it.",
     }
     if url.endswith(("/fork", "/merge")):
         return {}
@@ -136,7 +153,15 @@ def body_for(url, world):
         return {"verdict": "approve", "proposals": [world["proposals"]]}
     if url.endswith(("offers", "offers/answer")):
         return {"answer": "share", "offers": [world["offers"]]}
-    if url.endswith("imports"):
+    if "sources" in url:
+        return {"url": "https://git.invalid/notes"}
+    if "tools/" in url:
+        return {"asset": world["wiki"], "knowledge_id": world["wiki"], "tool_name": "get_info"} | {
+            "params": {}
+        }
+    if url.endswith("patches"):
+        return {"old": "Do the steps.", "new": "Do them."}
+    if url.endswith(("imports", "restores")):
         return {"files": [io.BytesIO(skill_file("new").encode())], "paths": ["new/SKILL.md"]}
     if url.endswith("capture"):
         body["messages"] = [{"role": "user", "content": "Hello"}]
@@ -155,6 +180,7 @@ def visit(caller, method, url, world):
     by_key = url.startswith(("api/", "v3/"))
     as_json = by_key and "files" not in body
     options = {"content_type": "application/json"} if as_json else {}
+    headers = {"x-tdai-service-id": "default"} if url.startswith("v3/") else {}
     with transaction.atomic():
         client = Client()
         if caller and (by_key or caller.agent):
@@ -162,7 +188,7 @@ def visit(caller, method, url, world):
         elif caller:
             client.cookies = copy.deepcopy(caller.cookies)
         send = getattr(client, method.lower())
-        response = send(path) if method == "GET" else send(path, body, **options)
+        response = send(path) if method == "GET" else send(path, body, headers=headers, **options)
         response.shown = shown(response.getvalue())  # a stream is read while its rows exist
         transaction.set_rollback(True)
     return response
