@@ -22,7 +22,7 @@ _WRITTEN = """
 
 def without_stale(assembly: Assembly, found: Sequence[T]) -> list[T]:
     pages = [one.revision_id for one in found if one.kind == Entry.Kind.WIKI]
-    written = pages and fetch(_WRITTEN, {"ids": pages, "folder": FOLDER})
+    written = fetch(_WRITTEN, {"ids": pages, "folder": FOLDER}) if pages else []
     if not written:
         return list(found)
     revisions = load_revisions(pk for (pk,) in written)
