@@ -118,7 +118,7 @@ def hand_over_rewritten(actor: Actor, proposal: Proposal, edits: list[Edit]) -> 
 
 
 def rewrite_shared(actor: Actor, proposal: Proposal, edits: list[Edit]) -> None:
-    """Right after a share. What the reviewer took out is no part of the history that others read."""
+    """Right after a share. What the reviewer took out stays out of what others can read."""
     asset = proposal.asset
     was_private = proposal.before["visibility"] == Asset.Visibility.PRIVATE
     steps = store_candidates(actor, asset, edits)

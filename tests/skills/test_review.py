@@ -96,23 +96,35 @@ def test_an_edit_goes_to_a_second_person_if_the_team_asks(team, reviewer, admin,
     assert loaded["card"]["verify"] == "Look."
 
 
-def test_the_review_form_changes_only_what_was_typed(reviewer, agent, skill):
-    path, manifest = "references/flags.md", stored(agent, skill)
-    before = stored(agent, skill, path)
-    url = page(reviewer, f"/review/{patch(agent, skill, 'slow', 'sfae', path=path)['proposal']}")
+def review_form(reviewer, proposed):
+    """Where it posts to, and its fields as a browser would send them."""
+    url = page(reviewer, f"/review/{proposed['proposal']}")
     html = reviewer.browser.get(url).text
-    assert "<ins>sfae</ins>" in html
-    fields = re.findall(
-        r'<textarea[^>]* name="((?:file|card)\.\w+)"[^>]*>\n?(.*?)</textarea>', html, re.S
-    )
-    form = {
-        name: unescape(text).replace("sfae", "safe").replace("\n", "\r\n") for name, text in fields
-    }
-    assert len(form) == 6
-    assert reviewer.browser.post(f"{url}/approve", form | {"card.review_by": ""}).status_code == 303
+    texts = re.findall(r'name="((?:file|card)\.\w+)" rows[^>]*>\n?(.*?)</textarea>', html, re.S)
+    values = re.findall(r'name="((?:was|card)\.\w+)" value="([^"]*)"', html)
+    form = {name: unescape(text).replace("\n", "\r\n") for name, text in texts + values}
+    return f"{url}/approve", form
+
+
+def retyped(form, old, new):
+    return {name: text.replace(old, new) for name, text in form.items()}
+
+
+def test_the_review_form_changes_only_what_was_typed(reviewer, admin, agent, skill):
+    path = "references/flags.md"
+    before = stored(agent, skill, path)
+    url, form = review_form(reviewer, patch(agent, skill, "slow", "sfae", path=path))
+    manifest = stored(agent, skill).decode().replace("Push", "Send")
+    write(admin, skill, "SKILL.md", manifest)
+    admin.patch(f"/skills/{skill}/card", {"verify": "Look."})
+    assert reviewer.browser.post(url, retyped(form, "Tag the", "Sign the")).status_code == 409
+
+    form = retyped(form, "sfae", "safe") | {"card.applies": "one\r\ntwo"}
+    assert reviewer.browser.post(url, form).status_code == 303
     assert stored(agent, skill, path) == before.replace(b"slow", b"safe")
-    assert stored(agent, skill) == manifest
-    assert reviewer.list(f"/assets/{skill}/versions")[0]["added"] == 0
+    assert stored(agent, skill).decode() == manifest
+    card = agent.get(f"/skills/{skill}/card")
+    assert (card["applies"], card["verify"]) == (["one", "two"], "Look.")
 
 
 def test_a_withdrawn_card_no_longer_counts(reviewer, agent, skill):

@@ -55,6 +55,9 @@ class Card:
         verify = "\n".join(line.rstrip() for line in card.verify.strip().splitlines())
         return replace(card, verify=verify, maintainer=" ".join(card.maintainer.split()))
 
+    def differences_from(self, other: Self) -> dict[str, Any]:
+        return {name: one for name, one in vars(self).items() if one != getattr(other, name)}
+
     @property
     def due(self) -> datetime | None:
         return datetime.combine(self.review_by, time.min, UTC) if self.review_by else None

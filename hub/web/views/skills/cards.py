@@ -7,7 +7,7 @@ from django.utils.translation import gettext as _
 
 from assets.contents import text_of
 from assets.drafts import Draft
-from assets.kinds.skill.cards import Card, suggested_card
+from assets.kinds.skill.cards import suggested_card
 from assets.kinds.skill.finding import OpenSkill, newest_skill, open_skill
 from assets.kinds.skill.manifest import read_manifest
 from hub.accounts.actions.members import members
@@ -38,12 +38,6 @@ def _form(request: HttpRequest, actor: Actor, skill: OpenSkill, **given: Any) ->
     )
 
 
-def _rebased(opened: Card, typed: Card, current: Card) -> Card:
-    """The current card, with the fields that the person changed."""
-    own = {name: value for name, value in vars(typed).items() if value != getattr(opened, name)}
-    return current.changed(own)
-
-
 @in_team("GET", "POST")
 def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     skill = newest_skill(actor, id)
@@ -58,7 +52,7 @@ def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
             raise
         skill = newest_skill(actor, id)
         opened, current = open_skill(actor, id, version).card(), skill.card()
-        card = _rebased(opened, opened.changed(values), current)
+        card = current.changed(opened.changed(values).differences_from(opened))
         meanwhile = (opened.text, current.text)
         return shown_again(
             request, _form(request, actor, skill, card=card, note=note, meanwhile=meanwhile)
