@@ -46,7 +46,7 @@ EVENTS = {
     "post /assets/{wiki}/digest": ["digest.start"],
     "post /tools/search": [],
     "post /sources": ["source.add"],
-    "patch /sources/{source}": ["source.update"],
+    "patch /sources/{source}": ["source.update", "source.update"],
     "post /agents": ["agent.create"],
     "patch /agents/Builder": ["agent.update"],
     "put /agents/Builder/bindings/{shared}": ["agent.bind"],
