@@ -114,8 +114,9 @@ def _hand_over(actor: Actor, asset: Asset, history: History) -> None:
     name = history.asset.text("owner")
     if owner := _member(actor, name) if actor.is_admin else None:
         with transaction.atomic():
-            Asset.objects.filter(pk=asset.pk).update(owner=owner)
-            reviewed = asset.visibility == Visibility.TEAM or names_a_reviewer(_reread(asset))
+            asset.owner = owner
+            asset.save(update_fields=["owner"])
+            reviewed = asset.visibility == Visibility.TEAM or names_a_reviewer(asset)
             transaction.set_rollback(not (reviewed and may(actor, "read", asset)))
         asset.refresh_from_db()
     if name and name.lower() != str(asset.owner).lower():
@@ -123,10 +124,6 @@ def _hand_over(actor: Actor, asset: Asset, history: History) -> None:
     elif asset.first_owner_id and asset.shared_from <= 1:  # no version of it was private
         asset.first_owner = asset.owner
         asset.save(update_fields=["first_owner"])
-
-
-def _reread(asset: Asset) -> Asset:
-    return Asset.objects.get(pk=asset.pk)
 
 
 def restore_visibility(actor: Actor, asset: Asset, history: History) -> Proposal | None:

@@ -19,20 +19,26 @@ from hub.errors import Invalid
 from hub.exports import layout
 from hub.exports.fields import MOST, Fields
 from hub.exports.reading import Archive
+from hub.importers.uploads import safe_path
 from hub.text.decoding import is_text
-from hub.text.secrets import mask
 from reviews.actions.files import is_safe_path
 
 Kind = Entry.Kind
 _FIXED_PATHS: dict[str, str] = {Kind.SKILL: MANIFEST, Kind.CARD: CARD_PATH}
-_SCOPE = tuple(vars(Scope()))
+SCOPE = tuple(vars(Scope()))
 
 
-def _has_valid_path(entry: Fields, kind: str) -> bool:
+def _has_valid_path(entry: Fields, kind: str, asset_kind: str) -> bool:
+    """One that an editor or an import could have given it."""
     path = entry.text("path")
-    if kind in (Kind.FILE, Kind.WIKI):
-        return is_safe_path(path)
-    return path == _FIXED_PATHS.get(kind, "")
+    if kind not in (Kind.FILE, Kind.WIKI):
+        return path == _FIXED_PATHS.get(kind, "")
+    if asset_kind == Asset.Kind.SKILL and path in _FIXED_PATHS.values():
+        return False
+    try:
+        return is_safe_path(path) or safe_path(path) == path
+    except Invalid:
+        return False
 
 
 def _wording(record: Fields, atoms: Mapping[str, str]) -> Wording:
@@ -82,10 +88,10 @@ class History:
 
     @cached_property
     def entries(self) -> dict[str, Fields]:
-        found = {}
+        found: dict[str, Fields] = {}
         for entry in self._archive.records(self._path(layout.ENTRIES)):
             kind = entry.choice("kind", layout.ENTRY_KINDS[self.kind])
-            if not (entry.has("purged_at") or _has_valid_path(entry, kind)):
+            if not (entry.has("purged_at") or _has_valid_path(entry, kind, self.kind)):
                 raise entry.fault("path")
             if found.setdefault(entry.id("id", "mem"), entry) is not entry:
                 raise entry.fault("id")
@@ -153,7 +159,7 @@ class History:
             title=revision.text("title"),
             summary=revision.text("summary"),
             path=entry.text("path"),
-            scope=Scope.of({name: scope.text(name, 2000) for name in _SCOPE}),
+            scope=Scope.of({name: scope.text(name, 2000) for name in SCOPE}),
             valid_from=revision.time("valid_from"),
             valid_to=revision.time("valid_to"),
             confidence=revision.fraction("confidence"),
@@ -190,8 +196,8 @@ class History:
         if draft.kind == Kind.FILE:
             return replace(draft, text=text, data=data)
         manifest = read_manifest(text, draft.title)
-        values = {"title": mask(manifest.name), "summary": manifest.description}
-        return replace(draft, text=manifest.body, data=data, **values)
+        draft = replace(draft, title=manifest.name, summary=manifest.description)
+        return replace(draft, text=manifest.body, data=data)
 
     def warn(self, message: str, **values: object) -> None:
         self.warnings.append(message % values)

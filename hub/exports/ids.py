@@ -18,7 +18,7 @@ def derived(original: str, *place: object) -> str:
 
 def placed(ids: Collection[str], own: QuerySet[Any], asset_id: str) -> dict[str, str]:
     """For each id, the one that it has among the asset's `own` rows, or is to get."""
-    found = {}
+    found: dict[str, str] = {}
     for batch in batches(ids, 5_000):
         others = {one: derived(one, asset_id) for one in batch}
         ours = set(own.filter(pk__in=[*batch, *others.values()]).values_list("pk", flat=True))

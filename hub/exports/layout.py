@@ -9,7 +9,7 @@ import json
 from datetime import UTC, datetime
 from typing import Any
 
-from assets.contents import WRITTEN
+from assets.kinds.wiki.pages import CONVERTED
 from assets.models import Asset, Entry
 
 FORMAT = 1
@@ -56,7 +56,7 @@ def sha256(data: bytes) -> str:
 
 def is_converted(kind: str, path: str) -> bool:
     """Whether it is a page whose text is not its bytes, and so is kept beside them."""
-    return kind == Entry.Kind.WIKI and not path.lower().endswith(WRITTEN)
+    return kind == Entry.Kind.WIKI and path.lower().endswith(CONVERTED)
 
 
 def stated(values: Values) -> Values:

@@ -82,7 +82,8 @@ def _fill(actor: Actor, target: Target, history: History, people: People, item: 
         message = _("“%(name)s” is in use or needs review here, so this is an asset of its own.")
         history.warn(message, name=history.name)
     item.result = Result.PROPOSED if proposal else Result.ADDED
-    item.proposal, item.warnings = proposal and proposal.pk, list(dict.fromkeys(history.warnings))
+    item.proposal = proposal.pk if proposal else None
+    item.warnings = list(dict.fromkeys(history.warnings))
     item.detail = _("%(name)s, version %(version)s, %(visibility)s.") % {
         "name": asset.name,
         "version": asset.version,

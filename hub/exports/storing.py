@@ -15,7 +15,7 @@ from assets.search.passages import index_revisions
 from hub.accounts.actors import Actor
 from hub.exports.conversations import lengths, store_conversations
 from hub.exports.fields import Fields
-from hub.exports.histories import History
+from hub.exports.histories import SCOPE, History
 from hub.exports.ids import placed
 from hub.exports.people import People
 from hub.exports.records import BATCH
@@ -72,7 +72,7 @@ def _findings(revision: Fields, text: str, kind: str) -> list[Finding]:
         revision.text("title"),
         revision.text("summary"),
         text,
-        *map(scope.text, scope.values),
+        *map(scope.text, SCOPE),
     ]
     if kind == Entry.Kind.ATOM:
         served += [f"{one.text('ref')}\n{one.text('quote')}" for one in revision.each("evidence")]
@@ -206,6 +206,8 @@ class _Writer:
                 if kind == CITES and entry.kind == Entry.Kind.SCENARIO:
                     grouped.add(target)
             if entry.kind in DOCUMENTS:
+                if all(old.has("removed_in") for old in self.history.revisions_of[one]):
+                    raise record.fault("id")  # a document always has a current revision
                 about = {name: record.text(name) for name in ("repo", "topic")}
                 when = record.past("created_at")
                 documents.append(Document(entry=entry, asset=self.asset, created_at=when, **about))
@@ -229,12 +231,7 @@ class _Writer:
 
 def store_history(actor: Actor, asset: Asset, history: History, people: People) -> Stored:
     """For callers that hold an asset without versions, in which the actor needs no review."""
-    writer = _Writer(actor, asset, history, people)
-    started = {one.values["entry"] for one in history.revisions if not one.has("removed_in")}
-    for one, entry in writer.kept.items():
-        if entry.kind in DOCUMENTS and one not in started:
-            raise history.entries[one].fault("id")
-    return writer.write()
+    return _Writer(actor, asset, history, people).write()
 
 
 def _is_same(history: History, record: Fields, digest: str, atoms: Mapping[str, str]) -> bool:

@@ -12,7 +12,7 @@ from django.db.models.functions import Length, Substr
 
 from assets.kinds.chat.documents import compose
 from assets.models import Asset, Entry, Revision
-from assets.models.entries import DOCUMENTS
+from assets.models.entries import DOCUMENTS, is_live
 from hub.exports import layout, notes
 from hub.exports.layout import FILE_KINDS, HISTORY, Values, as_json, as_line, sha256
 from hub.exports.names import Names, label
@@ -53,7 +53,7 @@ def with_content(revisions: QuerySet[Revision]) -> Iterator[tuple[Revision, str,
 
 def file_names(revisions: QuerySet[Revision]) -> dict[str, str]:
     """For each entry that is a live file, where it goes in its asset's folder."""
-    live = revisions.live().filter(entry__kind__in=FILE_KINDS).prefetch_related(None)
+    live = revisions.filter(is_live({}), entry__kind__in=FILE_KINDS).prefetch_related(None)
     head = Substr("data", 1, len(STAND_IN), output_field=BinaryField())
     rows, names = live.values_list("entry__path", "entry", head), Names()
     found = [(saved_as(path, bytes(start or b"")), entry) for path, entry, start in rows]

@@ -173,6 +173,21 @@ def test_a_second_person_is_required_again_and_late_history_stays_late(db):
     new.rita.post(f"/assets/{notes}/rollback", {"version": 1}, 400)
 
 
+def test_names_that_no_disk_takes_come_back_as_they_were(db):
+    pages = {"Q: why?.md": b"# Why\n", "Aux.md": b"# One\n", "aux.md": b"# Two\n"}
+    with another_hub():
+        old = people(adam="admin")
+        old.adam.upload(within("Notes", pages), kind="wiki")
+        files = export(old.adam, asset="Notes")
+    new = people(adam="admin")
+
+    restore(new.adam, files)
+
+    assert files["wikis/Notes/Q%3A why%3F.md"] == b"# Why\n"
+    assert dict(Revision.objects.values_list("entry__path", "data")) == pages
+    assert export(new.adam, asset="Notes") == files
+
+
 @pytest.mark.parametrize(("folder", "kind"), [("skills", "skill"), ("obsidian", "wiki")])
 def test_the_samples_come_back(db, samples, folder, kind):
     given = read_folder(samples / folder)
