@@ -66,10 +66,10 @@ class Ledger:
     def _note_own(self, proposals: QuerySet[Proposal]) -> None:
         open_or_refused = (Proposal.State.PENDING, Proposal.State.REJECTED)
         changes = Change.objects.filter(proposal__in=proposals.filter(state__in=open_or_refused))
-        for path, digest, state, *ids in changes.order_by("pk").values_list(
+        for path, digest, state, proposal, revision, base in changes.order_by("pk").values_list(
             "entry__path", "revision__digest", "proposal__state", "proposal", "revision", "base"
         ):
-            one = Proposed(*ids)
+            one = Proposed(proposal, revision, base)
             found = self.pending[one.proposal] if state == Proposal.State.PENDING else self.rejected
             found[path, digest] = one
         for its in self.pending.values():

@@ -135,7 +135,8 @@ def _update(
     note = run.note or report.path
     sync = Sync(run, ledger, origin, lambda paths: {path: drafts[path] for path in paths}, note)
     sync_files(sync, items, whole=True)
-    report.proposal_id = next((item.proposal for item in items if item.proposal), None)
+    if waiting := {item.proposal for item in items if item.proposal}:
+        report.proposal = asset.proposals.filter(pk__in=waiting).first()
     if asset.version > before:
         report.result = Result.UPDATED if before else Result.ADDED
     if before and asset.owner_id != actor.user.pk and (report.proposal or asset.version > before):

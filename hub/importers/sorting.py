@@ -78,6 +78,12 @@ def has_pages(files: Sequence[Upload], root: str) -> bool:
     return any(map(is_page, _shown(files, root)))
 
 
+def has_content(files: Sequence[Upload], root: str) -> bool:
+    """Pages or attachments, other than archives, which may well hold the wiki itself."""
+    paths = (path for path in _shown(files, root) if not path.endswith(ARCHIVES))
+    return any(is_page(path) or is_attachment(path) for path in paths)
+
+
 def is_wiki(files: Sequence[Upload], root: str) -> bool:
     """Whether, outside its skills, this is mostly pages and what pages show."""
     skills, loose = group_skills(files)

@@ -4,6 +4,8 @@ import hashlib
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import timedelta
+from io import BufferedReader
+from typing import cast
 
 from django.db import transaction
 from django.utils import timezone
@@ -59,7 +61,8 @@ def recognise(actor: Actor, run: Import, hashes: Mapping[str, str], whole: bool)
     """Of these paths in the wiki, the digests of those whose bytes the hub does not need."""
     marks = {path: (sha and seal_of(actor, sha), sha) for path, sha in hashes.items()}
     # A part of a folder is too little to tell it from a namesake.
-    wiki = origins.find_wiki(actor, run, marks) if whole or origins.is_named(run) else None
+    can_tell = whole or run.wiki_id or origins.is_named(run)
+    wiki = origins.find_wiki(actor, run, marks) if can_tell else None
     if wiki is None:
         return {}
     run.wiki = wiki
@@ -85,7 +88,7 @@ def store(run: Import, rows: Sequence[StagedFile]) -> None:
 def _sha256_of(upload: Upload) -> str:
     check_size(upload.size)
     with upload.open() as stream:
-        return hashlib.file_digest(stream, "sha256").hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(cast(BufferedReader, stream), "sha256").hexdigest()
 
 
 def _read(row: StagedFile, upload: Upload) -> None:
@@ -118,7 +121,7 @@ def _in_parts(read: Iterable[tuple[Upload, StagedFile]]) -> Iterator[dict[Upload
 
 def stage(actor: Actor, run: Import, files: Sequence[Upload], whole: bool) -> list[ImportedFile]:
     """Returns the reports of those that were not staged. The others get theirs at the end."""
-    reports, taken, hashes = [], {}, dict[str, str]()
+    reports, taken, hashes = [], dict[Upload, str](), dict[str, str]()
 
     def left(upload: Upload, result: str, detail: str) -> None:
         reports.append(ImportedFile(run=run, path=upload.path, result=result, detail=detail))
@@ -136,8 +139,9 @@ def stage(actor: Actor, run: Import, files: Sequence[Upload], whole: bool) -> li
             left(upload, Result.SKIPPED, reason)
         elif failure := failure_of(run, measure, upload, path):
             left(upload, Result.FAILED, failure)
-    # After a manifest, only what the hub needs is sent.
-    known = recognise(actor, run, hashes, whole) if hashes and not run.listed else {}
+    # What came with its hash in a manifest has been looked for already.
+    unhashed = not run.listed or run.staged.filter(path__in=paths, seal="").exists()
+    known = recognise(actor, run, hashes, whole) if hashes and unhashed else {}
 
     def read() -> Iterator[tuple[Upload, StagedFile]]:
         for upload, path in taken.items():

@@ -125,7 +125,11 @@ def _drafts(sync: Sync, items: Sequence[Item]) -> dict[str, Draft]:
     """What only a hash stands for is in a proposal of the same importer."""
     earlier = sync.ledger.rejected | sync.ledger.waiting
     ids = [earlier[one.key].revision for one in items if one.digest and one.size is None]
-    found = Revision.objects.filter(pk__in=ids).select_related("entry").prefetch_related("evidence")
+    found = (
+        Revision.objects.filter(pk__in=[pk for pk in ids if pk])
+        .select_related("entry")
+        .prefetch_related("evidence")
+    )
     sent = sync.load([one.path for one in items if one.size is not None])
     return {revision.entry.path: Draft.of(revision) for revision in found} | dict(sent)
 
@@ -200,7 +204,7 @@ def _propose(sync: Sync, items: Sequence[Item], covered: Collection[str], whole:
             chosen.append(item)
     new = _submit(sync, chosen, _note_for(sync, chosen), hold=True) if chosen else None
     for item in chosen:
-        item.proposal = new and new.pk
+        item.proposal = new.pk if new else None
     for proposal in sync.asset.proposals.filter(pk__in=old if renew else ()):
         cancel(ledger.actor, proposal, Proposal.State.REPLACED if new else Proposal.State.CANCELLED)
         continue_in(proposal, new)

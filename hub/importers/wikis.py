@@ -25,12 +25,12 @@ Result = ImportedFile.Result
 def settle_kind(actor: Actor, run: Import, files: Sequence[Upload], whole: bool) -> None:
     """Note whether these make a wiki. `whole` says that they are all of the import."""
     root = sorting.root_of(files)
-    if not sorting.has_pages(files, root):
-        return
-    detected = (
-        not run.kind and whole and (sorting.is_wiki(files, root) or origins.was_wiki(actor, run))
-    )
-    if detected or run.kind == Import.Kind.WIKI:
+    if run.kind:
+        is_wiki = run.kind == Import.Kind.WIKI and sorting.has_content(files, root)
+    else:
+        is_wiki = whole and sorting.has_pages(files, root)
+        is_wiki = is_wiki and (sorting.is_wiki(files, root) or origins.was_wiki(actor, run))
+    if is_wiki:
         run.root, run.has_pages = root, True
         run.save(update_fields=["root", "has_pages"])
 
@@ -50,7 +50,9 @@ def _sync(actor: Actor, run: Import, rows: Sequence[StagedFile], items: list[Ite
     gone = missing_paths(
         ledger, origin, lambda path: path in marks or left_out(staging.outer_path(run, path))
     )
-    pruned = [Item(path, None) for path in gone] if run.prune and may_prune else []
+    # A folder without pages has more likely gone wrong than been emptied on purpose.
+    prunes = run.prune and may_prune and any(map(sorting.is_page, marks))
+    pruned = [Item(path, None) for path in gone] if prunes else []
     load, note = partial(staging.drafts, run), run.note or _("Import pages")
     sync_files(Sync(run, ledger, origin, load, note), items + pruned)
     if asset.open_to_agents and not run.open_to_agents and not asset.shared:
@@ -111,9 +113,9 @@ def _store(actor: Actor, run: Import, rows: Sequence[StagedFile]) -> list[Import
         return ImportedFile.objects.bulk_create(reports, 500)
     reports, asset = [], run.wiki
     assert asset is not None
-    share = partial(failure_of, run, transaction.atomic(_share), actor, run, asset, items)
-    if run.share and not asset.shared and (failure := share()):
-        reports.append(_failed(run, asset.name, failure))
+    if run.share and not asset.shared:
+        failure = failure_of(run, transaction.atomic(_share), actor, run, asset, items)
+        reports += [_failed(run, asset.name, failure)] if failure else []
     # A nightly sync of a large wiki would otherwise leave a row for each page, each night.
     unsent = {row.path for row in rows if not row.arrived}
     for item in items:

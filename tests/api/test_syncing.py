@@ -309,3 +309,17 @@ def test_an_export_is_not_taken_for_pages(owner):
     files = VAULT | {"v/memory-hub-export.json": "{}", "v/history/SHA256SUMS": ""}
     for answer in (begin(owner, files, 400), owner.upload({"v.zip": zipped(files)}, 400)):
         assert "is an export" in answer["error"]["message"]
+
+
+def test_attachments_may_come_first_but_alone_prune_nothing(owner):
+    first = owner.upload({"v/a.png": BINARY}, kind="wiki", source="here", more=True)
+    wiki = owner.upload(VAULT, **{"import": first["id"]})["wiki"]
+    assert sync(owner, {"v/a.png": BINARY}, kind="wiki", prune=True)["missing"] == 3
+    assert set(held(wiki)) == {"a.png", "a.md", "b.md", "sub/c.md"}
+
+
+def test_a_page_that_is_sent_without_its_hash_is_not_read_again(owner, monkeypatch):
+    sync(owner, VAULT)
+    monkeypatch.setattr(staging, "read_page", None)
+    report = sync(owner, VAULT, manifest=json.dumps(dict.fromkeys(VAULT, "")))
+    assert results(report) == dict.fromkeys(VAULT, "unchanged")

@@ -42,7 +42,6 @@ class ImportIn(Input):
     )
     name = optional(200)
     asset = optional(100, "The id of the wiki to import into")
-    source = optional(2000, "Any text that tells this folder from others of its name")
     manifest = serializers.CharField(
         required=False,
         allow_blank=True,
@@ -86,8 +85,11 @@ class ImportIn(Input):
         check_manifest(manifest)
         return manifest
 
-    def get_fields(self) -> Data:  # `import` cannot be written as an attribute
-        return super().get_fields() | {"import": optional(100, "Continue this import")}
+    def get_fields(self) -> Data:  # as attributes, these names are taken
+        return super().get_fields() | {
+            "import": optional(100, "Continue this import"),
+            "source": optional(2000, "Any text that tells this folder from others of its name"),
+        }
 
 
 class FileOut(Output):
