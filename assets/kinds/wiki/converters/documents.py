@@ -64,21 +64,14 @@ class Document:
     data: bytes
 
 
-def _limits() -> tuple[float, int]:
-    return (
-        getattr(settings, "HUB_MAX_CONVERT_SECONDS", 120),
-        getattr(settings, "HUB_MAX_CONVERT_MEMORY", 1024 << 20),
-    )
-
-
 def _refusal(cause: str, seconds: float = 0) -> Invalid:
-    most, memory = _limits()
+    most, memory = settings.HUB_MAX_CONVERT_SECONDS, settings.HUB_MAX_CONVERT_MEMORY
     limits = {"seconds": f"{seconds:.0f}", "most": f"{most:g}", "megabytes": memory >> 20}
     return Invalid(_(_CAUSES[cause]) % limits)
 
 
 def _convert(kind: str, data: bytes) -> Converted:
-    most, memory = _limits()
+    most, memory = settings.HUB_MAX_CONVERT_SECONDS, settings.HUB_MAX_CONVERT_MEMORY
     # A small file that takes long is hostile, and need not be waited for.
     seconds = min(most, most / 12 + len(data) * most / 2e6)
     try:
@@ -104,7 +97,7 @@ def _read_stand_in(data: bytes) -> Document:
 
 def read_document(path: str, data: bytes, warnings: list[str]) -> Document:
     kind = KINDS["." + PurePosixPath(path).name.lower().rpartition(".")[2]]
-    if len(data) * _SHARE[kind] > _limits()[1]:
+    if len(data) * _SHARE[kind] > settings.HUB_MAX_CONVERT_MEMORY:
         raise _refusal("memory")
     if data.startswith(STAND_IN):
         return _read_stand_in(data)
