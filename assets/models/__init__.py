@@ -1,18 +1,21 @@
-from assets.models import digests, skills, wikis  # noqa: F401
 from assets.models.assets import Asset, Binding, GroupGrant, UserGrant, Version
+from assets.models.digests import Digest, Reading, SetAside
 from assets.models.entries import Entry, EntryLink, Evidence, Revision
 from assets.models.feedback import Feedback
 from assets.models.forks import Fork, MergeBase
 from assets.models.layers import Document, Placement
 from assets.models.search import Corpus, Passage, PassageCount, Speaker, TermCount, Vector
 from assets.models.sessions import Session, ToolCall, Turn
+from assets.models.skills import SkillUse
 from assets.models.tasks import Baseline, Task
+from assets.models.wikis import Outline
 
 __all__ = [
     "Asset",
     "Baseline",
     "Binding",
     "Corpus",
+    "Digest",
     "Document",
     "Entry",
     "EntryLink",
@@ -21,11 +24,15 @@ __all__ = [
     "Fork",
     "GroupGrant",
     "MergeBase",
+    "Outline",
     "Passage",
     "PassageCount",
     "Placement",
+    "Reading",
     "Revision",
     "Session",
+    "SetAside",
+    "SkillUse",
     "Speaker",
     "Task",
     "TermCount",
