@@ -134,7 +134,8 @@ class History:
 
     @property
     def is_blank(self) -> bool:
-        return not (self.version or self.conversations)
+        """A memory that the hub made by itself, and nobody used."""
+        return bool(self.purpose) and not (self.version or self.conversations)
 
     def conversation(self, name: str) -> tuple[Fields, Iterator[Fields]]:
         """The session, and its turns and calls."""
