@@ -12,8 +12,8 @@ class Migration(migrations.Migration):
 
     dependencies = [
         ("accounts", "0001_initial"),
-        ("assets", "0002_digest_setaside_passage_anchor_passage_context_and_more"),
-        ("importers", "0002_import_asset_import_closed_import_expected_and_more"),
+        ("assets", "0002_skills_and_wikis"),
+        ("importers", "0002_skills_and_wikis"),
         ("jobs", "0001_initial"),
     ]
 

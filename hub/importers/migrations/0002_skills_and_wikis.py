@@ -9,7 +9,7 @@ import hub.db.fields
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("assets", "0002_digest_setaside_passage_anchor_passage_context_and_more"),
+        ("assets", "0002_skills_and_wikis"),
         ("importers", "0001_initial"),
     ]
 
