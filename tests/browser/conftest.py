@@ -55,6 +55,6 @@ def open_page(chromium):
 
 @pytest.fixture(scope="package")
 def hub(tmp_path_factory):
-    with Hub(tmp_path_factory.mktemp("home")) as hub:
+    with Hub(tmp_path_factory.mktemp("home"), env={"HUB_GIT_ALLOWED_HOSTS": "127.0.0.1"}) as hub:
         hub.start("--demo")
         yield hub

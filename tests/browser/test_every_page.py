@@ -6,6 +6,7 @@ from collections import Counter
 from axe_playwright_python.base import AXE_SCRIPT
 
 from tests.browser.calls import call, press
+from tests.sources.serving import git_server
 from tests.urls.test_every_url import read_rules
 
 SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
@@ -16,7 +17,7 @@ LINKS = (
     "[...document.querySelectorAll('a[href^=\"/t/\"]')].map((link) => link.getAttribute('href'))"
 )
 # Downloads, fragments of other pages, and links that lead straight on to one.
-NO_PAGES = re.compile(r"^/$|^api/|^health|^link/|<id>/files/|\.csv|/count$")
+NO_PAGES = re.compile(r"^/$|^api/|^health|^link/|<id>/(files|images|folder)|\.csv|/count$")
 
 
 def route_of(path, routes):
@@ -43,7 +44,7 @@ def faults_of(page):
     return [f"{page.url} {fault}" for fault in dict.fromkeys(faults)]
 
 
-def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, tmp_path):
+def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, settings):
     key, link = hub.add_user("maya", "harbor-demo", "admin")
     said = {"role": "user", "content": "We must never deploy on Fridays."}
     call(hub, key, "/capture", {"session": "Planning", "messages": [said], "end": True})
@@ -52,9 +53,14 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, tmp_pa
     call(hub, key, "/feedback", {"verdict": "wrong", "item": pack["items"][0]["id"]})
     skill = call(hub, key, "/assets?kind=skill")["results"][0]["id"]
     fork = call(hub, key, f"/assets/{skill}/fork", {})["id"]
-    (tmp_path / "Deploys.md").write_text("# Deploys\n\nRoll out **the canary** first.\n")
-    hub.run("import", str(tmp_path), "--kind", "wiki", key=key)
     wiki = f"/t/harbor-demo/assets/{call(hub, key, '/assets?kind=wiki')['results'][0]['id']}"
+    with git_server(settings) as server:
+        server.commit({"Deploys.md": "# Deploys\n\nRoll out **the canary** first.\n"})
+        imported = hub.run("import", server.url, key=key)
+        assert imported.returncode == 0, imported.stdout + imported.stderr
+    [fetched] = [
+        one for one in call(hub, key, "/assets?kind=wiki")["results"] if one["id"] not in wiki
+    ]
     invitation = call(hub, key, "/invitations", {"role": "member"})["url"].removeprefix(hub.url)
     hub.wait_for_jobs(key)
 
@@ -65,7 +71,9 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, tmp_pa
         f"/t/harbor-demo/assets/{fork}/merge",
         f"/t/harbor-demo/memories/{call(hub, key, '/offers')['results'][2]['id']}/graph",
         wiki,
-        f"{wiki}?path=Deploys.md",
+        f"{wiki}?path=Systems/Ledger.md",
+        f"{wiki}/search?q=refund",
+        f"/t/harbor-demo/assets/{fetched['id']}",
         "/new-team",
         "/sign-in",
         invitation,
