@@ -1,11 +1,12 @@
 from collections.abc import Iterable
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assets.actions.digests import follow_withdrawals
+from assets.actions.moves import former_entries
 from assets.actions.permissions import lock_asset, require, require_unchecked
 from assets.drafts import Citation
 from assets.kinds.chat.placements import note_changes
@@ -13,6 +14,10 @@ from assets.models import Entry, EntryLink, Evidence, Revision, Turn
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
 from hub.errors import Conflict, Invalid
+
+
+def _former(entry: Entry) -> QuerySet[Entry]:
+    return Entry.objects.filter(pk__in=[one.pk for one in former_entries(entry.asset, [entry])])
 
 
 @transaction.atomic
@@ -24,6 +29,7 @@ def withdraw(actor: Actor, entry: Entry) -> None:
     if Entry.objects.filter(pk=entry.pk, withdrawn_at=None).update(withdrawn_at=entry.withdrawn_at):
         record(actor, "entry.withdraw", entry.pk, entry.path, asset=entry.asset_id)
         note_changes(entry.asset, [entry])
+        _former(entry).filter(withdrawn_at=None).update(withdrawn_at=entry.withdrawn_at)
     follow_withdrawals(entry.asset, entry)
 
 
@@ -37,6 +43,7 @@ def restore(actor: Actor, entry: Entry) -> None:
     if withdrawn.update(withdrawn_at=None):
         record(actor, "entry.restore", entry.pk, entry.path, asset=entry.asset_id)
         note_changes(entry.asset, [entry])
+        _former(entry).update(withdrawn_at=None)
         if entry.pk in follow_withdrawals(entry.asset, entry):
             raise Conflict(_("This page rests on one that is withdrawn. Restore that one first."))
 

@@ -34,6 +34,7 @@ class Param:
     # An integer is brought within these. A string or an array that is too long is refused.
     minimum: int | None = None
     maximum: int | None = None
+    exact: bool = False  # a string of nothing but white space counts as given
 
     def _described(self) -> Data:
         stated = {"default": self.default, "enum": list(self.enum) or None}
@@ -75,7 +76,8 @@ class Param:
         return [self._string(item, MAX_STRING) for item in value]
 
     def read(self, value: object) -> Any:
-        if value in (None, []) or (isinstance(value, str) and not value.strip()):
+        is_blank = isinstance(value, str) and not (value if self.exact else value.strip())
+        if is_blank or value in (None, []):
             if self.required:
                 raise self._refusal(_("This parameter is required."))
             return self.default

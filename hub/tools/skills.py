@@ -119,9 +119,21 @@ TOOLS = (
         "Replace one passage of a skill's file. On a shared skill, a person reviews it first.",
         _patch,
         (
-            Param("old", "string", "Text that occurs once in the file.", True, maximum=MOST_CHARS),
             Param(
-                "new", "string", "Its replacement; empty to cut it.", default="", maximum=MOST_CHARS
+                "old",
+                "string",
+                "Text that occurs once in the file.",
+                True,
+                maximum=MOST_CHARS,
+                exact=True,
+            ),
+            Param(
+                "new",
+                "string",
+                "Its replacement; empty to cut it.",
+                default="",
+                maximum=MOST_CHARS,
+                exact=True,
             ),
             Param("path", "string", "The file.", default=MANIFEST),
             Param("note", "string", "Why, for the reviewer.", default="", maximum=LONGEST_NOTE),

@@ -1,15 +1,16 @@
 """A wiki's tools. Their names, parameters and answers are those that TDAI's clients expect."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from datetime import datetime
+from functools import cache
 
 from django.db.models import Min
 from django.db.models.functions import Length
 
 from assets.digests import FOLDER
 from assets.kinds.wiki.graphs import graph_of
-from assets.kinds.wiki.reading import section_text
+from assets.kinds.wiki.reading import Contents
 from assets.kinds.wiki.structure import Edge, Page, Wiki, open_wiki
 from assets.models import Asset, Entry
 from assets.search.pools import Query
@@ -17,6 +18,7 @@ from assets.search.queries import search
 from hub.accounts.actors import Actor
 from hub.text.decoding import decode, is_text
 from hub.tools.definitions import Data, Param, Tool
+from hub.tools.refs import Refs
 
 MAX_RESULTS, MAX_QUERY = 1000, 100_000
 MAX_RELATED, TOP_NODES = 10, 5
@@ -24,25 +26,24 @@ MAX_CONTENT = 4_000_000  # characters in one answer
 # With no word in common, a page must be this near in meaning. An agent takes a hit for an answer.
 LEAST_COSINE = 0.35
 
-_PREFIX, _SUFFIX = "wiki/", ".md"
 _PACKED = (".pdf", ".docx")  # their bytes are no text
-
-
-def _id(page: Page) -> str:
-    return page.path.removesuffix(_SUFFIX)
-
-
-def _path(page: Page) -> str:
-    return f"{_PREFIX}{_id(page)}{_SUFFIX}"
-
-
-def _named(page: Page) -> Data:
-    kind = "digest" if page.path.startswith(FOLDER) else "source"
-    return {"title": page.title, "path": _path(page), "type": kind}
 
 
 def _time(moment: datetime) -> str:
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def _labels(wiki: Wiki, pages: Collection[Page]) -> dict[Page, Data]:
+    """What a caller must know before it relies on a page. Most have nothing."""
+    labels: dict[Page, Data] = defaultdict(dict)
+    for page in wiki.stale(pages):
+        labels[page]["stale"] = True
+    for page, revision in wiki.limits(pages).items():
+        if scope := revision.scope.stated():
+            labels[page]["scope"] = scope
+        window = {"valid_from": revision.valid_from, "valid_to": revision.valid_to}
+        labels[page] |= {name: _time(moment) for name, moment in window.items() if moment}
+    return labels
 
 
 def _get_info(actor: Actor, asset: Asset, params: Data) -> Data:
@@ -67,7 +68,7 @@ def _get_info(actor: Actor, asset: Asset, params: Data) -> Data:
     }
 
 
-def _related(edges: Iterable[Edge]) -> dict[Page, list[Data]]:
+def _related(refs: Refs, edges: Iterable[Edge]) -> dict[Page, list[Data]]:
     """Each page's neighbours, the most linked first."""
     weights: dict[Page, dict[Page, dict[str, int]]] = defaultdict(lambda: defaultdict(dict))
     for edge in edges:
@@ -75,7 +76,7 @@ def _related(edges: Iterable[Edge]) -> dict[Page, list[Data]]:
         weights[edge.target][edge.source]["in"] = edge.weight
     return {
         page: [
-            _named(other) | {"direction": "both" if len(ways) == 2 else next(iter(ways))}
+            refs.named(other) | {"direction": "both" if len(ways) == 2 else next(iter(ways))}
             for other, ways in sorted(
                 others.items(), key=lambda pair: (-sum(pair[1].values()), pair[0].path)
             )[:MAX_RELATED]
@@ -95,16 +96,17 @@ def _search(actor: Actor, asset: Asset, params: Data) -> Data:
         if hit.source.pk in pages and (hit.match.keyword or (hit.match.cosine or 0) >= LEAST_COSINE)
     }
     edges = wiki.edges(around=hits)
-    related = _related(edges)
+    refs, labels = Refs(wiki), _labels(wiki, hits)
+    related = _related(refs, edges)
     results = [
-        _named(page)
+        refs.named(page)
         | {"snippet": hit.passage, "score": round(hit.match.score, 4), "hop": 0}
         | {"related": related.get(page, []), "section": hit.section, "anchor": hit.anchor}
-        | ({"stale": True} if hit.stale else {})
+        | labels[page]
         for page, hit in hits.items()
     ]
     links = [
-        {"source": _path(edge.source), "target": _path(edge.target), "weight": edge.weight}
+        {"source": refs.path(edge.source), "target": refs.path(edge.target), "weight": edge.weight}
         for edge in edges
         if edge.source in hits and edge.target in hits
     ]
@@ -112,30 +114,14 @@ def _search(actor: Actor, asset: Asset, params: Data) -> Data:
 
 
 def _list_pages(actor: Actor, asset: Asset, params: Data) -> Data:
+    wiki = open_wiki(actor, asset)
+    refs, labels = Refs(wiki), _labels(wiki, wiki.pages)
+
     def item(page: Page) -> Data:
         described = {"description": page.summary} if page.summary else {}
-        return {"id": _id(page)} | _named(page) | described
+        return {"id": refs.id(page)} | refs.named(page) | described | labels[page]
 
-    return {"items": [item(page) for page in open_wiki(actor, asset).pages]}
-
-
-def _look_up(wiki: Wiki, name: str) -> Page | None:
-    inner = name.removeprefix(_PREFIX)
-    # A wiki may have a folder that is itself called `wiki`. The form that tools give out wins.
-    spellings = [inner, name] if name.endswith(_SUFFIX) else [name, inner]
-    for path in spellings:
-        bare = path.removesuffix(_SUFFIX)
-        if page := wiki.at(bare + _SUFFIX) or wiki.at(bare):
-            return page
-    return None if inner != name or ".." in name.split("/") else wiki.find(name)
-
-
-def _follow(wiki: Wiki, ref: str) -> tuple[Page, str] | None:
-    """The page, and the section that follows a `#`. A path may have that character too."""
-    for at in [len(ref), *[n for n, one in enumerate(ref) if one == "#"][:5]]:
-        if (page := _look_up(wiki, ref[:at].strip())) and not page.is_attachment:
-            return page, ref[at + 1 :]
-    return None
+    return {"items": [item(page) for page in wiki.pages]}
 
 
 def _bounded(items: Iterable[Data]) -> Data:
@@ -150,16 +136,17 @@ def _bounded(items: Iterable[Data]) -> Data:
 
 def _read_page(actor: Actor, asset: Asset, params: Data) -> Data:
     wiki = open_wiki(actor, asset)
-    places = {ref: place for ref in params["refs"] if (place := _follow(wiki, ref))}
-    pages = {page for page, _section in places.values()}
-    texts, stale = wiki.texts(pages), wiki.stale(pages)
+    follow = Refs(wiki).follow
+    places = {ref: place for ref in params["refs"] if (place := follow(ref))}
+    labels = _labels(wiki, {page for page, _section in places.values()})
+    read = cache(lambda page: Contents(wiki.text(page), page.path))
 
     def item(ref: str) -> Data:
         if ref in places:
             page, section = places[ref]
-            text = section_text(texts[page], page.path, section) if section else texts[page]
+            text = read(page).section(section) if section else read(page).text
             if text is not None:
-                return {"ref": ref, "content": text} | ({"stale": True} if page in stale else {})
+                return {"ref": ref, "content": text} | labels[page]
         return {"ref": ref, "not_found": True}
 
     return _bounded(map(item, params["refs"] if wiki.version else []))
@@ -167,17 +154,18 @@ def _read_page(actor: Actor, asset: Asset, params: Data) -> Data:
 
 def _get_graph(actor: Actor, asset: Asset, params: Data) -> Data:
     wiki = open_wiki(actor, asset)
-    edges = wiki.edges()
+    refs, edges = Refs(wiki), wiki.edges()
     graph = graph_of(wiki.pages, edges)
     numbers = {page: n for n, one in enumerate(graph.communities) for page in one.pages}
     return {
         "nodes": [
-            {"id": _id(page), "label": page.title, "type": _named(page)["type"]}
-            | {"path": _path(page), "linkCount": graph.neighbours[page], "community": numbers[page]}
+            {"id": refs.id(page), "label": page.title, "type": refs.named(page)["type"]}
+            | {"path": refs.path(page), "linkCount": graph.neighbours[page]}
+            | {"community": numbers[page]}
             for page in wiki.pages
         ],
         "edges": [
-            {"source": _id(edge.source), "target": _id(edge.target), "weight": edge.weight}
+            {"source": refs.id(edge.source), "target": refs.id(edge.target), "weight": edge.weight}
             for edge in edges
         ],
         "communities": [

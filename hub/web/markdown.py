@@ -10,10 +10,14 @@ from urllib.parse import unquote
 import nh3
 from django.utils.safestring import SafeString, mark_safe
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
+from markdown_it.utils import EnvType
 
 # Past this, rendering would hold up the page, so the text is shown as it is.
 MAX_LENGTH = 300_000
+SPARE_STEPS = 1000  # in parsing, beyond one for each character
 # No id of the panel's own starts so, and so a heading cannot take the place of one.
 ID_PREFIX = "h-"
 ABSOLUTE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|//")
@@ -47,8 +51,41 @@ def _image(
     return f'<a href="{escape(source)}">{escape(token.content or source)}</a>'
 
 
+class _TooMuch(Exception):
+    pass
+
+
+def _count_step(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    """Lines are read again for each quote above them, and a table fills in its missing cells."""
+    state.env["steps"] = state.env.get("steps", 0) + 1
+    if max(state.env["steps"], len(state.tokens) // 3) > len(state.src) + SPARE_STEPS:
+        raise _TooMuch
+    return False
+
+
+def _weigh_addresses(state: StateCore) -> None:
+    """One definition may be referred to any number of times."""
+    tokens = (child for token in state.tokens for child in token.children or ())
+    size = sum(len(str(value)) for token in tokens for value in token.attrs.values())
+    if size > 10 * len(state.src) + MAX_LENGTH:
+        raise _TooMuch
+
+
+class _Parser(MarkdownIt):
+    """A short text may take minutes or make gigabytes. Such a one is read as a block of code."""
+
+    def parse(self, src: str, env: EnvType | None = None) -> list[Token]:
+        try:
+            return super().parse(src, env)
+        except _TooMuch:
+            return [Token("code_block", "code", 0, content=src, block=True)]
+
+
 def new_parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser = _Parser("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    everywhere = ["paragraph", "reference", "blockquote", "list"]
+    parser.block.ruler.before("table", "count_step", _count_step, {"alt": everywhere})
+    parser.core.ruler.after("inline", "weigh_addresses", _weigh_addresses)
     parser.add_render_rule("image", _image)
     return parser
 

@@ -7,13 +7,15 @@ from pathlib import PurePosixPath
 from django.db import transaction
 from django.utils.translation import gettext as _
 
+from assets.actions.entries import link
 from assets.contents import WRITTEN, is_converted, with_text
 from assets.digests import FOLDER as DIGESTS
 from assets.drafts import Draft, Edit
+from assets.kinds.wiki.links import parse_page
 from assets.kinds.wiki.pages import ENDINGS, MARKDOWN, read_page
 from assets.kinds.wiki.relinking import UNLINKABLE, Move
-from assets.kinds.wiki.structure import Wiki, open_wiki
-from assets.models import Asset, Entry
+from assets.kinds.wiki.structure import Target, Wiki, open_wiki
+from assets.models import Asset, Entry, EntryLink
 from hub.accounts.actors import Actor
 from hub.errors import Conflict, Invalid, NotFound
 from reviews.actions.files import (
@@ -38,7 +40,7 @@ class Written:
     relinked: list[str] = field(default_factory=list)  # other pages whose links followed a move
 
 
-def require_wiki(asset: Asset) -> None:
+def _require_wiki(asset: Asset) -> None:
     if asset.kind != Asset.Kind.WIKI:
         raise Invalid(_("Only a wiki has pages."))
 
@@ -110,8 +112,6 @@ def _relinked(wiki: Wiki, move: Move) -> list[Edit]:
     """The other pages that link to the one that moves."""
     page = wiki.at(move.old)
     linking = [one.revision_id for one in wiki.backlinks(page)] if page else []
-    if linking and UNLINKABLE.search(move.new):
-        raise Invalid(_("Links cannot lead to a name with [, ], | or # in it."), "move_to")
     revisions = wiki.asset.revisions.filter(pk__in=linking).select_related("entry")
     edits = []
     for revision in revisions.prefetch_related("evidence").order_by("entry__path"):
@@ -119,6 +119,20 @@ def _relinked(wiki: Wiki, move: Move) -> list[Edit]:
         if (new := _with_links(old, move, old.path)) is not old:
             edits.append(Edit(new, revision))
     return edits
+
+
+def _is_linked(wiki: Wiki, move: Move, draft: Draft) -> bool:
+    """By another page, or by name in its own text."""
+    page = wiki.at(move.old)
+    own = (one for one in parse_page(draft.text, move.old).links if one.target)
+    found = (wiki.resolve(move.old, one._replace(fragment="")) for one in own)
+    return bool(page and (wiki.backlinks(page) or Target(page) in found))
+
+
+def _successor(old: Entry, path: str) -> Entry:
+    """A move is no reason to trust a page more, or to look at it later."""
+    tier = old.tier if old.tier == Entry.Tier.BACKGROUND else Entry.Tier.HINT
+    return Entry(asset=old.asset, kind=old.kind, path=path, tier=tier, review_by=old.review_by)
 
 
 def _moved(actor: Actor, page: OpenFile, draft: Draft, to: str, note: str, relink: bool) -> Written:
@@ -134,25 +148,30 @@ def _moved(actor: Actor, page: OpenFile, draft: Draft, to: str, note: str, relin
     if relink and page.live:
         wiki = open_wiki(actor, asset, asset.version)
         move = Move([*wiki.pages, *wiki.attachments], page.path, to)
+        if UNLINKABLE.search(to) and _is_linked(wiki, move, draft):
+            raise Invalid(_("Links cannot lead to a name with [, ], | or # in it."), "move_to")
         draft, others = _with_links(draft, move, page.path), _relinked(wiki, move)
     moved = replace(draft, path=to)
     if not why_not_edited(draft):
         moved = replace(moved, title=read_page(to, draft.data or b"", []).title)
     elif draft.title == PurePosixPath(page.path).stem:
         moved = replace(moved, title=PurePosixPath(to).stem)
-    edits = [Edit(moved, writer=page.revision if draft == page.draft else None)]
+    entry = _successor(page.live.entry, to) if page.live else None
+    edits = [Edit(moved, None, entry, page.revision if draft == page.draft else None)]
     if page.live:
         edits.append(Edit(None, page.live))
         note = note or _("Move %(old)s to %(new)s") % {"old": page.path, "new": to}
     similar = similar_pages(asset, to, but=page.path)
     outcome = submit_over(actor, page, edits + others, note)
+    if entry and page.live:
+        link(entry, EntryLink.Kind.SUPERSEDES, [page.live.entry_id])
     return Written(outcome, to, similar, [edit.draft.path for edit in others if edit.draft])
 
 
 def _take(
     actor: Actor, asset: Asset, path: str, version: int | None, proposal: str | None
 ) -> OpenFile:
-    require_wiki(asset)
+    _require_wiki(asset)
     page = take_file(actor, asset, path, None, None)
     path = path if page.revision else page_path(path)
     try:

@@ -2,9 +2,10 @@ import unicodedata
 
 import pytest
 
-from assets.kinds.wiki.headings import anchors
+from assets.kinds.wiki.headings import Anchors, anchors
 from assets.kinds.wiki.links import Link, parse_page
-from assets.kinds.wiki.reading import headings_of, section_text
+from assets.kinds.wiki.pages import read_page
+from assets.kinds.wiki.reading import Contents
 from assets.kinds.wiki.resolving import Page, Resolver, link_keys, page_keys
 
 
@@ -65,13 +66,16 @@ def test_tags_and_aliases(text, tags, aliases):
 def test_plain_text_has_no_markup():
     text = "# not a heading\n[[nor a link]] #nor-a-tag"
     parsed = parse_page(text, "notes.TXT")
-    assert (parsed.links, parsed.tags, headings_of(text, "notes.TXT")) == ([], [], [])
+    assert (parsed.links, parsed.tags, Contents(text, "notes.TXT").headings) == ([], [], [])
 
 
 def test_anchors_are_distinct():
     headings = ["Due dates (old)", "**Use** `a_b`", "Notes", "notes", "部署：步骤", "???"]
     expected = ["due-dates-old", "use-a-b", "notes", "notes-1", "部署-步骤", "section"]
     assert anchors(headings) == expected
+    fragments = ["Due dates (old)", "use-ab", "Notes", "Notes#Notes", "Notes#Due dates old", "^a"]
+    found = [Anchors(expected).find(one) for one in fragments]
+    assert found == ["due-dates-old", "use-a-b", "notes", "notes-1", "", ""]
 
 
 PAGE = (
@@ -96,7 +100,31 @@ PAGE = (
     ],
 )
 def test_a_section_is_found_by_any_of_its_names(name, text):
-    assert section_text(PAGE, "a.md", name) == text
+    assert Contents(PAGE, "a.md").section(name) == text
+
+
+LANGUAGES = "# C++\n## Use\n## Use\n# C#\n## Use 1\n## Lint\n# Go\n## Lint\n## Quit\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("C#", "# C#\n## Use 1\n## Lint\n"),
+        ("c", "# C++\n## Use\n## Use\n"),
+        ("Use 1", "## Use 1\n"),
+        ("use-1", "## Use\n"),
+        ("C# > Use 1", "## Use 1\n"),
+        ("Go#Quit", "## Quit\n"),
+        ("C++ > Quit", None),
+    ],
+)
+def test_a_name_never_gives_another_section(name, text):
+    assert Contents(LANGUAGES, "a.md").section(name) == text
+
+
+@pytest.mark.parametrize("hidden", ["%%\n# Draft\n%%\n", "> # Quoted\nb\n", "```\n# Code\n```\n"])
+def test_a_title_is_a_heading_that_the_reader_shows_at_the_top_level(hidden):
+    assert read_page("a.md", f"{hidden}# Title\n".encode(), []).title == "Title"
 
 
 CAFE = unicodedata.normalize("NFD", "Café.md")
@@ -135,6 +163,9 @@ PAGES.append(Page("image", 0, "img/Map.png", "", "", [], [], is_attachment=True)
         ("a/x.md", "Map", None),
         ("a/x.md", "./Deploys.md", None),
         ("a/x.md", "elsewhere/Note", None),
+        ("a/x.md", "guide", "guide/README.md"),
+        ("x.md", "../Home.md", None),
+        ("a/x.md", "../../guide/", None),
     ],
 )
 def test_where_a_link_leads(source, target, path):

@@ -8,6 +8,7 @@ from assets.actions.versions import store_candidates
 from assets.drafts import Edit
 from assets.kinds.wiki.pages import read_page
 from assets.kinds.wiki.pieces import without_markup
+from assets.kinds.wiki.structure import open_wiki
 from assets.models import Asset
 from assets.models.wikis import Outline
 from tests.cast import run_jobs
@@ -72,6 +73,24 @@ def test_links_lead_where_they_do_in_the_version_that_is_read(owner, agent):
     assert dangling(owner) == before
 
 
+def test_tags_and_dangling_links_come_in_pages(owner):
+    wiki = add_wiki(owner, {"a.md": "[[x]] [[y]] [[z]] #x #y #z"})
+    for route, key in (("tags", "tag"), ("dangling-links", "target")):
+        first = owner.get(f"/assets/{wiki}/{route}?limit=2")
+        assert [row[key] for row in first["results"]] == ["x", "y"]
+        rest = owner.get(first["next"].partition("/api/v1")[2])
+        assert ([row[key] for row in rest["results"]], rest["next"]) == (["z"], None)
+        assert owner.get(f"/assets/{wiki}/{route}?cursor=-1", 400)["error"]["field"] == "cursor"
+
+
+def test_a_version_that_is_published_during_a_read_does_not_empty_the_page(owner):
+    id = add_wiki(owner)
+    wiki = open_wiki(owner.actor, Asset.objects.get(pk=id))
+    page = wiki.page("ops/Deploys")
+    owner.put(f"/assets/{id}/pages/ops/Deploys", {"text": "New."})
+    assert (wiki.version, wiki.text(page)) == (1, DEPLOYS)
+
+
 def test_a_page_that_waits_or_is_gone_leaves_no_trace(reviewer, teammate, admin):
     wiki = add_wiki(reviewer, share=True)
     teammate.put(f"/assets/{wiki}/pages/Draft.md", {"text": "[[Home]] [[Unheard]] #draft"})
@@ -127,17 +146,20 @@ def test_markup_is_not_embedded():
 def test_more_pages_take_no_more_queries(owner):
     def queries(count):
         notes = {f"n{n}.md": f"# N{n}\n[[n0#N0]] [[n{n + 1}#Top]] #all" for n in range(count)}
-        wiki = add_wiki(owner, notes, f"wiki{count}")
+        index = "".join(f"[[n{n}#N{n}]] ![[n0#N0]]\n\n" for n in range(count))
+        wiki = add_wiki(owner, notes | {"Index.md": index}, f"wiki{count}")
         edits = [Edit(read_page(f"new/{path}", text.encode(), [])) for path, text in notes.items()]
         with CaptureQueriesContext(connection) as made:
             for route in ("pages", "pages/n0", "tags", "dangling-links"):
                 owner.get(f"/assets/{wiki}/{route}")
             for tool in ("search", "list_pages", "get_graph", "list_raw"):
                 owner.post(f"/tools/{tool}", {"asset": wiki, "params": {"query": "all"}})
+            owner.browser.get(f"/t/{owner.team.slug}/assets/{wiki}?path=Index.md")
             store_candidates(owner.actor, Asset.objects.get(pk=wiki), edits)
         return len(made)
 
-    assert queries(30) <= queries(3)
+    owner.browser.get(f"/t/{owner.team.slug}/library")  # signing in takes queries of its own
+    assert queries(12) <= queries(2)
 
 
 def test_a_real_vault(owner, samples):

@@ -1,10 +1,16 @@
 import json
+from dataclasses import replace
 
 import pytest
 from django.test import Client
 
+from assets.digests import cite
+from assets.drafts import Edit
+from assets.kinds.wiki.pages import read_page
+from assets.models import Revision
 from hub.tools import registry, wikis
 from hub.tools.definitions import Tool
+from reviews.actions.submitting import submit
 from tests.cast import Caller, run_jobs
 from tests.wiki.handbook import DEPLOYS, PAGES, add_wiki
 
@@ -87,12 +93,35 @@ def test_a_page_is_read_by_any_form_of_its_name(agent, wiki):
 
 
 def test_every_listed_path_reads_its_own_page(owner):
-    names = ["a.md", "wiki/a.md", "a.txt", "C# notes.md", "C.md", "b.MD"]
+    names = ["a.md", "wiki/a.md", "a.txt", "C# notes.md", "C.md", "b.MD", "a.txt.md"]
     wiki = add_wiki(owner, {name: name for name in names})
     items = call(owner, wiki, "list_pages")["items"]
     for key in ("path", "id"):
         read = call(owner, wiki, "read_page", refs=[item[key] for item in items])["items"]
         assert [one["content"] for one in read] == sorted(names, key=str.casefold)
+
+
+def test_a_page_says_where_and_when_it_holds(owner, wiki):
+    page = f"/assets/{wiki}/pages/ops/Deploys"
+    limits = {"scope": {"environment": "staging"}, "valid_to": "2020-01-01T00:00:00Z"}
+    owner.patch(f"/memories/{owner.get(page)['id']}", limits)
+    assert owner.get(page).items() >= limits.items()
+    limits["valid_to"] = "2020-01-01T00:00:00.000Z"
+    [hit] = call(owner, wiki, "search", query="snapshot")["results"]
+    [read] = call(owner, wiki, "read_page", refs=["Deploys"])["items"]
+    listed = call(owner, wiki, "list_pages")["items"][1]
+    assert [{key: one.get(key) for key in limits} for one in (hit, read, listed)] == [limits] * 3
+
+
+def test_every_tool_that_quotes_a_stale_digest_says_so(owner, wiki):
+    source = Revision.objects.get(entry__path="Home.md")
+    digest = replace(read_page("_digest/a.md", b"Hearsay.", []), evidence=(cite(source),))
+    submit(owner.actor, source.asset, [Edit(digest)])
+    owner.put(f"/assets/{wiki}/pages/Home", {"text": "Changed."})
+    [hit] = call(owner, wiki, "search", query="hearsay")["results"]
+    [read] = call(owner, wiki, "read_page", refs=["_digest/a"])["items"]
+    listed = call(owner, wiki, "list_pages")["items"]
+    assert [one.get("stale") for one in (hit, read, *listed[:2])] == [True, True, True, None]
 
 
 def test_a_long_answer_is_cut_and_says_so(agent, wiki, monkeypatch):

@@ -2,6 +2,9 @@ import html
 import re
 from itertools import combinations
 
+import pytest
+
+from hub.web.markdown import render_markdown
 from hub.web.views.wikis import maps, parts
 from hub.web.views.wikis.tree import list_folder
 from tests.wiki_panel.steps import PNG, make_wiki
@@ -19,6 +22,8 @@ RENDERED = {
     "![far](https://example.com/p.png)": '<a href="https://example.com/p.png">far</a>',
     "`[[Other]]`": "<code>[[Other]]</code>",
     "#Ops/db and #12": '<a class="tag" href="/tags?tag=ops/db">#Ops/db</a> and #12',
+    "#ops—or #db’s": '?tag=ops">#ops</a>—or <a class="tag" href="/tags?tag=db">#db</a>’s',
+    "![[log.txt]]": '<p class="text">---\nkey: v\n---\n# *Plain* &lt;b&gt;</p>',
     "==hot== %%unshown%%.": "<mark>hot</mark> .",
     "> [!warning]- Mind\n> This.": '<details class="callout warn">\n<summary class="title">Mind<',
     "up:: A\ndown:: B": "up:: A<br>\ndown:: B",
@@ -36,7 +41,8 @@ RENDERED = {
 
 
 def test_obsidian_syntax(owner):
-    site = make_wiki(owner, {"a/Other.md": OTHER, "a/p.png": PNG, "n.md": "\n\n".join(RENDERED)})
+    files = {"a/Other.md": OTHER, "a/p.png": PNG, "log.txt": "---\nkey: v\n---\n# *Plain* <b>"}
+    site = make_wiki(owner, files | {"n.md": "\n\n".join(RENDERED)})
     body = site.body("n.md")
     assert [source for source, shown in RENDERED.items() if shown not in body] == [], body
     assert body.count("<img") == 2
@@ -60,6 +66,26 @@ def test_the_reader_has_properties_outline_and_backlinks(owner):
     assert "First read <mark>it</mark>." in page
     assert "?path=a.md" in site.get("/tags", tag="#OPS")
     assert "?path=b.md" not in site.get("/tags", tag="ops")
+
+
+def test_a_backlink_quotes_a_real_link_and_no_comment(owner):
+    text = "%% Unsaid [[a]] %%\n\n``[[a]]``\n\nRead [this](a.md 'A') first. %% Unsaid\n%%"
+    page = make_wiki(owner, {"a.md": "A.", "b.md": text}).get(path="a.md")
+    assert '">Read <mark>this</mark> first.</span>' in page
+    assert "Unsaid" not in page
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "> # a\nb\n" * 200,
+        ("|a" * 100 + "\n" + "|-" * 100 + "\n" + "x\n" * 100 + "\n") * 3,
+        "[a]: https://example.org/" + "x" * 2000 + "\n\n" + "[a] " * 200,
+    ],
+    ids=["quotes", "tables", "references"],
+)
+def test_markdown_that_grows_out_of_all_proportion_shows_as_typed(text):
+    assert html.unescape(re.sub("</?(pre|code)[^>]*>", "", render_markdown(text))) == f"{text}\n"
 
 
 def test_only_real_pictures_are_served(owner):

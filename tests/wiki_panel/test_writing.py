@@ -1,5 +1,6 @@
 import pytest
 
+from hub.web.views.wikis import editing
 from tests.wiki_panel.steps import PNG, Site, make_wiki, typed
 
 HTMX = {"HX-Request": "true", "HX-Boosted": "true"}
@@ -58,6 +59,12 @@ def test_a_move_takes_its_links_along_in_one_version(owner):
     assert site.put("a/p.png", move_to="q")["relinked"] == ["b/c/New name.md"]
     assert site.file("q.png") == PNG
     assert site.put("b/c/New name", move_to="Other", relink=False)["relinked"] == []
+
+
+def test_a_move_writes_no_link_that_cannot_be_read(owner):
+    site = make_wiki(owner, {"a.md": "# Top\n[[a#Top]]"})
+    assert site.put("a", 400, move_to="C# notes")["error"]["field"] == "move_to"
+    assert site.put("a", move_to="C# notes", text="# Top")["path"] == "C# notes.md"
 
 
 def test_a_page_may_change_only_its_case(owner):
@@ -120,6 +127,24 @@ def test_a_refused_edit_keeps_its_text(owner):
     page = site.post("/edit/pages/a.md", 409, text="Mine.", move_to="a.md", version=1)
     assert typed(page) == "Mine."
     assert f'action="{site.front}/new-page"' in page
+
+
+def test_a_stale_edit_of_a_page_that_has_outgrown_the_editor_keeps_its_text(owner, monkeypatch):
+    monkeypatch.setattr(editing, "MAX_FILE_TEXT", 10)
+    site = make_wiki(owner, {"a.md": "A."})
+    site.put("a", text="Far too long by now.")
+    assert typed(site.post("/edit/pages/a.md", 409, text="Mine.", version=1)) == "Mine."
+    assert "<textarea" not in site.post("/edit/pages/a.md", 409, move_to="b", version=1)
+
+
+def test_the_preview_of_a_renamed_text_page_is_text(owner):
+    site = make_wiki(owner, {"a.txt": "A."})
+    assert (
+        "*B*"
+        in site.post("/preview-page", 200, editing="a.txt", move_to="b", text="*B*").split(
+            "note-text"
+        )[1]
+    )
 
 
 def test_the_editor_previews_and_proposes(admin, teammate):

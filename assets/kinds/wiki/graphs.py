@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-import networkx
-
 from assets.kinds.wiki.structure import Edge, Page
 
 
@@ -21,6 +19,8 @@ class Graph:
 
 
 def graph_of(pages: list[Page], edges: Iterable[Edge]) -> Graph:
+    import networkx  # slow to import, and few requests need it
+
     # Numbered, so that the same wiki always gives the same groups.
     numbers = {page: number for number, page in enumerate(pages)}
     graph: networkx.Graph[int] = networkx.Graph()

@@ -3,12 +3,14 @@
 import html
 import re
 import unicodedata
-from collections import Counter
+from bisect import bisect_left
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 MAX_HEADING = 200  # characters
 TRAIL_JOINT = " > "
 
+_REPEAT = re.compile(r"-\d+$")
 _MARKUP = re.compile(
     r"`+(?P<code>[^`]*)`+"
     r"|\\(?P<escaped>[^\w\s])"
@@ -50,25 +52,33 @@ def anchors(headings: Iterable[str]) -> list[str]:
     return list(found)
 
 
-def find_anchor(among: Sequence[str], fragment: str) -> str:
-    """Where `Heading`, `Upper#Lower` or an anchor leads among a page's anchors; "" if nowhere."""
-    if not fragment or fragment.startswith("^"):
+class Anchors:
+    """A page's, in order. They are indexed, as its table of contents links to every one."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._names = names
+        self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
+        for at, name in enumerate(names):
+            keys = {("same", name), ("repeat", name), ("repeat", _REPEAT.sub("", name))}
+            for key in (*keys, ("letters", name.replace("-", ""))):
+                self._places[key].append(at)
+
+    def _next(self, wanted: str, start: int) -> int | None:
+        # Below another heading it may be a repeat. Code hosts drop the punctuation that we part at.
+        for key in (("repeat" if start else "same", wanted), ("letters", wanted.replace("-", ""))):
+            places = self._places.get(key, [])
+            if (at := bisect_left(places, start)) < len(places):
+                return places[at]
+        return None
+
+    def find(self, fragment: str) -> str:
+        """Where `Heading`, `Upper#Lower` or an anchor leads; "" if nowhere."""
+        if not fragment or fragment.startswith("^"):
+            return ""
+        for trail in ([fragment], re.split(f"#|{TRAIL_JOINT}", fragment)):
+            at: int | None = -1
+            for name in filter(str.strip, trail):
+                at = None if at is None else self._next(anchor(name), at + 1)
+            if at is not None and at >= 0:
+                return self._names[at]
         return ""
-    for trail in ([fragment], re.split(f"#|{TRAIL_JOINT}", fragment)):
-        at: int | None = -1
-        for name in filter(str.strip, trail):
-            at = None if at is None else _next(among, anchor(name), at + 1)
-        if at is not None and at >= 0:
-            return among[at]
-    return ""
-
-
-def _next(among: Sequence[str], wanted: str, start: int) -> int | None:
-    places = range(start, len(among))
-    repeat = re.compile(rf"{re.escape(wanted)}(?:-\d+)?")
-    # Below another heading it may be a repeat. Code hosts drop the punctuation that we part at.
-    if start and (at := next((n for n in places if repeat.fullmatch(among[n])), None)):
-        return at
-    if wanted in among[start:]:
-        return among.index(wanted, start)
-    return next((n for n in places if among[n].replace("-", "") == wanted.replace("-", "")), None)

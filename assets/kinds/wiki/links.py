@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -19,19 +19,21 @@ MAX_LINKS, MAX_NAMES = 20_000, 200
 MAX_NAME = 200  # characters of an alias or a tag
 
 _HIDING = re.compile(r"\\[\\`<%\[#!]|`++|<!--|%%|<(code|pre|script|style)\b")
-_WIKI_LINK = r"(?P<embed>!?)\[\[(?P<inner>(?:[^\[\]\n]|\[[^\[\]\n]*+\]){1,1000}+)\]\]"
+WIKI_LINK = re.compile(r"(?P<embed>!?)\[\[(?P<inner>(?:[^\[\]\n]|\[[^\[\]\n]*+\]){1,1000}+)\]\]")
+TAG = re.compile(
+    r"(?:(?<!\S)|(?<=[a-z\"']>))#(?P<tag>[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f"
+    r"\u3000-\u303f\uff00-\uff0f\uff1a-\uff20\ufffc]++)"
+)
 _DESTINATION = r"<[^<>\n]{1,1000}+>|(?:[^\s()<]|\([^\s()]{0,200}+\)){1,1000}+"
 _TITLE = r"""(?:\s++(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'))?"""
-_PROPERTY_LINK = re.compile(_WIKI_LINK)
 _MARK = re.compile(
-    rf"{_WIKI_LINK}"
+    rf"{WIKI_LINK.pattern}"
     # Only the bracket is taken, since a label may hold an image.
     r"|(?P<image>!?)\[(?=(?P<label>(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+)\]"
-    rf"\( *+(?P<href>{_DESTINATION}){_TITLE} *+\))"
+    rf"\( *+(?P<href>{_DESTINATION}){_TITLE} *+(?P<close>\)))"
     rf"|^ {{0,3}}\[(?!\^)[^\[\]\n]{{1,200}}+\]: *+"
     rf"(?P<defined>(?=\S*[./])(?:{_DESTINATION})){_TITLE}$"
-    r"|(?:(?<!\S)|(?<=[a-z\"']>))#(?P<tag>[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f"
-    r"\u3000-\u303f\uff00-\uff0f\uff1a-\uff20\ufffc]++)"
+    rf"|{TAG.pattern}"
     r"|<[a-z]++\s[^<>]*+>",  # a colour in an attribute is no tag
     re.MULTILINE,
 )
@@ -75,6 +77,11 @@ def tag_name(tag: str) -> str:
     return fold(tag.strip().lstrip("#").strip("/"))
 
 
+def is_tag(written: str) -> bool:
+    """Of what `TAG` found. `#12` is an issue's number."""
+    return 0 < len(tag_name(written)) <= MAX_NAME and not written.strip("/-").isdecimal()
+
+
 def with_parents(tag: str) -> list[str]:
     """`a/b` is also under `a`."""
     parts = tag.split("/")
@@ -106,25 +113,34 @@ def _hidden(text: str) -> Iterator[tuple[int, int]]:
         yield mark.start(), at
 
 
-def _visible(text: str) -> str:
-    """With what is hidden covered, so that all else keeps its place."""
+def _replaced(text: str, by: Callable[[str], str]) -> str:
     pieces, at = [], 0
     for start, end in _hidden(text):
-        pieces += [text[at:start], "\ufffc" * (end - start)]
+        pieces += [text[at:start], by(text[start:end])]
         at = end
     return "".join(pieces) + text[at:]
 
 
-def _marks(text: str) -> Iterator[Link | str | None]:
-    """A paragraph's links and tags. A link may have code within it."""
+def _visible(text: str) -> str:
+    """With what is hidden covered, so that all else keeps its place."""
+    return _replaced(text, lambda hidden: "\ufffc" * len(hidden))
+
+
+def without_comments(text: str) -> str:
+    return _replaced(text, lambda hidden: "" if hidden.startswith(("%%", "<!--")) else hidden)
+
+
+def marks_in(text: str) -> Iterator[tuple[Link | str | None, int, int]]:
+    """A paragraph's links and tags, each with its start and end. A link may have code within it."""
     for mark in _MARK.finditer(_visible(text)):
         found = {k: text[slice(*mark.span(k))] for k, v in mark.groupdict().items() if v}
+        span = mark.start(), max(mark.end(), mark.end("close"))
         if "inner" in found:
-            yield wiki_link(found["inner"], "embed" in found)
+            yield wiki_link(found["inner"], "embed" in found), *span
         elif href := found.get("href") or found.get("defined"):
-            yield markdown_link(href, found.get("label", ""), "image" in found)
-        else:
-            yield found.get("tag")
+            yield markdown_link(href, found.get("label", ""), "image" in found), *span
+        elif is_tag(found.get("tag", "")):
+            yield found["tag"], *span
 
 
 def _names(names: Iterable[str]) -> list[str]:
@@ -146,13 +162,13 @@ def parse_page(text: str, path: str = "") -> Parsed:
     front, body = split_front(text)
     blocks = read_blocks(body)
     marks: list[Link | str | None] = [
-        wiki_link(found["inner"]) for found in _PROPERTY_LINK.finditer(front)
+        wiki_link(found["inner"]) for found in WIKI_LINK.finditer(front)
     ]
     for block in blocks:
         if "[" in (prose := block.text) or "#" in prose:
-            marks += _marks(prose)
+            marks += (mark for mark, _start, _end in marks_in(prose))
     tags = [tag for one in listed(front, "tags", "tag") for tag in one.replace(",", " ").split()]
-    tags += [mark for mark in marks if isinstance(mark, str) and not mark.strip("/-").isdecimal()]
+    tags += [mark for mark in marks if isinstance(mark, str)]
     return Parsed(
         [mark for mark in marks if isinstance(mark, Link)][:MAX_LINKS],
         _names(listed(front, "aliases", "alias")),

@@ -4,7 +4,6 @@ or for HTML, PDF and Word, the Markdown that was made of it."""
 import re
 import unicodedata
 from collections.abc import Mapping
-from itertools import pairwise
 from pathlib import PurePosixPath
 
 from markdown_it import MarkdownIt
@@ -14,6 +13,7 @@ from assets.kinds.skill.files import read_text
 from assets.kinds.skill.manifest import Manifest, read_manifest
 from assets.kinds.wiki.converters.documents import KINDS, read_document
 from assets.models import Entry
+from hub.text.blocks import read_blocks
 
 MARKDOWN = (".md", ".markdown")
 CONVERTED = tuple(KINDS)  # their text is Markdown made from the file, not the file itself
@@ -21,7 +21,6 @@ ENDINGS = (*MARKDOWN, ".txt", *CONVERTED)
 MAX_LABEL = 200  # characters of a title or a summary
 
 _HEAD = 64_000  # how far into a page its title and summary are looked for
-_BLOCKS = MarkdownIt().disable("inline")
 _INLINE = MarkdownIt()
 # Obsidian's inline fields, and the marks of quotes and callouts, are not a page's opening words.
 _MARKS = re.compile(r"^(?:[\w-]+:: .*|>[> ]*+(?!#)(?:\[![\w-]+\][+-]?)?)", re.MULTILINE)
@@ -56,10 +55,7 @@ def _field(fields: Mapping[str, object], name: str) -> str:
 
 
 def _heading(body: str) -> str:
-    for opening, inner in pairwise(_BLOCKS.parse(body)):
-        if (opening.type, opening.tag, opening.level) == ("heading_open", "h1", 0):
-            return _label(_plain(inner.content))
-    return ""
+    return next((_label(_plain(one.text)) for one in read_blocks(body) if one.level == 1), "")
 
 
 def _stem(path: str) -> str:

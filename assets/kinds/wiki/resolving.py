@@ -31,8 +31,9 @@ def _key(path: str) -> int:
 
 
 def _beside(source: str, target: str) -> str:
-    path = posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target))
-    return path.lstrip("/")
+    """One that leaves the wiki still starts with `..`, and so is no page's path."""
+    path = posixpath.normpath(posixpath.join(posixpath.dirname(source), target)).lstrip("/")
+    return "" if path == "." else path
 
 
 def _above(path: str) -> list[str]:
@@ -112,13 +113,14 @@ class Resolver:
 
     def _candidates(self, source: str, target: str) -> Iterator[Page | None]:
         beside, name = _beside(source, target), fold(target)
-        rooted = None if target.startswith(("/", "./", "../")) else self.at(target)
+        is_address = target.startswith(("/", "./", "../"))
+        rooted = None if is_address else self.at(target)
         # A note at the top has no longer name than `[[Note]]`. `Note.md` is a relative address.
         if rooted and fold(rooted.path) != name:
             yield rooted
         if not target.endswith("/"):
             yield self.at(beside)
-        if not target.startswith(("/", "./", "../")):
+        if not is_address:
             yield rooted
             yield self._nearest(name, source)
             yield self._by_alias.get(name.removesuffix(".md")) or self._by_alias.get(name)
@@ -126,6 +128,8 @@ class Resolver:
             if len(namesakes := self._by_ending.get(name.rpartition("/")[2], [])) == 1:
                 yield namesakes[0]
         yield self._by_folder.get(fold(beside))
+        if not is_address:
+            yield self._by_folder.get(name)
 
     def find(self, target: str, source: str = "") -> Page | None:
         """As a link in the page at `source`: by path, base name, then alias."""

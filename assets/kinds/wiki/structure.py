@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 
 from django.db.models import Q, QuerySet
@@ -11,15 +11,16 @@ from django.utils.translation import gettext as _
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.versions import read_version
 from assets.digests import FOLDER, stale_pages
-from assets.kinds.wiki.headings import anchor, anchors, find_anchor, fold
+from assets.kinds.wiki.headings import Anchors, fold
 from assets.kinds.wiki.links import Link, tag_name, with_parents
 from assets.kinds.wiki.resolving import Page, Resolver, page_keys
 from assets.models import Asset, Entry, Revision
 from assets.models.wikis import Outline
+from assets.scopes import Scope
 from hub.accounts.actors import Actor
 from hub.errors import NotFound
 
-__all__ = ["Dangling", "Edge", "Page", "Target", "Wiki", "anchor", "anchors", "open_wiki"]
+__all__ = ["Dangling", "Edge", "Page", "Target", "Wiki", "open_wiki"]
 
 _LISTED = (
     *("entry", "pk", "entry__path", "title", "summary"),
@@ -47,11 +48,11 @@ class Edge:
 
 
 class Wiki:
-    """Made by `open_wiki`, for one request. Only `text` and `texts` read a page's text."""
+    """Made by `open_wiki`, for one request. Only `text` reads a page's text."""
 
     def __init__(self, asset: Asset, version: int, revisions: QuerySet[Revision]) -> None:
         self.asset, self.version, self.revisions = asset, version, revisions
-        self._anchors: dict[int, list[str]] = {}
+        self._anchors: dict[int, Anchors] = {}
 
     @cached_property
     def _all(self) -> dict[int, Page]:
@@ -89,12 +90,17 @@ class Wiki:
         return found
 
     def text(self, page: Page) -> str:
-        return self.texts([page])[page]
+        found = self.revisions.filter(pk=page.revision_id).values_list("text", flat=True).first()
+        if found is None:  # withdrawn or purged a moment ago
+            raise NotFound(_("No such page."))
+        return found
 
-    def texts(self, pages: Collection[Page]) -> dict[Page, str]:
-        rows = self.revisions.filter(pk__in=[page.revision_id for page in pages])
-        found = dict(rows.values_list("pk", "text"))
-        return {page: found.get(page.revision_id, "") for page in pages}  # "" if purged just now
+    def limits(self, pages: Collection[Page]) -> dict[Page, Revision]:
+        """The revisions, without their text, of those that hold only somewhere or for a time."""
+        anywhere = Q(valid_from=None, valid_to=None, **{one.name: "" for one in fields(Scope)})
+        found = self.revisions.exclude(anywhere).defer("text")
+        wanted = {page.revision_id: page for page in pages}
+        return {wanted[one.pk]: one for one in found.filter(pk__in=list(wanted))}
 
     def stale(self, pages: Iterable[Page]) -> set[Page]:
         """Those that a model wrote from a source that has since changed."""
@@ -105,7 +111,7 @@ class Wiki:
     def _load_anchors(self, pages: Iterable[Page]) -> None:
         if wanted := {page.revision_id for page in pages} - self._anchors.keys():
             found = dict(Outline.objects.filter(pk__in=wanted).values_list("pk", "anchors"))
-            self._anchors |= {pk: found.get(pk, []) for pk in wanted}
+            self._anchors |= {pk: Anchors(found.get(pk, [])) for pk in wanted}
 
     def resolve(self, source: str, link: Link) -> Target | None:
         """Where a link in the page at the path `source` leads. None if it dangles."""
@@ -113,7 +119,12 @@ class Wiki:
         if page is None or not link.fragment:
             return Target(page) if page else None
         self._load_anchors([page])
-        return Target(page, find_anchor(self._anchors[page.revision_id], link.fragment))
+        return Target(page, self._anchors[page.revision_id].find(link.fragment))
+
+    def expect(self, source: str, links: Iterable[Link]) -> None:
+        """Then resolving these takes one query in all, and not one for each page."""
+        found = (self._resolver.find(link.target, source) for link in links if link.fragment)
+        self._load_anchors(filter(None, found))
 
     def _written(self, *only: Q) -> Iterator[tuple[Page, list[Link]]]:
         outlines = Outline.objects.filter(*only, revision__in=self.revisions.values("pk"))
@@ -126,8 +137,7 @@ class Wiki:
         """In the order in which they stand, each once."""
         written = self._written(Q(pk=page.revision_id))
         links = list(dict.fromkeys(link for _page, links in written for link in links))
-        found = (self._resolver.find(link.target, page.path) for link in links if link.fragment)
-        self._load_anchors(filter(None, found))
+        self.expect(page.path, links)
         return [(link, self.resolve(page.path, link)) for link in links]
 
     def backlinks(self, page: Page) -> list[Page]:
@@ -193,8 +203,9 @@ def open_wiki(actor: Actor, asset: Asset, version: int | None = None) -> Wiki:
     if asset.kind != Asset.Kind.WIKI:
         raise NotFound(_("This asset is not a wiki."))
     if version is None:
-        version = binding_pins(actor, own_bindings(actor)).get(asset.pk)
+        # By its number, so that a version that is published meanwhile changes nothing here.
+        version = binding_pins(actor, own_bindings(actor)).get(asset.pk, asset.version)
     revisions = read_version(actor, asset, version).filter(
         entry__withdrawn_at=None, entry__kind__in=[Entry.Kind.WIKI, Entry.Kind.FILE]
     )
-    return Wiki(asset, asset.version if version is None else version, revisions)
+    return Wiki(asset, version, revisions)

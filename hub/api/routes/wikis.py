@@ -6,13 +6,13 @@ from rest_framework import serializers
 
 from assets.actions.permissions import find_asset
 from assets.kinds.wiki.links import MAX_NAME, Link, tag_name
-from assets.kinds.wiki.reading import headings_of, section_text
-from assets.kinds.wiki.structure import Target, Wiki, open_wiki
+from assets.kinds.wiki.reading import Contents
+from assets.kinds.wiki.structure import Dangling, Target, Wiki, open_wiki
 from assets.models import Entry
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, endpoint, operation
 from hub.api.routes.assets import AtVersionIn
-from hub.api.shapes.fields import Output, PageIn, optional
+from hub.api.shapes.fields import Output, PageIn, optional, scope_out
 from hub.errors import NotFound
 
 
@@ -24,7 +24,11 @@ def _open(actor: Actor, id: str, data: Data) -> Wiki:
     return open_wiki(actor, find_asset(actor, id), data.get("version"))
 
 
-class WikiPagesIn(PageIn, AtVersionIn):
+class WikiListIn(PageIn, AtVersionIn):
+    pass
+
+
+class WikiPagesIn(WikiListIn):
     tag = optional(MAX_NAME, "Only pages with this tag, or one nested below it")
 
 
@@ -76,6 +80,9 @@ class WikiPageOut(NamedPageOut):
     tags = _strings()
     version = serializers.IntegerField(help_text="The wiki's, that was read")
     stale = serializers.BooleanField(help_text="A model wrote it, and a source has since changed")
+    scope = scope_out(None)
+    valid_from = serializers.DateTimeField(allow_null=True)
+    valid_to = serializers.DateTimeField(allow_null=True)
     text = serializers.CharField(help_text="Markdown, with front matter")
     sections = WikiHeadingOut(many=True)
     links = WikiLinkOut(many=True)
@@ -100,8 +107,8 @@ def read_page(actor: Actor, data: Data, id: str, path: str) -> Data:
     """
     wiki = _open(actor, id, data)
     page = wiki.page(path)
-    text = wiki.text(page)
-    shown = section_text(text, page.path, data["section"]) if data.get("section") else text
+    contents, limited = Contents(wiki.text(page), page.path), wiki.limits([page]).get(page)
+    shown = contents.section(data["section"]) if data.get("section") else contents.text
     if shown is None:
         raise NotFound(_("This page has no such section."), "section")
     links = dict.fromkeys((link._replace(label=""), found) for link, found in wiki.links(page))
@@ -114,8 +121,11 @@ def read_page(actor: Actor, data: Data, id: str, path: str) -> Data:
         "tags": page.tags,
         "version": wiki.version,
         "stale": bool(wiki.stale([page])),
+        "scope": limited.scope.stated() if limited else {},
+        "valid_from": limited and limited.valid_from,
+        "valid_to": limited and limited.valid_to,
         "text": shown,
-        "sections": headings_of(text, page.path),
+        "sections": contents.headings,
         "links": [_link(*pair) for pair in links],
         "backlinks": wiki.backlinks(page),
     }
@@ -126,16 +136,10 @@ class WikiTagOut(Output):
     pages = serializers.IntegerField(help_text="With this tag, or one nested below it")
 
 
-class WikiTagsOut(Output):
-    results = WikiTagOut(many=True)
-    next = serializers.URLField(allow_null=True)
-
-
-@operation(query=AtVersionIn, returns=WikiTagsOut)
-def list_tags(actor: Actor, data: Data, id: str) -> Data:
+@operation(query=WikiListIn, returns=WikiTagOut)
+def list_tags(actor: Actor, data: Data, id: str) -> list[Data]:
     """List a wiki's tags."""
-    counts = _open(actor, id, data).tags()
-    return {"results": [{"tag": tag, "pages": n} for tag, n in counts.items()], "next": None}
+    return [{"tag": tag, "pages": n} for tag, n in _open(actor, id, data).tags().items()]
 
 
 class DanglingOut(Output):
@@ -143,15 +147,10 @@ class DanglingOut(Output):
     pages = NamedPageOut(many=True, help_text="That link to it")
 
 
-class DanglingLinksOut(Output):
-    results = DanglingOut(many=True)
-    next = serializers.URLField(allow_null=True)
-
-
-@operation(query=AtVersionIn, returns=DanglingLinksOut)
-def list_dangling_links(actor: Actor, data: Data, id: str) -> Data:
+@operation(query=WikiListIn, returns=DanglingOut)
+def list_dangling_links(actor: Actor, data: Data, id: str) -> list[Dangling]:
     """List what a wiki's pages link to and the wiki lacks, the most wanted first."""
-    return {"results": _open(actor, id, data).dangling(), "next": None}
+    return _open(actor, id, data).dangling()
 
 
 # `read_page` shares its route with the writes, in `pages`.

@@ -1,6 +1,7 @@
 """Write, move and remove a page. A refused edit comes back with what was typed."""
 
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -39,7 +40,7 @@ def _open(frame: Frame, path: str) -> OpenFile:
 
 def _preview(frame: Frame, file: OpenFile, text: str, to: str) -> dict[str, Any]:
     """`to` is the path as it is typed."""
-    path = page_path(to) or file.path
+    path = page_path(to, PurePosixPath(file.path).suffix or ".md") or file.path
     try:
         draft = edited_page(file.draft if file.path else replace(file.draft, path="new.md"), text)
     except Invalid as error:
@@ -58,7 +59,7 @@ def _preview(frame: Frame, file: OpenFile, text: str, to: str) -> dict[str, Any]
 def _editor(frame: Frame, file: OpenFile, **typed: Any) -> HttpResponse:
     context = {"file": file, "direct": skips_review(frame.places.actor, file.asset), "relink": True}
     text, reason = text_of(file.draft) or "", why_not_edited(file.draft) if file.revision else ""
-    if not reason and len(text) > MAX_FILE_TEXT:
+    if not reason and len(text) > MAX_FILE_TEXT and "text" not in typed:
         reason = _("This page is too long to edit here. Change its file and import it again.")
     context |= {"text": text, "to": file.path, "reason": reason}
     context |= {"note": file.waiting.proposal.note if file.waiting else "", **typed}
@@ -88,12 +89,13 @@ def _refused(frame: Frame, path: str, error: HubError) -> HttpResponse:
         file = OpenFile(asset, "", None, None)
     form = request.POST
     typed: dict[str, Any] = {
-        "text": form.get("text", "").replace("\r\n", "\n"),
         "to": form.get("move_to") or form.get("path") or path,
         "note": form.get("note", ""),
         "relink": "relink" in form,
         "error": error.message,
     }
+    if "text" in form:
+        typed["text"] = form["text"].replace("\r\n", "\n")
     if is_stale:
         typed |= {"is_stale": True, "since": _since(frame, file)}
     elif "version" in form:  # or the next try would pass over an edit made meanwhile

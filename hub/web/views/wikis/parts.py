@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from django.db.models.functions import Left
 
 from assets.kinds.wiki.headings import anchors, plain
-from assets.kinds.wiki.links import markdown_link, wiki_link
+from assets.kinds.wiki.links import Link, marks_in, without_comments
 from assets.kinds.wiki.properties import listed
-from assets.kinds.wiki.structure import Page, Wiki
+from assets.kinds.wiki.structure import Page, Target, Wiki
 from hub.text.blocks import read_blocks
 from hub.text.sections import Section, split_sections
 
@@ -19,7 +19,7 @@ AROUND = 110  # characters on each side of a link
 
 _PROPERTY = re.compile(r"""^["']?([^\s#:"'-][^:"'\n]*+)["']?:(?!\S)(.*(?:\n[ \t-].*)*+)""", re.M)
 _SHOWN_APART = {"title", "alias", "aliases", "tag", "tags"}
-_LINK = re.compile(r"!?\[\[([^\[\]]{1,500}+)\]\]|!?\[([^\[\]]{0,500}+)\]\((<[^<>]*+>|[^\s()]++)")
+_OPENING = re.compile(r"^\[![\w-]+\][+-]?|^\[.\]")  # of a callout or a task
 
 
 @dataclass
@@ -78,17 +78,15 @@ class Backlink:
 
 
 def _around(wiki: Wiki, source: Page, text: str, page: Page) -> Backlink:
-    for line in (line for block in read_blocks(text) for line in block.lines if "[" in line):
-        for found in _LINK.finditer(line):
-            link = wiki_link(found[1]) if found[1] else markdown_link(found[3], found[2])
-            target = link and wiki.resolve(source.path, link._replace(fragment=""))
-            if not (link and target and target.page is page):
+    for block in read_blocks(text):
+        prose = without_comments(block.text) if "[" in block.text else ""
+        for link, opens, closes in marks_in(prose):
+            if not isinstance(link, Link):
                 continue
-            before, after = line[: found.start()], line[found.end() :].removeprefix(")")
-            if before.count("`") % 2:
+            if wiki.resolve(source.path, link._replace(fragment="")) != Target(page):
                 continue
-            start = plain(re.sub(r"^\[![\w-]+\][+-]?|^\[.\]", "", before[-180:]))
-            end = plain(after)
+            before, after = prose[:opens].rpartition("\n")[2], prose[closes:].partition("\n")[0]
+            start, end = plain(_OPENING.sub("", before[-180:])), plain(after)
             return Backlink(
                 source,
                 "…" * (len(start) > AROUND) + start[-AROUND:] + " " * before.endswith(" "),

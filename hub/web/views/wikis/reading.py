@@ -17,6 +17,7 @@ from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.api.routes.assets import AtVersionIn
 from hub.api.shapes.fields import MAX_INT, Input
+from hub.db.queries import find
 from hub.errors import NotFound
 from hub.web.images import image_response, is_image
 from hub.web.pages import address, page, paged, read
@@ -75,7 +76,7 @@ def _listing(frame: Frame, path: str) -> HttpResponse:
 
 def _reader(frame: Frame, shown: Page) -> HttpResponse:
     wiki, request = frame.wiki, frame.request
-    revision = wiki.revisions.annotate(size=Length("data")).get(pk=shown.revision_id)
+    revision = find(wiki.revisions.annotate(size=Length("data")), pk=shown.revision_id)
     sources = paged(request, wiki.backlinks(shown), BACKLINKS)
     context: dict[str, Any] = {
         "shown": shown,

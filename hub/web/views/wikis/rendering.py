@@ -10,10 +10,10 @@ from django.utils.translation import gettext as _
 from markdown_it.token import Token
 
 from assets.kinds.wiki.headings import anchors, plain
-from assets.kinds.wiki.links import Link, markdown_link, tag_name
+from assets.kinds.wiki.links import Link, is_plain, markdown_link, tag_name
 from assets.kinds.wiki.properties import split_front
-from assets.kinds.wiki.reading import section_text
-from assets.kinds.wiki.structure import Target, Wiki
+from assets.kinds.wiki.reading import Contents
+from assets.kinds.wiki.structure import Page, Wiki
 from hub.web.images import is_image
 from hub.web.markdown import ID_PREFIX, Document, Heading, cleaned
 from hub.web.views.wikis.places import Places, fragment
@@ -39,11 +39,18 @@ def _label(link: Link) -> str:
     return " › ".join(filter(None, [link.target, *link.fragment.split("#")]))
 
 
-def _excerpt(text: str, target: Target, link: Link) -> str:
+def _excerpt(contents: Contents, link: Link, path: str) -> str:
     """What an embed shows: the page, a heading with all that is under it, or a marked block."""
     if link.fragment:
-        return section_text(text, target.page.path, link.fragment) or ""
-    return split_front(text)[1]
+        return contents.section(link.fragment) or ""
+    return contents.text if is_plain(path) else split_front(contents.text)[1]
+
+
+def _link_of(token: Token) -> Link | None:
+    if token.type not in ("link_open", "image"):
+        return token.meta.get("link")
+    written = str(token.attrs.get("href", token.attrs.get("src")))
+    return markdown_link(written, token.content, token.type == "image")
 
 
 @dataclass
@@ -54,6 +61,7 @@ class Renderer:
     own: set[str] = field(default_factory=set)
     embeds: int = 0
     embedded: int = 0
+    opened: dict[Page, Contents] = field(default_factory=dict)
 
     def _mine(self, address: str) -> str:
         self.own.add(address)
@@ -92,18 +100,20 @@ class Renderer:
         if not (target and has_room and self.embeds < MAX_EMBEDS) or target.page.is_attachment:
             return title
         self.embeds += 1
-        text = _excerpt(self.wiki.text(target.page), target, link)
+        if (page := target.page) not in self.opened:
+            self.opened[page] = Contents(self.wiki.text(page), page.path)
+        text = _excerpt(self.opened[page], link, page.path)
         if not text.strip() or self.embedded + len(text) > MAX_EMBEDDED:
             return title
         self.embedded += len(text)
-        inside = self._html(parser.parse(text), target.page.path, may_embed=False)
+        if is_plain(page.path):
+            inside = f'<p class="text">{escape(text)}</p>'
+        else:
+            inside = self._html(parser.parse(text), page.path, may_embed=False)
         return f'<div class="embed"><p class="title">{title}</p>{inside}</div>'
 
     def _follow(self, token: Token, source: str, has_room: bool) -> None:
-        link = token.meta.get("link")
-        if token.type in ("link_open", "image"):
-            written = str(token.attrs.get("href", token.attrs.get("src")))
-            link = markdown_link(written, token.content, token.type == "image")
+        link = _link_of(token)
         if link and token.type == "link_open":
             token.attrs = {**self._attributes(source, link)}
         elif token.type == "image" and not link:  # from elsewhere, and so a link
@@ -119,6 +129,8 @@ class Renderer:
             self._mine(token.meta["own"])
 
     def _html(self, tokens: list[Token], source: str, may_embed: bool) -> str:
+        inline = (child for token in tokens for child in token.children or ())
+        self.wiki.expect(source, filter(None, map(_link_of, inline)))
         for at, token in enumerate(tokens):
             has_room = may_embed and tokens[at - 1].type == "paragraph_open"
             for child in token.children or ():
@@ -129,8 +141,13 @@ class Renderer:
         wide = '<div class="scroll" tabindex="0"><table>'
         return html.replace("<table>", wide).replace("</table>", "</table></div>")
 
-    def document(self, markdown: str, earlier: Sequence[str] = ()) -> Document:
-        """`earlier` are the headings before it, if it is a later part of a long page."""
+    def document(
+        self, markdown: str, title: str, earlier: Sequence[str] = ()
+    ) -> tuple[SafeString | None, Document]:
+        """The heading that it opens with, if that is its title, and the rest.
+
+        `earlier` are the headings before it, if it is a later part of a long page.
+        """
         tokens = parser.parse(markdown)
         found = [
             (token, " ".join(tokens[at + 1].content.split()))
@@ -142,8 +159,12 @@ class Renderer:
         for (token, words), name in zip(found, names, strict=True):
             token.attrs["id"] = ID_PREFIX + name
             outline.append(Heading(int(token.tag[1]), plain(words), ID_PREFIX + name))
+        opening = None
+        if tokens and tokens[0].tag == "h1" and title and outline[0].text == title:
+            opening = cleaned(self._html(tokens[:3], self.path, may_embed=False), self.own)
+            tokens, outline = tokens[3:], outline[1:]
         html = self._html(tokens, self.path, may_embed=True)
-        return Document(cleaned(html, self.own), [one for one in outline if one.text])
+        return opening, Document(cleaned(html, self.own), [one for one in outline if one.text])
 
     def line(self, markdown: str) -> SafeString:
         return cleaned(self._html(parser.parseInline(markdown), self.path, False), self.own)

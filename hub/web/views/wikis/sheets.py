@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.utils.safestring import SafeString
 
+from assets.kinds.wiki.links import is_plain
 from assets.kinds.wiki.pages import CONVERTED
 from assets.kinds.wiki.properties import split_front
 from hub.web.markdown import Heading
@@ -37,24 +38,20 @@ def make_sheet(
 ) -> Sheet:
     """The part that holds `section`, or else the one with that number."""
     path = renderer.path.lower()
-    is_markdown = not path.endswith(".txt")
+    is_markdown = not is_plain(path)
     front, body = split_front(text) if is_markdown and not path.endswith(CONVERTED) else ("", text)
     parts = split_parts(body, is_markdown)
     number = _holding(parts, section) or min(max(part, 1), len(parts))
     shown = parts[number - 1]
     if not is_markdown:
         return Sheet(number, len(parts), shown.text)
-    document = renderer.document(shown.text, shown.earlier)
+    opening, document = renderer.document(shown.text, title, shown.earlier)
     headings = document.outline[:MAX_OUTLINE]
-    html, opening = document.html, None
-    if html.startswith("<h1 id=") and headings and headings[0].text == title:
-        first, end, rest = html.partition("</h1>")
-        opening, html, headings = SafeString(first + end), SafeString(rest), headings[1:]
     levels = sorted({one.level for one in headings})[:3]
     return Sheet(
         number,
         len(parts),
-        html=html,
+        html=document.html,
         properties=tuple((k, [renderer.line(v) for v in vs]) for k, vs in properties(front) if vs),
         outline=tuple((levels.index(one.level), one) for one in headings if one.level in levels),
         title=opening,

@@ -9,11 +9,9 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
-from assets.kinds.wiki.links import wiki_link
+from assets.kinds.wiki.links import TAG, WIKI_LINK, is_tag, wiki_link
 from hub.web.markdown import ID_PREFIX, new_parser
 
-_WIKI_LINK = re.compile(r"(!?)\[\[((?:[^\[\]\n]|\[[^\[\]\n]*+\]){1,1000}+)\]\]")
-_TAG = re.compile(r"#([^\s!-,.:-@\[-^`{-~\u2000-\u200c\u3000-\u303f\uff00-\uff0f\uff1a-\uff20]+)")
 _HIGHLIGHT = re.compile(r"==(?=[^\s=])((?:[^=]|=(?!=)){1,1000}+)(?<!\s)==")
 _ADDRESS = re.compile(r"://(?:[^\s<>\[\]()`|\u3000-\u303f\uff00-\uff20]|\(\w*+\)){1,2000}+")
 _SCHEME = re.compile(r"(?<![A-Za-z])https?\Z")
@@ -74,7 +72,7 @@ def _mark(state: StateInline, silent: bool) -> bool:
         state.pos = stop
         return True
     put: tuple[str, str, dict[str, object]]
-    if (found := _WIKI_LINK.match(text, at, end)) and (link := wiki_link(found[2], bool(found[1]))):
+    if (found := WIKI_LINK.match(text, at, end)) and (link := wiki_link(found[2], bool(found[1]))):
         put = "wiki_link", "", {"link": link}
     elif found := _HARMLESS.match(text, at, end):
         put = "html_inline", f"<{found[1]}>", {}
@@ -86,8 +84,8 @@ def _mark(state: StateInline, silent: bool) -> bool:
         )
     elif found := _BLOCK_ID.match(text, at, end):
         put = "html_inline", f'<span id="{ID_PREFIX}block:{found[1]}"></span>', {}
-    elif (before.isspace() or before == ">") and (found := _TAG.match(text, at, end)):
-        if state.linkLevel or found[1].strip("/-").isdecimal():
+    elif found := TAG.match(text, at, end):
+        if state.linkLevel or not is_tag(found[1]):
             return False
         put = "tag", found[1], {}
     else:
