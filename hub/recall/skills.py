@@ -42,6 +42,10 @@ _CASES = f"""
         WHERE p.revision_id = ANY(%(revisions)s::bigint[]) AND (p.kind = 'card' OR p.position = 0)
     ) signals
 """
+_OBJECTED_TO = """
+    SELECT revision_id FROM assets_feedback
+    WHERE revision_id = ANY(%(ids)s::bigint[]) AND verdict = 'irrelevant' GROUP BY 1
+"""
 _NEWEST = 2**31 - 1
 
 
@@ -82,7 +86,9 @@ def with_cards(
         if kind == CARD and position < EXCLUSIONS_FROM:
             applying[asset] = max(applying[asset], score - HANDICAP)
 
-    kept, query = [], assembly.query.text[:READ_AT_EACH_END]
+    kept, query = [], assembly.query.text
+    if len(query) > 2 * READ_AT_EACH_END:  # as it was read for ranking
+        query = f"{query[:READ_AT_EACH_END]}\n{query[-READ_AT_EACH_END:]}"
     for match in matches:
         if (lift := applying.get(match.asset_id, match.score) - match.score) > 0:
             match = replace(match, parts=match.parts | {Part.APPLIES.value: lift})
@@ -123,8 +129,8 @@ def _objectors(team: int, revisions: Collection[int], query: str) -> dict[int, s
 
 def without_irrelevant(assembly: Assembly, matches: list[Match]) -> list[Match]:
     """One person's word keeps a skill out of their own packs, and two people's out of all."""
-    judged = [m.revision_id or 0 for m in matches if m.kind == SKILL and Part.FEEDBACK in m.parts]
-    if not judged:
+    skills = [match.revision_id for match in matches if match.kind == SKILL]
+    if not skills or not (judged := [one for (one,) in fetch(_OBJECTED_TO, {"ids": skills})]):
         return matches
     actor = assembly.actor
     objectors = _objectors(actor.team.pk, judged, assembly.request.query)

@@ -93,7 +93,14 @@ def fate(caller, query, skill, **fields):
     return next((one["reason"] for one in left_out if one["asset"] == skill), "unmatched")
 
 
-def test_a_case_where_it_does_not_apply_keeps_it_out_and_a_shared_word_does_not(owner):
+@pytest.mark.parametrize("name", SKILLS)
+def test_a_case_where_it_does_not_apply_is_told_from_a_shared_word(name):
+    about, cases, served, excluded = SKILLS[name]
+    found = [one for one in served + excluded if is_excluded(one, [f"{name}: {about}"], cases)]
+    assert found == excluded
+
+
+def test_a_case_where_it_does_not_apply_keeps_it_out_of_recall(owner):
     made = {name: owner.add_skill(name, about) for name, (about, *_rest) in SKILLS.items()}
     for name, (_about, cases, _served, _excluded) in SKILLS.items():
         owner.patch(f"/skills/{made[name]}/card", {"does_not_apply": cases})
@@ -102,7 +109,7 @@ def test_a_case_where_it_does_not_apply_keeps_it_out_and_a_shared_word_does_not(
         (query, got)
         for name, (_about, _cases, served, excluded) in SKILLS.items()
         for queries, expected in ((served, "served"), (excluded, "does_not_apply"))
-        for query in queries
+        for query in queries[:1]
         if (got := fate(owner, query, made[name])) != expected
     ]
     assert not wrong, "\n".join(map(str, wrong))
@@ -172,3 +179,38 @@ def test_irrelevant_silences_it_for_one_person_and_then_for_all(
 )
 def test_cases_by_their_words(case, query, excluded):
     assert is_excluded(query, ["Review a pull request for correctness."], [case]) == excluded
+
+
+@pytest.mark.parametrize(
+    ("about", "case", "query", "excluded"),
+    [
+        ("Migrate a database (not SQLite).", "SQLite databases", "migrate the SQLite file", True),
+        ("Deploy to staging, never production.", "production hosts", "deploy to staging", False),
+        ("Deploy to staging, never production.", "in production", "deploy to production", True),
+        ("Convert PDF, DOCX and HTML.", "PDF, DOCX", "convert this PDF", True),
+        ("Convert PDF, DOCX and HTML.", "PDF", "convert this HTML", False),
+        ("Release the service.", "release or deploy on Fridays", "release the service", False),
+        ("Release the service.", "simple releases", "release the service", False),
+    ],
+)
+def test_a_case_that_the_description_also_names(about, case, query, excluded):
+    assert is_excluded(query, [about], [case]) == excluded
+
+
+def test_a_case_at_the_end_of_a_long_prompt(reviewer, agent, skill):
+    reviewer.patch(f"/skills/{skill}/card", {"does_not_apply": "rolling back"})
+    run_jobs()
+    log = "release the payments service\n" * 400
+    assert fate(agent, log, skill) == "served"
+    assert fate(agent, f"{log}roll back that release", skill) == "does_not_apply"
+
+
+def test_irrelevant_outlasts_later_feedback_on_other_queries(agent, skill, monkeypatch):
+    monkeypatch.setattr("assets.search.feedback.RECENT_A_PERSON", 1)
+    run_jobs()
+    first = "write the release notes for the payments service"
+    for query in (first, "release payments today, before lunch, with Dana, in Lisbon"):
+        answer = agent.recall(query)
+        said = {"verdict": "irrelevant", "item": answer["items"][0]["id"], "pack": answer["pack"]}
+        agent.post("/feedback", said)
+    assert fate(agent, first, skill) == "irrelevant"

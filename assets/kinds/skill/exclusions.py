@@ -54,6 +54,11 @@ _WARNING = re.compile(
     r"|不适[用合]|不要|不用于|请勿",
     re.IGNORECASE,
 )
+_RULED_OUT = re.compile(
+    r"\b(?:not|never|without|other than)\s+(?:(?:for|on|in|to|with)\s+)?[\w.-]+"
+    r"|(?:不含|不包括|不是|而非)[^，。；）]{1,6}",
+    re.IGNORECASE,
+)
 _PHRASE = re.compile(r"[,.;:!?](?:\s|$)|\b(?:and|then|but)\b|[，。；：！？\n]")
 _NAME = re.compile(r"[A-Z]\w*")
 
@@ -70,7 +75,8 @@ def _units(text: str) -> Iterator[set[str]]:
 def _purpose(texts: Iterable[str]) -> set[str]:
     """The words of what a skill is for. A description may also say what it is not for."""
     clauses = (clause for one in texts for clause in _CLAUSE.split(one))
-    return {word for clause in clauses if not _WARNING.search(clause) for word in words(clause)}
+    meant = (_RULED_OUT.sub(" ", clause) for clause in clauses if not _WARNING.search(clause))
+    return {word for clause in meant for word in words(clause)}
 
 
 def _share(units: list[set[str]], asked: set[str]) -> float:
@@ -140,13 +146,14 @@ def is_excluded(query: str, purposes: Iterable[str], cases: Iterable[str]) -> bo
     """`purposes` are the skill's name and description, and the cases where it applies."""
     purpose, denied = _purpose(purposes), _denied(query)
     said, meant = _Query(query), _Query(_DISOWNED.sub(" ", query))
-    texts = (_ASIDE.sub(" ", _LEAD.sub("", case)) for case in cases)
-    return any(
-        # Terms alone do not tell "without Docker" from "with Docker".
-        bool(_denied(one) & denied) and _is_case(one, said, purpose)
-        if _NEGATION.search(one)
-        else _is_case(one, meant, purpose)
-        for text in texts
-        for one in _OR.split(text)
-        if one.strip()
-    )
+    for line in cases:
+        parts = [one for one in _OR.split(_ASIDE.sub(" ", _LEAD.sub("", line))) if one.strip()]
+        # A list of bare words means each of them, even one that the description has too.
+        bare = all(len(one.split()) == len(words(one)) == 1 for one in parts)
+        for one in parts:
+            if _NEGATION.search(one):  # terms alone do not tell "without Docker" from "with Docker"
+                if _denied(one) & denied and _is_case(one, said, purpose):
+                    return True
+            elif _is_case(one, meant, set() if bare else purpose):
+                return True
+    return False
