@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from assets.actions.versions import Step
 from assets.drafts import Citation
 from assets.kinds.skill.manifest import read_manifest
-from assets.kinds.skill.scripts import HEAD, hazard_of
+from assets.kinds.skill.scripts import HEAD, hazard_of, manifest_hazard
 from assets.models import Asset, Entry, Evidence, Revision
 from hub.accounts.actors import Actor
 from hub.text.decoding import decode
@@ -88,6 +88,8 @@ def check_evidence(evidence: Iterable[Citation], entry_id: str) -> list[Finding]
 def check_wording(revision: Revision) -> list[Finding]:
     """All of it that an agent is served."""
     served = [revision.title, revision.summary, revision.text, *revision.scope.stated().values()]
+    if revision.entry.kind == Entry.Kind.SKILL and revision.data is not None:
+        served.append(decode(bytes(revision.data)).removesuffix(revision.text))  # front matter
     if is_atom := revision.entry.kind == Entry.Kind.ATOM:
         served += _worded(revision.evidence.all())
     return check_text("\n".join(served), revision.entry_id, holds=is_atom)
@@ -138,9 +140,11 @@ _RISKS = {
 
 def _brings_script(step: Step) -> bool:
     new = step.revision
-    if new is None or step.entry.kind != Entry.Kind.FILE or new.asset.kind != Asset.Kind.SKILL:
+    if new is None or new.asset.kind != Asset.Kind.SKILL or new.data is None:
         return False
-    return hazard_of(step.entry.path, bytes((new.data or b"")[:HEAD]), bool(new.text)) is not None
+    if step.entry.kind == Entry.Kind.SKILL:
+        return manifest_hazard(bytes(new.data)) is not None
+    return hazard_of(step.entry.path, bytes(new.data[:HEAD]), bool(new.text)) is not None
 
 
 def risk_of(steps: Sequence[Step], findings: Sequence[Finding]) -> int:

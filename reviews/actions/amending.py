@@ -123,6 +123,11 @@ def hand_over(
         raise Invalid(_("Only a proposal about a single memory can be edited."), "text")
     new = open_proposal(actor, proposal.asset, Proposal.Kind.CHANGE, steps, note=proposal.note)
     amend(actor, new, changes, resolution)
+    return take_over(actor, proposal, new)
+
+
+def take_over(actor: Actor, proposal: Proposal, new: Proposal) -> Proposal:
+    """The reviewer's edited copy passes the gates as their own, and continues the proposal."""
     new.changes.update(source=Change.Source.PROPOSED, original=None)
     steps = steps_of(new)
     findings = run_gates(actor, steps)

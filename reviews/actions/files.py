@@ -18,6 +18,7 @@ from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor, require_writer
 from hub.errors import Conflict, Invalid, NotFound
 from hub.text.secrets import mask
+from reviews.actions.judging import clashes_with_folder
 from reviews.actions.proposals import continue_in, findings_of
 from reviews.actions.submitting import Outcome, submit
 from reviews.actions.verdicts import cancel
@@ -94,9 +95,7 @@ def _check_new_path(asset: Asset, path: str) -> None:
 
 
 def check_folders(asset: Asset, path: str) -> None:
-    folders = [path[:at] for at, character in enumerate(path) if character == "/"]
-    clash = Q(entry__path__in=folders) | Q(entry__path__startswith=f"{path}/")
-    if asset.revisions.current().filter(clash).exists():
+    if clashes_with_folder(asset, path):
         raise Invalid(_("A file and a folder cannot have the same name."), "path")
 
 

@@ -1,6 +1,6 @@
 """Who may decide a proposal, and whether it can still be decided."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils.translation import gettext as _
 
 from assets.access import TEAM
@@ -86,12 +86,23 @@ def shared_namesakes(proposal: Proposal) -> QuerySet[Revision]:
     return Revision.objects.live().for_display().filter(asset__in=skills, entry__kind="skill")
 
 
+def clashes_with_folder(asset: Asset, path: str) -> bool:
+    """Whether a file at this path would have a folder's name, or lie below another file."""
+    folders = [path[:at] for at, character in enumerate(path) if character == "/"]
+    clash = Q(entry__path__in=folders) | Q(entry__path__startswith=f"{path}/")
+    return asset.revisions.current().filter(clash).exists()
+
+
 def refuse_twin(proposal: Proposal, steps: list[Step]) -> None:
     """The same may have been published while this waited."""
     if shared_namesakes(proposal).exists():
         raise Conflict(
             _("The team already has a skill with this name. Its author can import it as an update.")
         )
+    if proposal.origin == Proposal.Origin.WRITE and all(step.revision for step in steps):
+        added = (step.entry.path for step in steps if step.entry.path and not step.base)
+        if any(clashes_with_folder(proposal.asset, path) for path in added):
+            raise Conflict(_("A file and a folder cannot have the same name."))
     step = editable_step(steps)
     if step and step.revision and not step.base:
         live = proposal.asset.revisions.live().exclude(entry__in=[s.entry.pk for s in steps])

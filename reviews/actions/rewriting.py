@@ -1,7 +1,7 @@
 """What a reviewer changes in a skill's files and card as they approve a proposal."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from django.utils.translation import gettext as _
@@ -13,11 +13,12 @@ from assets.kinds.skill.cards import CARD_PATH, Card, read_card
 from assets.kinds.skill.dates import review_day
 from assets.kinds.skill.files import MANIFEST, card_draft
 from assets.models import Asset, Revision
+from assets.models.tasks import Stretch
 from assets.search.passages import drop_passages, index_revisions
 from hub.accounts.actors import Actor
 from hub.errors import Conflict, Invalid
-from reviews.actions.proposals import close_proposal, continue_in, open_proposal, steps_of
-from reviews.gates import risk_of, run_gates
+from reviews.actions.amending import take_over
+from reviews.actions.proposals import close_proposal, open_proposal, steps_of
 from reviews.models import Change, Proposal
 
 
@@ -30,10 +31,10 @@ def as_proposed(proposal: Proposal) -> dict[str, Revision]:
     """By path, the skill as an approval would leave it. Texts and bytes load when they are read."""
     live = proposal.asset.revisions.live().select_related("entry").defer("data", "text")
     found = {revision.entry.path: revision for revision in live}
-    steps = steps_of(proposal)
-    for step in steps:
-        found.pop(step.entry.path, None)
-    return found | {step.entry.path: step.revision for step in steps if step.revision}
+    for path in proposal.changes.values_list("entry__path", flat=True):
+        found.pop(path, None)
+    brought = Revision.objects.filter(changes__proposal=proposal).select_related("entry")
+    return found | {revision.entry.path: revision for revision in brought.defer("data", "text")}
 
 
 def proposed_card(shown: Mapping[str, Revision]) -> Card:
@@ -89,6 +90,7 @@ def rewrite(actor: Actor, proposal: Proposal, edits: list[Edit]) -> None:
             actor, proposal.asset, [Edit(edit.draft, change.base, change.entry)]
         )
         drop_passages(proposal.team_id, change.revision.passages.all())
+        Stretch.objects.filter(skill=change.revision).update(skill=step.revision)  # found in a task
         change.original, change.revision = change.revision, step.revision
         change.source = Change.Source.AMENDED
         change.save()
@@ -106,15 +108,7 @@ def hand_over_rewritten(actor: Actor, proposal: Proposal, edits: list[Edit]) -> 
     # Closing the old one took them out of the index.
     index_revisions(proposal.asset, [step.revision for step in steps if step.revision])
     rewrite(actor, new, edits)
-    new.changes.update(source=Change.Source.PROPOSED, original=None)
-    steps = steps_of(new)
-    findings = run_gates(actor, steps)
-    new.findings, new.risk = [asdict(found) for found in findings], risk_of(steps, findings)
-    new.save(update_fields=["findings", "risk"])
-    for backer in proposal.backers.all():  # its first author follows it
-        new.backers.get_or_create(user=backer.user, agent=backer.agent)
-    continue_in(proposal, new)
-    return new
+    return take_over(actor, proposal, new)
 
 
 def rewrite_shared(actor: Actor, proposal: Proposal, edits: list[Edit]) -> None:

@@ -74,9 +74,6 @@ def write_card(
 
 
 def _patched(text: str, old: str, new: str) -> str:
-    old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
-    if old == new:
-        raise Invalid(_("The new text is the same as the old."), "new")
     at = text.find(old)
     if at < 0:
         raise Conflict(_("The old text is not in the file's newest version. Read it again."), "old")
@@ -85,6 +82,19 @@ def _patched(text: str, old: str, new: str) -> str:
             _("The old text occurs more than once. Give more of what is around it."), "old"
         )
     return text[:at] + new + text[at + len(old) :]
+
+
+def _waits_already(file: OpenFile, waiting: str, old: str, new: str) -> bool:
+    """Whoever loads the skill gets its live text, and so may well send the same patch again."""
+    live = text_of(Draft.of(file.live)) if file.live and file.waiting else None
+    if file.waiting is None or live is None or old not in live:
+        return False
+    if live.replace(old, new, 1) == waiting or (old in new and new in waiting and new not in live):
+        return True
+    if old not in waiting:
+        message = _("Your proposal %s waits for review, and already changes this text.")
+        raise Conflict(message % file.waiting.proposal_id, "old")
+    return False
 
 
 @transaction.atomic
@@ -104,6 +114,11 @@ def patch_file(
         raise NotFound(_("No such file."), "path")
     if (text := text_of(file.draft)) is None:
         raise Invalid(_("This file is not text. Import the skill again to replace it."), "path")
+    old, new = old.replace("\r\n", "\n"), new.replace("\r\n", "\n")
+    if old == new:
+        raise Invalid(_("The new text is the same as the old."), "new")
+    if _waits_already(file, text, old, new):
+        return save_file(actor, file, file.draft, "")
     try:
         draft = edited(file, _patched(text, old, new))
     except Invalid as error:

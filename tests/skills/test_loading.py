@@ -53,6 +53,8 @@ def test_the_tools_answer_as_the_routes_do(reviewer, agent, skill):
     assert proposed["state"] == "pending"
     reviewer.approve(proposed)
     assert agent.get(f"/skills/{skill}")["text"] == BODY.replace("Push the tag.\n", "") + "\n"
+    reviewer.approve(tool(agent, "propose_skill_patch", skill, old=" the build", new=" "))
+    assert "Tag .\n" in agent.get(f"/skills/{skill}")["text"]
 
 
 def test_a_long_body_comes_by_section(owner):
@@ -135,3 +137,17 @@ def test_a_recalled_item_says_how_to_open_it(owner, agent, skill):
     assert re.search("; section [^;)]*Rotate the pager key", context)
     [call] = re.findall("Open: GET /api/v1(.*)", context)
     assert agent.get(call)["text"].strip() == text[text.index("## Rotate") :].strip()
+
+
+def test_a_skill_that_is_newer_than_a_task_is_missing_from_it(owner, reviewer, agent):
+    agent.post("/tasks", {"name": "Ship"})
+    skill = owner.add_skill("later", share="true")
+    reviewer.approve({"proposal": reviewer.list("/proposals?state=pending")[0]["id"]})
+    refused = reviewer.get(f"/skills/{skill}?task=Ship", 404)["error"]
+    assert refused["field"] == "task"
+    reported = reviewer.post(f"/skills/{skill}/outcomes", {"result": "worked", "task": "Ship"}, 404)
+    assert reported["error"] == refused
+
+
+def test_a_title_as_it_is_written_tells_sections_apart():
+    assert part_of("# C\none\n# C#\ntwo\n", "C#").text == "# C#\ntwo\n"

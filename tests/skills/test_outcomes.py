@@ -82,3 +82,21 @@ def test_a_patch_that_does_not_fit(agent, skill):
     assert patch(agent, skill, "Tag", "Tag", 400)["error"]["field"] == "new"
     assert patch(agent, skill, "PNG", "x", 400, path="logo.png")["error"]["field"] == "path"
     patch(agent, skill, "a", "b", 404, path="none.md")
+
+
+def test_a_patch_that_is_sent_again_is_not_applied_again(reviewer, agent, skill):
+    first = patch(agent, skill, "Tag the build.", "Tag the build. Sign it.")
+    assert patch(agent, skill, "Tag the build.", "Tag the build. Sign it.") == first
+    second = patch(agent, skill, "Push the tag.", "Send it.")
+    assert patch(agent, skill, "Tag the build.", "Tag the build. Sign it.") == second
+    # It is in the text that the agent loads, so reading again would not help.
+    refused = patch(agent, skill, "Push the tag.", "Push it.", 409)
+    assert second["proposal"] in refused["error"]["message"]
+    reviewer.approve(second)
+    assert b"Tag the build. Sign it.\nSend it.\n" in stored(agent, skill)
+
+
+def test_removing_a_file_is_a_change_since_it_failed(admin, agent, skill):
+    report(agent, skill, "failed")
+    admin.delete(f"/assets/{skill}/files/scripts/tag.py")
+    assert "failed lately" not in admin.browser.get(page(admin, "/")).text

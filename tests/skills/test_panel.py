@@ -1,6 +1,8 @@
 import re
 from html import unescape
 
+import pytest
+
 from hub.web.diffs import line_diff
 from hub.web.views.skills.colouring import numbered
 from tests.cast import skill_file
@@ -15,6 +17,11 @@ def shown(caller, skill, query="", status=200):
 
 def typed(html, name):
     return unescape(re.search(rf'name="{name}"[^>]*>\n?(.*?)</textarea>', html, re.S)[1])
+
+
+def hidden(html):
+    found = re.findall(r'type="hidden" name="(version|proposal|was)" value="([^"]*)"', html)
+    return {name: unescape(value).replace("\n", "\r\n") for name, value in found}
 
 
 def rows(before, after):
@@ -82,6 +89,31 @@ def test_a_stale_edit_comes_back_merged(reviewer, admin, skill):
     assert "Push the tag." in stored(reviewer, skill).decode()
 
 
+@pytest.mark.parametrize("approved", [False, True])
+def test_an_edit_that_builds_on_a_waiting_one_is_merged_too(owner, admin, skill, approved):
+    live = stored(owner, skill).decode()
+    waiting = write(owner, skill, "SKILL.md", live.replace("Push the tag.", "Push it."))
+    url = page(owner, f"/assets/{skill}/edit/files/SKILL.md")
+    form = hidden(owner.browser.get(url).text)
+    mine = live if approved else live.replace("Push the tag.", "Push it now.")
+    if approved:
+        admin.approve(waiting)
+    write(admin, skill, "SKILL.md", stored(owner, skill).decode().replace("# Release", "# Ship"))
+    again = owner.browser.post(url, form | {"text": mine})
+    assert typed(again.text, "text") == mine.replace("# Release", "# Ship")
+
+
+def test_the_card_form_keeps_what_was_proposed_while_it_was_open(owner, admin, skill):
+    url = page(owner, f"/skills/{skill}/card")
+    form = hidden(owner.browser.get(url).text) | {"applies": "releases", "verify": ""}
+    owner.patch(f"/skills/{skill}/card", {"verify": "Look."})
+    assert owner.browser.post(url, form).status_code == 303
+    [waiting] = admin.list("/proposals?state=pending")
+    admin.approve({"proposal": waiting["id"]})
+    card = owner.get(f"/skills/{skill}/card")
+    assert (card["applies"], card["verify"]) == (["releases"], "Look.")
+
+
 def test_an_edit_of_a_file_that_has_gone_is_kept(reviewer, admin, skill):
     admin.delete(f"/assets/{skill}/files/scripts/tag.py")
     url = page(reviewer, f"/assets/{skill}/edit/files/scripts/tag.py")
@@ -95,11 +127,11 @@ def test_the_card_form_suggests_saves_and_catches_up(reviewer, admin, skill):
     url = page(reviewer, f"/skills/{skill}/card")
     assert typed(reviewer.browser.get(url).text, "applies") == "on Mondays\n"
     admin.patch(f"/skills/{skill}/card", {"verify": "Theirs."})
-    form = {"applies": "one\r\ntwo", "verify": "", "review_by": "", "version": 2}
+    form = {"applies": "one\r\ntwo", "verify": "", "review_by": "", "version": 2, "was": ""}
     again = reviewer.browser.post(url, form)
     assert again.status_code == 409
     assert (typed(again.text, "applies"), typed(again.text, "verify")) == ("one\ntwo\n", "Theirs.")
-    assert reviewer.browser.post(url, form | {"version": 3}).status_code == 303
+    assert reviewer.browser.post(url, form | hidden(again.text)).status_code == 303
     assert reviewer.get(f"/skills/{skill}/card")["applies"] == ["one", "two"]
     html = reviewer.browser.get(page(reviewer, f"/assets/{skill}/compare")).text
     assert "Skill card" in html

@@ -1,5 +1,8 @@
 from assets.kinds.skill.manifest import read_manifest
 from assets.models import Asset, Revision, Session
+from hub.api.shapes.skills import CardIn
+from hub.pipeline.tasks.manifests import new_card
+from hub.pipeline.tasks.procedures import Procedure
 from tests.cast import run_jobs
 from tests.tasks.talks import ROUNDING, agent_says, found, release, run, talk, user
 
@@ -38,6 +41,25 @@ def test_a_procedure_waits_for_its_owner_and_is_then_a_skill(agent, owner, admin
     assert item["why"].startswith("Learnt in a linked task")
     owner.patch(f"/assets/{proposed['asset']}", {"visibility": "team"})
     assert len(waiting(admin)) == 1
+    # Its evidence is shared with it, so the reviewer sees that too.
+    assert "Test</span> kubectl rollout status" in admin.browser.get("/t/acme/review").text
+
+
+def test_a_skill_that_was_edited_as_it_was_approved(agent, owner):
+    talk(agent, *release())
+    [proposed] = found(owner)[0]["skills"]
+    owner.approve(proposed, files={"SKILL.md": candidate().replace("helm rollback", "helm undo")})
+    assert [one["proposal"] for one in found(owner)[0]["skills"]] == [proposed["proposal"]]
+    owner.delete(f"/sessions/{Session.objects.get().pk}")
+    assert not Revision.objects.filter(text__contains="helm rollback").exists()
+    assert len(owner.get(f"/proposals/{proposed['proposal']}")["changes"]) == 2
+    assert "helm undo" in owner.get(f"/skills/{proposed['asset']}")["text"]
+
+
+def test_a_found_card_is_one_that_its_form_accepts():
+    procedure = Procedure("Release", "word " * 120, [], [], [], "make test", "")
+    card = new_card(procedure, "olive", "2030-01-01")
+    assert CardIn(data={"applies": list(card.applies)}).is_valid()
 
 
 def test_an_unapproved_skill_is_in_no_library(agent, owner):

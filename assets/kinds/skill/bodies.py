@@ -63,6 +63,7 @@ def _plain(title: str) -> str:
 
 def _find(headings: list[Heading], wanted: str) -> Heading:
     found = [one for one in headings if one.id == wanted]
+    found = found or [one for one in headings if one.title == wanted]
     found = found or [one for one in headings if _plain(one.title) == _plain(wanted)]
     if not found:
         raise NotFound(_("No such section. Give an id or a title from the outline."), "section")

@@ -112,6 +112,8 @@ def open_skill(
     asset = asset or _by_name(actor, reference, pins, {one.asset_id for one in bindings})
     if version is None:
         version = pins.get(asset.pk, asset.version)
+        if task and version == 0 < asset.version:
+            raise NotFound(_("This skill is newer than the task. Refresh the task."), "task")
     check_version(actor, asset, version)
     manifest = _manifests(Asset.objects.filter(pk=asset.pk), {asset.pk: version}).first()
     if manifest is None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from assets.models import Asset, Entry, Revision
@@ -66,12 +66,11 @@ def tallies(actor: Actor, asset: Asset, limit: int) -> list[tuple[int, Tally]]:
 
 def failing_skills(actor: Actor) -> QuerySet[SkillUse, Any]:
     """Those that the actor looks after, which failed lately and have not changed since."""
-    files = Revision.objects.filter(asset=OuterRef("asset"))
-    served = files.live().filter(entry__kind=Entry.Kind.SKILL)
+    served = Revision.objects.live().filter(asset=OuterRef("asset"), entry__kind=Entry.Kind.SKILL)
     found = SkillUse.objects.restrict(actor).filter(
         _looked_after(actor),
         Exists(served),
-        ~Exists(files.filter(added_in__gt=OuterRef("version"))),
+        version=F("asset__version"),
         result=Result.FAILED,
         created_at__gte=timezone.now() - RECENT,
     )

@@ -4,7 +4,7 @@ import base64
 import mimetypes
 from dataclasses import dataclass
 
-from django.db.models import BinaryField, Case, Q, QuerySet, TextField, Value, When
+from django.db.models import BinaryField, Case, Q, QuerySet, When
 from django.db.models.functions import Substr
 from django.utils.translation import gettext as _
 
@@ -13,7 +13,6 @@ from assets.kinds.skill.finding import BYTES, FILES, OpenSkill
 from assets.kinds.skill.scripts import HEAD, Hazard, hazard_of, manifest_hazard
 from assets.models import Entry, Revision
 from hub.errors import Invalid, NotFound
-from hub.text.cleaning import clean
 from hub.text.decoding import decode
 
 _TYPES = mimetypes.MimeTypes()  # Python's own table, which is the same on every machine
@@ -60,21 +59,18 @@ def describe_files(revisions: QuerySet[Revision]) -> list[File]:
         "entry__kind",
         "entry__withdrawn_at",
         BYTES,
-        Substr("data", 1, HEAD, output_field=BinaryField()),
         Case(
-            When(is_manifest, "text"),
-            When(text="", then=Value("")),
-            default=Value("."),
-            output_field=TextField(),
+            When(is_manifest, "data"), default=Substr("data", 1, HEAD), output_field=BinaryField()
         ),
+        Case(When(text="", then=False), default=True),
     )
     files = []
-    for pk, entry, path, kind, withdrawn, size, head, text in rows.order_by(
+    for pk, entry, path, kind, withdrawn, size, head, has_text in rows.order_by(
         "-entry__kind", "entry__path"
     ):
         head, manifest = bytes(head), kind == Entry.Kind.SKILL
-        readable = manifest or bool(text) or head in (b"", b"\xef\xbb\xbf")
-        hazard = manifest_hazard(head, text) if manifest else hazard_of(path, head, readable)
+        readable = manifest or has_text or head in (b"", b"\xef\xbb\xbf")
+        hazard = manifest_hazard(head) if manifest else hazard_of(path, head, readable)
         files.append(File(pk, entry, path, size, not readable, hazard, withdrawn is not None))
     return files
 
@@ -89,7 +85,7 @@ def read_resource(
         raise NotFound(_("No such file."))
     about = file.path, skill.version, file.size, file.type
     if not file.binary:
-        text = clean(decode(bytes(found.values_list("data", flat=True).get() or b"")))
+        text = decode(bytes(found.values_list("data", flat=True).get() or b""))
         return Resource(*about, "text", *piece_of(text, offset, limit))
     if offset > file.size:
         raise Invalid(_("The offset is past the end, which is at %s.") % file.size, "offset")

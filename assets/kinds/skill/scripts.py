@@ -6,6 +6,9 @@ from pathlib import PurePosixPath
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
+from assets.kinds.skill.manifest import read_manifest
+from hub.text.decoding import decode
+
 HEAD = 4096  # bytes of a file that are enough to tell
 
 _SCRIPTS = frozenset(
@@ -29,7 +32,8 @@ _MAGIC = (
     b"\0asm",
 )
 _INLINE_COMMAND = re.compile(r"(?:^|\s)!`[^`\n]+`|^```!", re.MULTILINE)
-_HOOKS = re.compile(rb"^hooks[ \t]*:", re.MULTILINE)
+# Also by its looks: a client may read front matter that is too long or too odd for the hub.
+_HOOKS = re.compile(r"""(?:^|[{,])[ \t]*+["']?hooks["']?[ \t]*+:""", re.MULTILINE)
 
 
 class Hazard(models.TextChoices):
@@ -52,6 +56,8 @@ def hazard_of(path: str, head: bytes, is_text: bool) -> Hazard | None:
     return Hazard.BINARY if binary else Hazard.SCRIPT if among_scripts and head else None
 
 
-def manifest_hazard(head: bytes, body: str) -> Hazard | None:
-    front_matter = head.partition(b"\n---")[0]
-    return Hazard.COMMANDS if _HOOKS.search(front_matter) or _INLINE_COMMAND.search(body) else None
+def manifest_hazard(data: bytes) -> Hazard | None:
+    """Of a whole SKILL.md."""
+    manifest = read_manifest(text := decode(data), "")
+    hooks = "hooks" in manifest.fields or _HOOKS.search(text.removesuffix(manifest.body))
+    return Hazard.COMMANDS if hooks or _INLINE_COMMAND.search(manifest.body) else None

@@ -4,7 +4,6 @@ import sys
 from dataclasses import replace
 from typing import Any
 
-from django.db.models import CharField, Func
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
@@ -16,8 +15,6 @@ from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, endpoint, operation
 from hub.api.shapes.fields import Output
 from hub.errors import Forbidden
-
-_SHA256 = Func("data", template="encode(sha256(%(expressions)s), 'hex')", output_field=CharField())
 
 
 class HashedFileOut(Output):
@@ -50,8 +47,8 @@ def list_bound_skills(actor: Actor, data: Data, name: str) -> Data:
     files = Revision.objects.filter(live, asset__in=skills, entry__kind__in=FILES).exclude(
         data=None
     )
-    rows = files.order_by("entry__path").values_list("asset", "entry__path", BYTES, _SHA256)
-    for asset, path, size, sha256 in rows:
+    rows = files.order_by("entry__path").values_list("asset", "entry__path", BYTES, "digest")
+    for asset, path, size, sha256 in rows:  # a file's digest is the hash of its bytes
         skills[asset]["files"].append({"path": path, "size": size, "sha256": sha256})
     return {"results": list(skills.values()), "next": None}
 

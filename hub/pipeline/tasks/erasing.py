@@ -12,11 +12,22 @@ from assets.models.tasks import Anchor, Stretch
 from assets.search.passages import drop_passages
 from hub.audit.models import Event
 from hub.pipeline.tasks.scheduling import schedule_tasks
-from reviews.models import Proposal
+from reviews.models import Change, Proposal
+
+
+def _drop_reworded_drafts(stretches: QuerySet[Stretch]) -> None:
+    """Of a skill that was edited as it was approved, what was first proposed was not approved."""
+    proposals = Change.objects.filter(revision__in=stretches.values("skill")).values("proposal")
+    amended = Change.objects.filter(proposal__in=proposals, original__isnull=False)
+    if originals := list(amended.values_list("original", flat=True)):
+        lock_assets(Asset.objects.filter(pk__in=amended.values("entry__asset")))
+        amended.update(original=None, source=Change.Source.PROPOSED)
+        Revision.objects.filter(pk__in=originals, added_in=None).delete()
 
 
 def drop_unapproved_skills(stretches: QuerySet[Stretch], rejected_too: bool = True) -> None:
     """With their proposals, and the assets made for them. What a person approved is theirs."""
+    _drop_reworded_drafts(stretches)
     drafts = Revision.objects.filter(pk__in=stretches.values("skill"), added_in=None)
     if not rejected_too:  # they keep the same from being proposed again
         drafts = drafts.filter(changes__proposal__state=Proposal.State.PENDING)
@@ -25,14 +36,12 @@ def drop_unapproved_skills(stretches: QuerySet[Stretch], rejected_too: bool = Tr
         return
     assets = Asset.objects.filter(pk__in=[asset for _pk, asset, _team in held])
     lock_assets(assets)
-    drafts = Revision.objects.filter(pk__in=[pk for pk, _asset, _team in held], added_in=None)
-    proposals = Proposal.objects.filter(
-        pk__in=list(drafts.values_list("changes__proposal", flat=True))
+    waiting = Change.objects.filter(
+        revision__in=[pk for pk, *_rest in held], revision__added_in=None
     )
-    cards = Revision.objects.filter(changes__proposal__in=proposals, added_in=None)
-    drafts = Revision.objects.filter(
-        pk__in=[one.pk for one in [*drafts.only("pk"), *cards.only("pk")]]
-    )
+    proposals = Proposal.objects.filter(pk__in=list(waiting.values_list("proposal", flat=True)))
+    with_cards = Change.objects.filter(proposal__in=proposals).values_list("revision", flat=True)
+    drafts = Revision.objects.filter(pk__in=list(with_cards), added_in=None)
     drop_passages(held[0][2], Passage.objects.filter(revision__in=drafts))
     proposals.delete()
     drafts.delete()

@@ -94,6 +94,12 @@ def new_manifest(procedure: Procedure) -> str:
     return "\n".join(opening + _sections(procedure))
 
 
+def new_card(procedure: Procedure, maintainer: str, day: str) -> Card:
+    applies = wording.shortened(procedure.when, LONGEST_CASE)
+    card = Card().changed({"applies": [applies], "maintainer": maintainer})
+    return filled_card(card, procedure, day)
+
+
 def filled_card(card: Card, procedure: Procedure, day: str) -> Card:
     """With what the task has shown. What the card says already stays."""
     proof = f"{_code(procedure.check)} passed" if procedure.check else "A person confirmed it"

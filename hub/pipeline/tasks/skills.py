@@ -12,7 +12,6 @@ from assets.actions.permissions import lock_asset
 from assets.actions.versions import store_candidates
 from assets.contents import text_of, with_text
 from assets.drafts import Citation, Draft, Edit
-from assets.kinds.skill.cards import Card
 from assets.kinds.skill.files import card_draft, read_skill
 from assets.kinds.skill.finding import OpenSkill
 from assets.models import Asset, Entry, Evidence, Revision
@@ -29,6 +28,7 @@ from hub.pipeline.tasks.manifests import (
     extended_manifest,
     filled_card,
     has_step,
+    new_card,
     new_manifest,
     skill_name,
 )
@@ -123,8 +123,7 @@ def _propose_new(actor: Actor, work: Work, procedure: Procedure) -> Revision | N
         occurred_at=work.turns[-1].time,
         evidence=_evidence(procedure),
     )
-    card = Card().changed({"applies": [procedure.when], "maintainer": actor.user.username})
-    card = filled_card(card, procedure, f"{work.turns[-1].time:%Y-%m-%d}")
+    card = new_card(procedure, actor.user.username, f"{work.turns[-1].time:%Y-%m-%d}")
     return _open(actor, asset, Edit(draft), Edit(card_draft(card)))
 
 

@@ -14,7 +14,7 @@ from hub.api.routes.proposals import QueueIn
 from hub.db.queries import find
 from hub.web.evidence import show_evidence
 from hub.web.pages import page, paged_by_key, read
-from hub.web.views.skills.reviewing import edit_form
+from hub.web.views.skills.reviewing import edit_form, riskiest_first
 from hub.web.views.verdicts import STOCK_REASONS, undoable
 from reviews.actions import judging
 from reviews.actions.discussion import comments
@@ -42,9 +42,11 @@ def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
     steps, findings = steps_of(proposal), findings_of(proposal)
     subject = judging.subject_of(steps)
     pending = proposal.state == State.PENDING
-    offered = offered_revisions(proposal)
+    offered, scripts, shown = offered_revisions(proposal), scripts_in(proposal), steps
+    if proposal.asset.kind == Asset.Kind.SKILL:
+        shown, offered = riskiest_first(steps, offered, scripts)
     return {
-        "steps": steps[:SHOWN_ENTRIES],
+        "steps": shown[:SHOWN_ENTRIES],
         "offered": offered[:SHOWN_ENTRIES],
         "unshown": max(len(steps) + offered.count() - SHOWN_ENTRIES, 0),
         "grantees": pending and proposal.visibility == "restricted" and grantees(proposal.asset),
@@ -53,7 +55,7 @@ def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
         "original": proposal.changes.exclude(original=None).values("original__text").first(),
         "evidence": show_evidence(actor, subject) if subject else [],
         "reasons": proposed_reasons(actor, proposal),
-        "scripts": scripts_in(proposal),
+        "scripts": scripts,
         "gates": [
             (label, {f.reason for f in findings if f.gate == gate}) for gate, label in GATES.items()
         ],

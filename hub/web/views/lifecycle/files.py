@@ -20,6 +20,7 @@ from hub.web.pages import action, address, done, in_team, read
 from hub.web.views.assets import render_asset
 from reviews.actions.files import OpenFile, edited, open_file, remove_file, write_file
 from reviews.actions.submitting import Outcome, skips_review
+from reviews.models import Change, Proposal
 
 
 def _preview(file: OpenFile, text: str) -> dict[str, Any]:
@@ -60,14 +61,24 @@ def shown_again(request: HttpRequest, form: HttpResponse) -> HttpResponse:
     return form
 
 
+def _starting_point(actor: Actor, file: OpenFile, fields: dict[str, Any]) -> Draft | None:
+    """What the editor's text and the file as it is now both came from."""
+    # A waiting edit that went no further is not in the file, so it counts as part of this one.
+    states = [Proposal.State.APPROVED, Proposal.State.REPLACED]
+    taken = file.asset.proposals.made_by(actor).filter(pk=fields.get("proposal"), state__in=states)
+    change = Change.objects.filter(proposal__in=taken, entry__path=file.path).first()
+    opened = read_version(actor, file.asset, fields.get("version")).filter(entry__path=file.path)
+    kept = change and (change.proposal.version or file.waiting) and not change.entry.purged_at
+    then = (change.original or change.revision) if change and kept else opened.first()
+    return Draft.of(then) if then else None
+
+
 def _catch_up(
     request: HttpRequest, actor: Actor, file: OpenFile, fields: dict[str, Any]
 ) -> HttpResponse:
     """The editor again, with the person's changes made to the file as it is now."""
-    text, current = fields["text"], file.draft
-    opened = read_version(actor, file.asset, fields.get("version")).filter(entry__path=file.path)
-    base = Draft.of(then) if (then := opened.first()) else None
-    if base and file.revision and is_editable(base) and not fields.get("proposal"):
+    text, current, base = fields["text"], file.draft, _starting_point(actor, file, fields)
+    if base and file.revision and is_editable(base):
         text = text_of(merge(base, current, with_text(base, text), "fork").draft) or text
     meanwhile = (base and text_of(base)) or "", text_of(current) or ""
     again = _editor(request, actor, file, text, note=fields.get("note", ""), meanwhile=meanwhile)

@@ -7,8 +7,8 @@ from django.utils.translation import gettext as _
 
 from assets.contents import text_of
 from assets.drafts import Draft
-from assets.kinds.skill.cards import suggested_card
-from assets.kinds.skill.finding import OpenSkill, newest_skill, open_skill
+from assets.kinds.skill.cards import read_card, suggested_card
+from assets.kinds.skill.finding import OpenSkill, newest_skill
 from assets.kinds.skill.manifest import read_manifest
 from hub.accounts.actions.members import members
 from hub.accounts.actors import Actor
@@ -26,6 +26,7 @@ def _form(request: HttpRequest, actor: Actor, skill: OpenSkill, **given: Any) ->
     context: dict[str, Any] = {
         "file": file,
         "card": card,
+        "was": card.text,
         "note": file.waiting.proposal.note if file.waiting else "",
         "direct": skips_review(actor, skill.asset),
         "people": members(actor.team).order_by("user__username"),
@@ -45,15 +46,17 @@ def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         return _form(request, actor, skill)
     values = read(CardChangeIn, request.POST)
     note, version = values.pop("note", ""), values.pop("version", None)
+    # Only what was typed: a recheck, or another tab, changes the card without a new version.
+    was = read_card(request.POST.get("was", ""))
+    values = was.changed(values).differences_from(was)
     try:
         outcome = write_card(actor, skill.asset, values, note, version)
     except Conflict as error:
         if error.field != "version":
             raise
         skill = newest_skill(actor, id)
-        opened, current = open_skill(actor, id, version).card(), skill.card()
-        card = current.changed(opened.changed(values).differences_from(opened))
-        meanwhile = (opened.text, current.text)
+        _file, current = open_card(actor, skill)
+        card, meanwhile = current.changed(values), (was.text, current.text)
         return shown_again(
             request, _form(request, actor, skill, card=card, note=note, meanwhile=meanwhile)
         )
