@@ -9,9 +9,10 @@ from urllib.parse import quote
 
 from assets.actions.audience import SUMMARY_TOKENS
 from assets.kinds.chat.layout import Row
+from assets.kinds.wiki.headings import below_title
 from assets.models import Asset, Entry, Revision
 from assets.models.entries import Pins
-from assets.search.excerpts import Excerpt
+from assets.search.excerpts import Excerpt, readable
 from hub.recall.models import Group, PackItem
 from hub.text.tokens import cut_to_tokens, estimate_tokens
 
@@ -82,8 +83,9 @@ class Item:
         """A page by the part of it that matched, where that has a heading."""
         if not excerpt.anchor:
             return self
-        text = cut_to_tokens(" ".join(excerpt.text.split()), SUMMARY_TOKENS)
-        return replace(self, text=text, section=excerpt.section, anchor=excerpt.anchor)
+        text = cut_to_tokens(readable(excerpt.text), SUMMARY_TOKENS)
+        section = below_title(excerpt.section, self.title)
+        return replace(self, text=text, section=section, anchor=excerpt.anchor)
 
     @cached_property
     def id(self) -> str:

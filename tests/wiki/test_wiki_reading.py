@@ -128,6 +128,25 @@ def test_a_hit_among_many_short_sections_names_its_own(owner):
     assert paths(owner.search("empty")) == ["Empty page.md"]
 
 
+def test_a_match_by_the_heading_gives_the_start_of_its_section_without_markup(owner):
+    rows = "".join(
+        f"<tr>\n<td>day{n}</td>\n<td><code>0.{n}</code></td>\n</tr>\n" for n in range(42)
+    )
+    opening = "## How it is scored\n\nIt sums <b>four</b> parts of a `<b>` or List<Task>."
+    text = f"# Urgency\n\n{opening} <!-- generated -->\n\n<table>\n{rows}</table>\n"
+    add_wiki(owner, {"Urgency.md": text})
+    run_jobs()
+    assert owner.search("How is urgency scored?")[0]["text"].startswith(opening)
+    assert "day41" in owner.search("urgency of day41")[0]["text"]
+    assert (
+        "(wiki Urgency; section How it is scored) "
+        "## How it is scored It sums four parts of a `<b>` or List<Task>. day0 0.0 day1"
+    ) in owner.recall("How is urgency scored?")["context"]
+    page = owner.browser.get(f"/t/{owner.team.slug}/library", {"q": "sums"}).content.decode()
+    assert ">Urgency › How it is scored</a>" in page
+    assert "It <mark>sums</mark> four parts" in page
+
+
 @pytest.mark.parametrize("name", ["Rotating keys", "本库常用的快捷键"])
 def test_a_name_finds_its_page_before_the_lists_that_link_to_it(owner, name):
     filler = "Several other matters are settled here at some length. " * 12

@@ -32,6 +32,11 @@ def plain(heading: str) -> str:
     return " ".join(html.unescape(shown).split())[:MAX_HEADING]
 
 
+def below_title(section: str, title: str) -> str:
+    """`Upper > Lower` without a first heading that is the page's title."""
+    return "" if section == title else section.removeprefix(title + TRAIL_JOINT)
+
+
 def anchor(heading: str) -> str:
     """`Due dates (old)` gives `due-dates-old`."""
     name = unicodedata.normalize("NFKC", fold(plain(heading))).replace("\ufe0f", "")

@@ -7,15 +7,13 @@ from django.utils.translation import gettext as _
 
 from assets.models import Asset, Binding, Entry, Revision
 from assets.search.pools import KINDS, Query
-from assets.search.queries import search
 from hub.accounts.actors import Actor
 from hub.api.routes.assets import AssetIn
+from hub.web.hits import worth_showing
 from hub.web.pages import action, address, done, page, paged, read
+from hub.web.views.wikis.snippets import snippet_of
 from reviews.actions.sharing import add_asset
 
-HITS = 30
-# Below this a hit shares no word and no meaning with the query; a person wants "nothing found".
-WORTH_SHOWING = 0.2
 _SEARCHED = {"chat": ["turn", "atom", "scenario", "persona"], "skill": ["skill"], "wiki": ["wiki"]}
 
 
@@ -34,10 +32,8 @@ def library(request: HttpRequest, actor: Actor) -> HttpResponse:
     text, kind = request.GET.get("q", "").strip(), request.GET.get("kind", "")
     context: dict[str, Any] = {"q": text, "kind": kind}
     if text:
-        hits = search(actor, Query(text, _SEARCHED.get(kind, KINDS), limit=HITS))
-        context["hits"] = [
-            hit for hit in hits if hit.match.keyword or (hit.match.cosine or 0) >= WORTH_SHOWING
-        ]
+        hits = worth_showing(actor, Query(text, _SEARCHED.get(kind, KINDS)))
+        context["hits"] = [(hit, snippet_of(hit, text)) for hit in hits]
     else:
         context["rows"] = paged(request, _assets(actor, kind))
     return render(request, "library/library.html", context)

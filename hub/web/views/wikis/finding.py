@@ -1,57 +1,25 @@
 """Ways to a page other than the tree: search, tags, dangling links and the graph."""
 
-import re
 from collections import Counter
-from dataclasses import dataclass
 
 from django.http import HttpRequest, HttpResponse
 
-from assets.kinds.wiki.headings import TRAIL_JOINT, fold
+from assets.kinds.wiki.headings import fold
 from assets.kinds.wiki.links import tag_name
-from assets.kinds.wiki.properties import split_front
 from assets.kinds.wiki.structure import Dangling, Page
-from assets.models import Entry, Revision
-from assets.search import queries
+from assets.models import Entry
 from assets.search.pools import Query
 from hub.accounts.actors import Actor
+from hub.web.hits import worth_showing
 from hub.web.pages import page, paged
-from hub.web.views.library import HITS, WORTH_SHOWING
 from hub.web.views.wikis import maps
 from hub.web.views.wikis.frames import Frame, open_frame
 from hub.web.views.wikis.rendering import is_attachment_name
-from hub.web.views.wikis.syntax import running_text
+from hub.web.views.wikis.snippets import snippet_of
 from hub.web.views.wikis.tree import name_of
 
-MAX_QUERY, MAX_NAMED, SNIPPET, BEFORE = 2000, 8, 260, 70
+MAX_QUERY, MAX_NAMED = 2000, 8
 MAX_TAGS, MAX_ASKERS, MAX_FOLDERS = 300, 5, 100
-
-
-@dataclass(frozen=True)
-class Found:
-    hit: queries.Hit
-    address: str
-    pieces: list[str]  # every second one is a word of the query
-
-    @property
-    def section(self) -> str:
-        """Without a first heading that is the page's title."""
-        trail = self.hit.section.split(TRAIL_JOINT)
-        return " › ".join(trail[trail[0] == getattr(self.hit.source, "title", "") :])
-
-
-def _snippet(passage: str, query: str) -> list[str]:
-    text = running_text(split_front(passage)[1])
-    words = sorted(re.findall(r"\w{2,}|[^\W\x00-\u2e7f]", query)[:20], key=len, reverse=True)
-    if not words:
-        return [text[:SNIPPET]]
-    # Scripts that have no spaces match anywhere; others at the start of a word.
-    either = "|".join(rf"\b{word}" if word.isascii() else word for word in words)
-    marked = re.compile(f"({either})", re.IGNORECASE)
-    start = max(first.start() - BEFORE, 0) if (first := marked.search(text)) else 0
-    if start and (space := text.find(" ", start, start + BEFORE)) >= 0:
-        start = space + 1
-    end = start + SNIPPET
-    return marked.split("…" * bool(start) + text[start:end] + "…" * (end < len(text)))
 
 
 def _named(frame: Frame, query: str) -> list[Page]:
@@ -70,16 +38,10 @@ def search(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     frame, text = open_frame(request, actor, id), request.GET.get("q", "").strip()[:MAX_QUERY]
     if not text:
         return frame.render("search", "search")
-    places = frame.places
-    asset, number = places.asset, places.number
-    pins = {} if number is None else {asset.pk: number}
-    hits = queries.search(actor, Query(text, [Entry.Kind.WIKI], asset, limit=HITS, pins=pins))
-    found = [
-        Found(hit, places.page(hit.source.entry.path, hit.anchor), _snippet(hit.passage, text))
-        for hit in hits
-        if isinstance(hit.source, Revision)
-        and (hit.match.keyword or (hit.match.cosine or 0) >= WORTH_SHOWING)
-    ]
+    asset = frame.wiki.asset
+    pins = {} if frame.places.is_newest else {asset.pk: frame.wiki.version}
+    hits = worth_showing(actor, Query(text, [Entry.Kind.WIKI], asset, pins=pins))
+    found = [(hit, snippet_of(hit, text)) for hit in hits]
     return frame.render("search", "search", q=text, found=found, named=_named(frame, text))
 
 
