@@ -19,6 +19,7 @@ from django.utils.translation import gettext_lazy as _
 from assets.drafts import Citation, Draft
 from assets.models import Entry, Evidence, Revision
 from assets.models.entries import Pins, in_version
+from assets.scopes import Scope
 
 FOLDER = "_digest/"
 CONTENT = 12  # characters of a stamp that stand for the bytes; any more stand for the scope
@@ -76,14 +77,18 @@ def basis_of(refs: Iterable[str]) -> Basis:
     return frozenset(found[:2] for ref in refs if (found := read_ref(ref)))
 
 
+def _seal(path: str, digest: str, limits: str) -> str:
+    return _SEAL + hashlib.sha256(f"{digest} {limits} {path}".encode()).hexdigest()[:CONTENT]
+
+
 def sealed(draft: Draft) -> Draft:
-    """With a hash of itself, which no longer fits once anybody edits it."""
-    seal = Citation(Evidence.Kind.NOTE, _SEAL + draft.digest()[:CONTENT] + limits_of(draft))
+    """With a hash of itself, which no longer fits once anybody edits or renames it."""
+    seal = Citation(Evidence.Kind.NOTE, _seal(draft.path, draft.digest(), limits_of(draft)))
     return replace(draft, evidence=(*draft.evidence, seal))
 
 
 def is_untouched(revision: Revision, refs: Iterable[str]) -> bool:
-    return _SEAL + revision.digest[:CONTENT] + limits_of(revision) in refs
+    return _seal(revision.entry.path, revision.digest, limits_of(revision)) in refs
 
 
 def refs_of(revisions: Iterable[Revision] | QuerySet[Revision]) -> dict[int, list[str]]:
@@ -104,6 +109,15 @@ def _cause(stamp: str, source: Revision | None) -> Cause | None:
     return Cause.CHANGED if now != stamp else None
 
 
+def _plainly_standing(version: QuerySet[Revision], cited: Basis) -> Basis:
+    """Sources whose stamp is their content alone. Not loaded, as an index cites every page."""
+    unlimited = dict.fromkeys(vars(Scope()), "") | {"valid_from": None, "valid_to": None}
+    found = version.filter(entry__path__in={path for path, _stamp in cited}, **unlimited)
+    found = found.filter(entry__withdrawn_at=None).exclude(entry__tier=Entry.Tier.BACKGROUND)
+    rows = found.values_list("entry__path", "digest")
+    return frozenset((path, digest[:CONTENT]) for path, digest in rows)
+
+
 def stale_pages(revisions: Iterable[Revision], pins: Pins | None = None) -> dict[int, list[Lapse]]:
     """Those that are stale digest pages, by revision id, judged in the pinned or newest version.
 
@@ -118,13 +132,17 @@ def stale_pages(revisions: Iterable[Revision], pins: Pins | None = None) -> dict
         own = {page.pk: bases.get(page.pk, frozenset()) for page in pages if page.asset_id == asset}
         number = (pins or {}).get(asset)
         there = Q(added_in__isnull=False, removed_in=None) if number is None else in_version(number)
-        paths = {path for basis in own.values() for path, _stamp in basis}
-        found = Revision.objects.filter(there, asset=asset, entry__path__in=paths)
+        version, cited = (
+            Revision.objects.filter(there, asset=asset),
+            frozenset().union(*own.values()),
+        )
+        doubted = cited - _plainly_standing(version, cited)
+        found = version.filter(entry__path__in={path for path, _stamp in doubted})
         sources = {
             one.entry.path: one for one in found.select_related("entry").defer("text", "data")
         }
         for pk, basis in own.items():
-            causes = {path: _cause(stamp, sources.get(path)) for path, stamp in sorted(basis)}
+            causes = {p: _cause(stamp, sources.get(p)) for p, stamp in sorted(basis & doubted)}
             if lapses := [Lapse(path, cause) for path, cause in causes.items() if cause]:
                 stale[pk] = lapses
     return stale

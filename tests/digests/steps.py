@@ -40,9 +40,12 @@ class Wiki:
     def __init__(self, caller, pages=PAGES, visibility="private"):
         self.caller = caller
         self.id = caller.add_asset(visibility, "wiki", "Handbook")
-        self.url = f"/assets/{self.id}/digest"
         if edits := [Edit(read_page(path, text.encode(), [])) for path, text in pages.items()]:
             submit(caller.actor, Asset.objects.get(pk=self.id), edits)
+
+    @property
+    def url(self):
+        return f"/assets/{self.id}/digest"
 
     def write(self, path, text=None, **fields):
         body = fields if text is None else {"text": text, **fields}

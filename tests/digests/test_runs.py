@@ -139,6 +139,11 @@ def test_an_edited_page_is_never_overwritten_nor_removed(wiki):
     assert OF_BACKUPS not in wiki.run()
 
 
+def test_a_page_that_a_person_renamed_counts_as_edited(wiki):
+    wiki.digested().write(LEDGER, move_to="_digest/concepts/books.md")
+    assert set(wiki.run()) == {INDEX}
+
+
 def test_an_edit_made_while_a_proposal_waits_stands(wiki, owner):
     wiki.digested().write("Backups.md", "# Backups\n\nThe ledger is backed up every hour.\n")
     wiki.run()

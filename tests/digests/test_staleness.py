@@ -108,6 +108,27 @@ def test_a_purge_erases_all_that_quoted_the_source(wiki, owner):
     assert set(wiki.run()) == {OF_DEPLOYING, INDEX}
 
 
+def test_a_source_that_was_moved_still_takes_its_digest_along(wiki, owner):
+    def sync(path):
+        pages = {"v/Office.md": PAGES["Office.md"], f"v/{path}": PAGES["Backups.md"]}
+        owner.upload(pages, asset=wiki.id, prune=True)
+
+    wiki.digested()
+    sync("Backups.md"), sync("Old/Backups.md")
+    wiki.write("Old/Backups.md", HOURLY, move_to="Older/Backups.md")
+    source = wiki.memory("Older/Backups.md")
+    owner.delete(source)
+    assert not CITING & set(wiki.live())
+    owner.delete(f"{source}?purge=true")
+    assert tables_holding("cold storage") == set()
+
+
+def test_a_page_with_the_same_text_keeps_its_own_summary(owner, model):
+    wiki = Wiki(owner, dict.fromkeys(("Backups.md", "Copy.md"), PAGES["Backups.md"])).digested()
+    owner.delete(wiki.memory("Copy.md") + "?purge=true")
+    assert set(wiki.live()) == {"Backups.md", OF_BACKUPS}
+
+
 def test_a_purged_digest_page_is_not_written_again(wiki, owner):
     owner.delete(wiki.digested().memory(OF_OFFICE) + "?purge=true")
     assert "assets_reading" not in tables_holding("canteen")
@@ -116,9 +137,12 @@ def test_a_purged_digest_page_is_not_written_again(wiki, owner):
 
 def test_sharing_leaves_out_what_tells_of_private_history(wiki, owner, reviewer, teammate):
     wiki.digested().write("Backups.md", HOURLY)
+    wiki.write(OF_OFFICE, "# Lunch\n\nAsk Rita.\n", move_to="Lunch.md")
+    wiki.write("Office.md", "# Office\n\nLunch is at one.\n")
     reviewer.approve(owner.patch(f"/assets/{wiki.id}", {"visibility": "team"}))
+    assert "canteen" not in str(teammate.get(wiki.memory("Lunch.md")))
     assert not any(BACKUPS in hit["text"] for hit in teammate.search(QUESTION))
-    assert not CITING & set(wiki.live()) and set(wiki.run()) == CITING
+    assert not CITING & set(wiki.live()) and set(wiki.run()) == CITING | {OF_OFFICE}
 
 
 def test_a_summary_keeps_its_sources_scope(wiki, owner):
