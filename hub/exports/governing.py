@@ -126,10 +126,15 @@ def _hand_over(actor: Actor, asset: Asset, history: History) -> None:
         asset.save(update_fields=["first_owner"])
 
 
-def restore_visibility(actor: Actor, asset: Asset, history: History) -> Proposal | None:
+def restore_visibility(
+    actor: Actor, asset: Asset, history: History, hidden_twin: bool
+) -> Proposal | None:
     """Of an asset that is still the actor's private one. Returns the proposal, if it waits."""
     visibility = history.asset.choice("visibility", Visibility.values)
     if visibility == Visibility.PRIVATE or asset.purpose:
+        return None
+    if hidden_twin:
+        history.warnings.append(_("It stays private."))
         return None
     shared_from, shared_at = asset.shared_from, history.asset.past("shared_at")
     with _or_warn(history, _("It stays private.")):

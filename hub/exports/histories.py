@@ -124,6 +124,11 @@ class History:
         return found
 
     @property
+    def imported(self) -> Iterator[Fields]:
+        if layout.IMPORTED in self._archive.assets[self.folder]:
+            yield from self._archive.records(self._path(layout.IMPORTED))
+
+    @property
     def conversations(self) -> list[str]:
         names = self._archive.assets[self.folder]
         found = [one for one in names if one.startswith(f"{layout.CONVERSATIONS}/")]
@@ -176,6 +181,7 @@ class History:
             return draft
         data = self._archive.read(self._path(f"{layout.FILES}/{revision.text('sha256', 64)}"))
         try:
+            self._archive.allowance.spend(len(data))
             return self._with_file(draft, data).masked()
         except Invalid as error:
             raise Invalid(f"{draft.path}: {error.message}") from None

@@ -34,7 +34,7 @@ CHECKSUMS = f"{HISTORY}/SHA256SUMS"
 # In history/FOLDER/NAME/, for each asset.
 ASSET = "asset.json"
 VERSIONS, ENTRIES, REVISIONS = "versions.jsonl", "entries.jsonl", "revisions.jsonl"
-FILES = "files"
+FILES, IMPORTED = "files", "imported.jsonl"
 
 ENTRY_KINDS: dict[str, tuple[str, ...]] = {
     Asset.Kind.CHAT: (Entry.Kind.ATOM, Entry.Kind.SCENARIO, Entry.Kind.PERSONA),

@@ -14,11 +14,12 @@ from hub.errors import Invalid
 from hub.exports import layout
 from hub.exports.fields import Fields
 from hub.exports.layout import as_json, as_line, sha256
-from hub.importers.uploads import Upload, unpack
+from hub.importers.uploads import Allowance, Upload, unpack
 from hub.text.decoding import decode
 
 _CHECKSUM = re.compile(r"([0-9a-f]{64}) [ *](.+)")
-_IN_ASSET = re.compile(rf"{layout.HISTORY}/([^/]+/[^/]+)/(.+)")
+_IN_ASSET = re.compile(rf"{layout.HISTORY}/((?:{'|'.join(layout.FOLDERS.values())})/[^/]+)/(.+)")
+_OF_EVERY_ASSET = {layout.ASSET, layout.VERSIONS, layout.ENTRIES, layout.REVISIONS}
 _READ_BY_PEOPLE = tuple(f"{top}/" for top in (*layout.FOLDERS.values(), layout.AGENTS))
 
 
@@ -58,6 +59,16 @@ def _root(paths: Sequence[str]) -> str:
     return top
 
 
+def _allowance() -> Allowance:
+    """An export has a file once, but the hub stores it for each revision that has it."""
+    reason = _(
+        "With this file the import unpacks to more than the limit of %(size)s "
+        "(HUB_MAX_UNPACKED_MB)."
+    )
+    limit = settings.HUB_MAX_UNPACKED
+    return Allowance(limit, reason % {"size": f"{limit >> 20:,} MB"})
+
+
 class Archive:
     def __init__(self, uploads: Sequence[Upload]) -> None:
         # Among an export's own files, a ZIP is some skill's resource.
@@ -77,10 +88,12 @@ class Archive:
             raise Invalid(reason % {"format": format, "known": layout.FORMAT})
         self._sums = self._checksums()
         # For each asset's folder, such as skills/deploy, the files of its history.
-        self.assets: dict[str, list[str]] = defaultdict(list)
+        folders: dict[str, list[str]] = defaultdict(list)
         for path in dict.fromkeys([*self._sums, *self._files]):
             if found := _IN_ASSET.fullmatch(path):
-                self.assets[found[1]].append(found[2])
+                folders[found[1]].append(found[2])
+        self.assets = {one: its for one, its in folders.items() if _OF_EVERY_ASSET & set(its)}
+        self.allowance = _allowance()
 
     def _stored(self, path: str) -> bytes:
         if path in self._refused:

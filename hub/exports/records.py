@@ -12,6 +12,7 @@ from assets.actions.versions import versions
 from assets.kinds.chat.documents import has_content
 from assets.kinds.chat.wording import Line, Wording
 from assets.models import Asset, Entry, EntryLink, Evidence, Revision, Session
+from assets.models.digests import SetAside
 from assets.models.entries import DOCUMENTS
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, Role, User
@@ -164,6 +165,7 @@ class Records:
         links = EntryLink.objects.filter(readable).annotate(held_in=F("target__asset"))
         links = links.exclude(target__in=self._empty_documents(asset))
         found = asset.entries.filter(Q(shown) | purged).select_related("document")
+        found = found.annotate(set_aside=Exists(SetAside.objects.filter(entry=OuterRef("pk"))))
         return found.prefetch_related(Prefetch("links", links)).order_by("pk")
 
     def entry(self, entry: Entry) -> Values:
@@ -180,6 +182,7 @@ class Records:
             "id": entry.pk,
             **{name: getattr(entry, name) for name in own},
             **{name: getattr(document, name, None) for name in ("repo", "topic", "created_at")},
+            "set_aside": entry.set_aside or None,  # type: ignore[attr-defined]
             "links": [{"kind": kind, "target": target} for kind, target in links],
         }
 

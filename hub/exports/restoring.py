@@ -74,10 +74,13 @@ def _fill(actor: Actor, target: Target, history: History, people: People, item: 
     asset = target.asset
     _describe(asset, history, people)
     stored = store_history(actor, asset, history, people)
-    record(actor, "asset.restore", asset.pk, asset.name, asset=asset.pk, version=asset.version)
     governing.restore_grants(actor, asset, history)
     governing.restore_bindings(actor, asset, history)
-    proposal = None if target.hidden_twin else governing.restore_visibility(actor, asset, history)
+    proposal = governing.restore_visibility(actor, asset, history, target.hidden_twin)
+    # A request to share leaves out what was withdrawn or is stale, in a version of its own.
+    before = {"version": history.version} if asset.version != history.version else None
+    after = {"version": asset.version}
+    record(actor, "asset.restore", asset.pk, asset.name, asset.pk, before=before, after=after)
     if asset.purpose != history.purpose:
         message = _("“%(name)s” is in use or needs review here, so this is an asset of its own.")
         history.warn(message, name=history.name)

@@ -8,17 +8,21 @@ from django.utils.translation import gettext as _
 
 from assets.kinds.chat.documents import CITES
 from assets.kinds.chat.placements import note_changes
-from assets.kinds.chat.wording import stamp_of
+from assets.kinds.chat.wording import Wording, stamp_of
 from assets.models import Asset, Document, Entry, EntryLink, Evidence, Placement, Revision, Version
-from assets.models.entries import DOCUMENTS
+from assets.models.digests import SetAside
+from assets.models.entries import DOCUMENTS, in_version
 from assets.search.passages import index_revisions
 from hub.accounts.actors import Actor
+from hub.audit.models import Event
 from hub.exports.conversations import lengths, store_conversations
 from hub.exports.fields import Fields
 from hub.exports.histories import SCOPE, History
 from hub.exports.ids import placed
+from hub.exports.imported import store_imported
+from hub.exports.layout import sha256
 from hub.exports.people import People
-from hub.exports.records import BATCH
+from hub.exports.records import BATCH, known_only
 from hub.exports.writing import batches
 from reviews.gates import MAX_ATOM_LENGTH, Finding, check_text
 
@@ -125,10 +129,13 @@ class _Writer:
         versions = [_version(asset, one, self.people) for one in history.versions]
         Version.objects.bulk_create(versions, batch_size=1_000)
         Entry.objects.bulk_create(self.entries.values(), batch_size=1_000)
+        aside = [e for one, e in self.kept.items() if history.entries[one].flag("set_aside")]
+        SetAside.objects.bulk_create((SetAside(entry=one) for one in aside), batch_size=1_000)
         self.stored.turns = store_conversations(self.actor, asset, history)
         for batch in self._revisions():
             self._store(batch)
         self._arrange()
+        store_imported(asset, history)
         return self.stored
 
     def _revisions(self) -> Iterator[list[tuple[Fields, Revision]]]:
@@ -238,11 +245,25 @@ def _is_same(history: History, record: Fields, digest: str, atoms: Mapping[str, 
     return digest == record.text("sha256") or digest == history.draft(record, atoms).digest()
 
 
+def _digests_here(asset: Asset, history: History, atoms: set[str]) -> dict[str, str]:
+    """By entry, and before any version that the restore of this history itself added."""
+    own = Event.objects.filter(team=asset.team_id, asset=asset.pk, action="asset.restore").filter(
+        details__before__version=history.version, details__after__version=asset.version
+    )
+    number = history.version if own.exists() else asset.version
+    live = asset.revisions.filter(in_version(number), entry__withdrawn_at=None).exclude(added_in=0)
+    found = dict(live.values_list("entry", "digest"))
+    # As an export has them: they may still name an atom that was purged, or never shared.
+    worded = live.filter(entry__kind__in=DOCUMENTS, data__isnull=False)
+    for entry, data in worded.values_list("entry", "data"):
+        found[entry] = sha256(known_only(Wording.of(data), atoms).data)
+    return found
+
+
 def differences(asset: Asset, history: History) -> int:
     """How many live entries and conversations are not as a restore would have left them."""
     ids, atoms = _ids(asset, history)
-    current = asset.revisions.current().exclude(added_in=0).filter(entry__withdrawn_at=None)
-    here, count = dict(current.values_list("entry", "digest")), 0
+    here, count = _digests_here(asset, history, set(atoms.values())), 0
     gone = _purged_here(asset, history)
     for record in history.revisions:
         entry = history.entry_of(record)

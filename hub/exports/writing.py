@@ -14,6 +14,7 @@ from assets.kinds.chat.documents import compose
 from assets.models import Asset, Entry, Revision
 from assets.models.entries import DOCUMENTS, is_live
 from hub.exports import layout, notes
+from hub.exports.imported import imported_files
 from hub.exports.layout import FILE_KINDS, HISTORY, Values, as_json, as_line, sha256
 from hub.exports.names import Names, label
 from hub.exports.records import BATCH, Records
@@ -154,4 +155,6 @@ def write_asset(add: Add, records: Records, asset: Asset, folder: str) -> None:
             for version in records.versions(asset):
                 lines.write(as_line(version))
                 text.write(notes.version_line(version).encode())
+    if imported := b"".join(map(as_line, imported_files(records.actor, asset))):
+        add(f"{HISTORY}/{folder}/{layout.IMPORTED}", imported)
     _write_conversations(add, records, asset, folder)

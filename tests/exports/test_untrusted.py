@@ -99,8 +99,10 @@ def test_a_copy_of_what_the_team_hides_stays_private_and_lacks_what_was_purged(c
     cast.adam.delete(f"/memories/{script}?purge=true")
     cast.olive.patch(f"/assets/{skill}", {"visibility": "private"})
 
-    copy = item(restore(cast.adam, only(DEPLOY)), "skills/deploy")["asset"]
+    restored = item(restore(cast.adam, only(DEPLOY)), "skills/deploy")
 
+    copy = restored["asset"]
+    assert "It stays private." in restored["warnings"]
     assert (copy != skill, Asset.objects.get(pk=copy).visibility) == (True, "private")
     assert tables_holding("echo shipped") == set()
     assert results(restore(cast.adam, only(DEPLOY)))["skills/deploy"] == "unchanged"
@@ -211,6 +213,24 @@ def test_what_git_and_editors_do_to_text_is_undone(db):
     assert report["warnings"][0].startswith("skills/café/SKILL.md was changed")
     assert len(report["warnings"]) == 2
     assert export(new.adam) == files
+
+
+def test_files_and_keys_that_this_release_does_not_know_are_ignored(cast):
+    more = dict.fromkeys(("history/tasks/one/asset.json", "history/skills/old/notes.txt"), b"{}")
+    files = forged(only(DEPLOY) | more, f"{DEPLOY}asset.json", colour="teal")
+
+    assert set(results(restore(cast.adam, files)).values()) == {"added"}
+
+
+def test_a_file_counts_against_the_limit_in_each_version_that_has_it(cast, settings):
+    files, path = only(DEPLOY), f"{DEPLOY}revisions.jsonl"
+    large = b"\0" * 60_000
+    for name in ("scripts/run.sh", "assets/logo.png"):
+        line = line_of(files, path, hashlib.sha256(SKILL[name]).hexdigest())
+        files = forged(files | {blob(large): large}, path, line, sha256=blob(large)[-64:])
+    settings.HUB_MAX_UNPACKED = 100_000
+
+    assert "HUB_MAX_UNPACKED_MB" in item(restore(cast.adam, files), "skills/deploy")["detail"]
 
 
 def test_what_is_no_whole_export_is_refused(cast, settings):
