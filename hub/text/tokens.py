@@ -2,8 +2,13 @@
 
 import math
 import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 
 _PIECE = re.compile(r"[A-Za-z0-9]+|\s{2,}|[^ ]")
+_BETWEEN = re.compile(r"[^\sA-Za-z0-9]")  # a piece by itself
+_STRETCH = 100_000  # characters
 
 
 def _cost(piece: str) -> int:
@@ -14,8 +19,18 @@ def _cost(piece: str) -> int:
     return math.ceil(len(piece) / 1.5)  # digits, ids and hashes split finely
 
 
+def _stretches(text: str) -> Iterator[str]:
+    start = 0
+    while cut := _BETWEEN.search(text, start + _STRETCH):
+        yield text[start : cut.end()]
+        start = cut.end()
+    yield text[start:]
+
+
 def estimate_tokens(text: str) -> int:
-    pieces = sum(_cost(piece) for piece in _PIECE.findall(text))
+    # Most pieces of a long text recur, and no list of them all is kept.
+    counts = Counter(chain.from_iterable(map(_PIECE.findall, _stretches(text))))
+    pieces = sum(_cost(piece) * count for piece, count in counts.items())
     return max(pieces, math.ceil(len(text) / 4))
 
 
