@@ -24,16 +24,24 @@ def first_fault(detail: Any, field: str = "") -> Invalid:
     return first_fault(inner, field)
 
 
+def too_large(error: Exception) -> TooLarge | None:
+    """For the limits that Django enforces."""
+    if isinstance(error, TooManyFilesSent | TooManyFieldsSent):
+        limit = {"limit": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
+        reason = _("A request takes at most %(limit)s files or fields (HUB_MAX_REQUEST_FILES).")
+        return TooLarge(reason % limit)
+    if isinstance(error, RequestDataTooBig):
+        return TooLarge(_("The request is larger than the limit (HUB_MAX_BODY_MB)."))
+    return None
+
+
 def _as_hub_error(error: Exception) -> HubError | None:
     if isinstance(error, HubError):
         return error
     if isinstance(error, ValidationError):
         return first_fault(error.detail)
-    if isinstance(error, TooManyFilesSent | TooManyFieldsSent):
-        limit = {"limit": settings.DATA_UPLOAD_MAX_NUMBER_FILES}
-        return TooLarge(_("A request takes at most %(limit)s files or fields.") % limit)
-    if isinstance(error, RequestDataTooBig):
-        return TooLarge(_("The request is larger than the limit (HUB_MAX_BODY_MB)."))
+    if refusal := too_large(error):
+        return refusal
     if isinstance(error, APIException):
         message = str(error.detail)
         if isinstance(error, UnsupportedMediaType):

@@ -9,7 +9,6 @@ from hub.client.http import ClientError, Hub
 from hub.client.report import Report
 from hub.client.walking import File, LeftOut, Unit
 
-MAX_REQUEST_FILES = 5_000
 MANIFEST_TIMEOUT = 300  # seconds
 
 
@@ -63,8 +62,6 @@ def send(run: Run, batch: list[Unit], more: bool) -> None:
 
 
 def _post(run: Run, files: list[File], more: bool) -> None:
-    if len(files) > MAX_REQUEST_FILES:
-        raise ClientError(f"Its skill has more than {MAX_REQUEST_FILES:,} files.", 413)
     fields = {"import": run.id} | ({"more": "true"} if more else {})
     if repos := checkouts.remotes(file.source for file in files):
         fields["repos"] = json.dumps(repos)

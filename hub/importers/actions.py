@@ -142,7 +142,9 @@ def _unpack(
     files, refusals = unpack(uploads, limit, is_whole)
     sorting.refuse_exports({upload.path for upload in files})
     if undecided and not run.has_pages:
-        wikis.settle_kind(actor, run, files, whole)
+        # Without those that were refused, the rest might seem to start in another folder.
+        lost = [Upload(one.path, 0, io.BytesIO, True) for one in refusals if one.is_entry]
+        wikis.settle_kind(actor, run, files + lost, whole)
     return files, refusals
 
 
@@ -163,7 +165,7 @@ def import_files(
     whole = not (more or run.received)
     files, refusals = _unpack(actor, run, uploads, whole)
     with_skills = run.kind in ("", Import.Kind.SKILL)
-    skills, loose = group_skills(files) if with_skills else ([], files)
+    skills, loose = group_skills(files, run.has_pages) if with_skills else ([], files)
     progress.note(
         run, received=F("received") + len(refusals) + len(skills) + len(loose), finished_at=None
     )

@@ -5,8 +5,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from django.db.models import Max, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils.crypto import salted_hmac
 
+from assets.actions.permissions import may
 from assets.models import Asset, Entry
 from hub.accounts.actors import Actor
 from hub.importers.models import Origin, SourceFile, StagedFile
@@ -39,11 +41,20 @@ class Proposed:
 Key = tuple[str, str | None]  # a path, and the digest that it is to have or None to go
 
 
+def _as_imported(proposal: Proposal) -> Proposal:
+    """Where a second person is required, a reviewer's edit makes a proposal of their own."""
+    others = proposal.asset.proposals.filter(replaced_by=proposal).exclude(
+        author=proposal.author_id
+    )
+    return _as_imported(earlier) if (earlier := others.first()) else proposal
+
+
 class Ledger:
     """Of an asset that the actor may read. It holds no content."""
 
     def __init__(self, actor: Actor, asset: Asset) -> None:
         self.actor, self.asset = actor, asset
+        self.may_publish = may(actor, "publish", asset)
         files = asset.revisions.current().exclude(entry__kind=Entry.Kind.CARD)
         rows = files.values_list("entry__path", "pk", "digest", "entry__withdrawn_at")
         self.current = {path: Current(pk, digest, bool(at)) for path, pk, digest, at in rows}
@@ -58,10 +69,13 @@ class Ledger:
         self._note_own(imports.filter(author=actor.user, agent=actor.agent))
 
     def _note_approved(self, proposals: QuerySet[Proposal]) -> None:
-        changes = Change.objects.filter(proposal__in=proposals).order_by("proposal__version")
-        for path, digest in changes.values_list("entry__path", "revision__digest"):
-            if path in self.records:
-                self.note_published(path, digest)
+        """As they were proposed: what a reviewer made of them is an edit in the hub."""
+        for proposal in proposals.order_by("version"):
+            changes = _as_imported(proposal).changes.exclude(source=Change.Source.ADDED)
+            proposed = Coalesce("original__digest", "revision__digest")
+            for path, digest in changes.values_list("entry__path", proposed):
+                if path in self.records:
+                    self.note_published(path, digest)
 
     def _note_own(self, proposals: QuerySet[Proposal]) -> None:
         open_or_refused = (Proposal.State.PENDING, Proposal.State.REJECTED)

@@ -101,7 +101,7 @@ def take_manifest(
     files = [Upload(path, 0, io.BytesIO) for path in hashes]
     wikis.settle_kind(actor, run, files, whole=True)
     with_skills = run.kind in ("", Import.Kind.SKILL)
-    folders, loose = group_skills(files) if with_skills else ([], files)
+    folders, loose = group_skills(files, run.has_pages) if with_skills else ([], files)
     spared, reports = _skills_not_needed(actor, run, folders, hashes)
     if run.has_pages:
         readable = {one.path: sha for one in loose if (sha := hashes[one.path]) is not None}

@@ -28,6 +28,7 @@ Marks = Mapping[str, tuple[str, str]]  # each path's seal and digest, as far as 
 class Match:
     origin: Origin
     certain: bool  # by its source, and not by what it holds
+    guessed: bool = False  # on too little to prune by
 
 
 def folder_name(run: Import) -> str:
@@ -43,15 +44,19 @@ def is_named(run: Import) -> bool:
     return bool(run.asset_id or run.name)
 
 
-def _is_alike(run: Import, origin: Origin, had: Marks, files: Marks) -> bool:
+def _match_content(run: Import, origin: Origin, had: Marks, files: Marks) -> Match | None:
     if bool(run.root) != bool(origin.folder):  # one file of a folder is not that folder
-        return False
+        return None
     both = had.keys() & files.keys()
     same = sum(any(a and a == b for a, b in zip(had[p], files[p], strict=True)) for p in both)
     fewer = min(len(had), len(files))
     if run.source and origin.sources:  # it is somewhere else, so only its content can vouch for it
-        return same > 0 and 2 * same >= (fewer if is_named(run) else len(had))
-    return (same > 0 and 2 * same >= fewer) or 2 * len(both) > fewer
+        alike = same > 0 and 2 * same >= (fewer if is_named(run) else len(had))
+        return Match(origin, False, guessed=True) if alike else None
+    if (same > 0 and 2 * same >= fewer) or 2 * len(both) > len(had):
+        return Match(origin, False)
+    # A few changed pages of the folder, or another folder with a README of its own.
+    return Match(origin, False, guessed=True) if 2 * len(both) > fewer else None
 
 
 def match_origin(run: Import, asset: Asset, files: Marks) -> Match | None:
@@ -65,8 +70,8 @@ def match_origin(run: Import, asset: Asset, files: Marks) -> Match | None:
     rows = SourceFile.objects.filter(asset=asset).values_list("origin", "path", "seal", "seen")
     for pk, path, seal, seen in rows:
         had[pk][path] = seal, seen
-    alike = (origin for origin in origins if _is_alike(run, origin, had[origin.pk], files))
-    return next((Match(origin, False) for origin in alike), None)
+    matches = (_match_content(run, origin, had[origin.pk], files) for origin in origins)
+    return next(filter(None, matches), None)
 
 
 def _within_reach(actor: Actor, run: Import) -> QuerySet[Asset]:
@@ -121,8 +126,14 @@ def take_origin(run: Import, asset: Asset, files: Marks, notes: list[str]) -> tu
     """The run's origin, and whether it is sure enough of that to prune."""
     match = match_origin(run, asset, files)
     origin = match.origin if match else Origin(asset=asset, folder=folder_name(run))
-    guessed = bool(match and not match.certain and run.source and origin.sources)
-    if guessed and not is_named(run):
+    guessed = bool(match and match.guessed and not is_named(run))
+    if guessed and not (run.source and origin.sources):
+        note = _(
+            "This has only a few of the pages of “%(name)s”, and none as it was. "
+            "Unless you give the name, this run removes nothing."
+        )
+        notes += [note % {"name": asset.name}] if run.prune else []
+    elif guessed:
         note = _(
             "“%(name)s” was imported from another place, but has much the same files, so this "
             "is taken for the same folder. Unless you give the name, this run removes nothing."

@@ -6,10 +6,21 @@ from functools import partial
 from pathlib import Path
 
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
+from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.utils.translation import gettext as _
 
 from hub.errors import Invalid
 from hub.importers.uploads import Upload
+
+
+class ClosingHandler(TemporaryFileUploadHandler):
+    """Django's keeps every file of a request open, and a process may be allowed only 256."""
+
+    def file_complete(self, file_size: int) -> "UploadedFile[bytes] | None":
+        file = super().file_complete(file_size)
+        # The file itself. Its wrapper deletes it when the request ends.
+        self.file.file.file.close()  # type: ignore[union-attr]
+        return file
 
 
 def _upload(file: "UploadedFile[bytes]", path: str) -> Upload:

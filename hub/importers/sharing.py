@@ -7,6 +7,7 @@ from django.utils.translation import gettext as _
 from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.importers.models import Import, ImportedFile
+from hub.importers.sorting import is_page
 from hub.importers.uploads import archive_folder, folders_above
 from reviews.actions.proposals import pending_share
 from reviews.actions.sharing import set_visibility
@@ -27,8 +28,9 @@ def share(actor: Actor, asset: Asset) -> Proposal | None:
 
 def left_out(run: Import) -> Callable[[str], bool]:
     """Tells whether a path is, or lies under, one that the source has but that was not taken."""
-    results = (ImportedFile.Result.FAILED, ImportedFile.Result.SKIPPED)
-    paths = {*run.unreadable, *run.files.filter(result__in=results).values_list("path", flat=True)}
-    # An archive stands for the folder that it would have become.
-    paths |= {archive_folder(path) for path in paths}
-    return lambda path: path in paths or not paths.isdisjoint(folders_above(path))
+    paths = run.files.values_list("path", flat=True)
+    lost = {*run.unreadable, *paths.filter(result=ImportedFile.Result.FAILED)}
+    # An archive stands for the folder that it would have become. A ZIP may have any other ending.
+    lost |= {archive_folder(path) for path in lost if not is_page(path)}
+    lost |= set(paths.filter(result=ImportedFile.Result.SKIPPED))
+    return lambda path: path in lost or not lost.isdisjoint(folders_above(path))

@@ -1,7 +1,7 @@
 """Store a skill: as a new asset, or as a new version of the one that it already is."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import count
 from pathlib import PurePosixPath
 
@@ -13,6 +13,7 @@ from assets.actions.assets import create_asset, open_to_agents
 from assets.actions.permissions import lock_asset
 from assets.drafts import Edit
 from assets.kinds.skill.files import MANIFEST, Skill, edits_to, read_skill
+from assets.kinds.wiki.converters.documents import holds_secret
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
 from hub.db.locks import lock
@@ -30,6 +31,16 @@ Result = ImportedFile.Result
 def _bytes(upload: Upload) -> bytes:
     with upload.open() as stream:
         return stream.read()
+
+
+def _unmasked(resources: Mapping[str, bytes]) -> list[str]:
+    warning = _(
+        "%(path)s seems to hold a secret, which cannot be masked in such a file. "
+        "It was stored as it came."
+    )
+    return [
+        warning % {"path": path} for path, data in resources.items() if holds_secret(path, data)
+    ]
 
 
 def files_of(folder: SkillFolder) -> dict[str, Upload]:
@@ -119,6 +130,12 @@ def _create(
     return create_asset(actor, Asset.Kind.SKILL, distinct, **values)
 
 
+def _left_out(run: Import, folder: str) -> Callable[[str], bool]:
+    """By a file's path in its skill."""
+    left_out = sharing.left_out(run)
+    return lambda path: left_out(f"{folder}/{path}".lstrip("/"))
+
+
 def _update(
     actor: Actor, run: Import, asset: Asset, skill: Skill, folder: str, report: ImportedFile
 ) -> None:
@@ -129,8 +146,8 @@ def _update(
     items = [Item(path, one.digest(), size=len(one.data or b"")) for path, one in drafts.items()]
     # The team gets the folder as it is now, not files that were once in it.
     if (run.prune or (run.share and not asset.shared)) and ledger.records.keys() - drafts.keys():
-        left_out, above = sharing.left_out(run), f"{folder}/".lstrip("/")
-        gone = missing_paths(ledger, origin, lambda path: path in drafts or left_out(above + path))
+        left_out = _left_out(run, folder)
+        gone = missing_paths(ledger, origin, lambda path: path in drafts or left_out(path))
         items += [Item(path, None) for path in gone]
     note = run.note or report.path
     sync = Sync(run, ledger, origin, lambda paths: {path: drafts[path] for path in paths}, note)
@@ -164,15 +181,21 @@ def _left_over(asset: Asset, skill: Skill) -> list[Revision]:
     return list(files.exclude(entry__path__in=[draft.path for draft in skill.drafts]))
 
 
-def _share(actor: Actor, asset: Asset, skill: Skill, report: ImportedFile) -> None:
+def _share(
+    actor: Actor, run: Import, asset: Asset, skill: Skill, folder: str, report: ImportedFile
+) -> None:
     if refusal := sharing.was_turned_down(asset):
         report.warnings.append(refusal)
         return
-    if gone := _left_over(asset, skill):  # those that pruning leaves alone
+    left_out = _left_out(run, folder)
+    # Pruning has left those that were written in the hub.
+    if gone := [one for one in _left_over(asset, skill) if not left_out(one.entry.path)]:
         edits = [Edit(None, revision) for revision in gone]
         submit(actor, asset, edits, _("Leave out removed files"))
         paths = [revision.entry.path for revision in gone]
         SourceFile.objects.filter(asset=asset, path__in=paths).delete()
+        removed = _("The folder lacks it, so it is removed before the skill is shared.")
+        report.warnings += [f"{path}: {removed}" for path in paths]
     report.proposal = sharing.share(actor, asset) or report.proposal
     if report.result == Result.UNCHANGED:
         report.result = Result.UPDATED
@@ -190,8 +213,12 @@ def import_skill(
     check_size(sum(upload.size for upload in files_of(folder).values()))
     manifest = _bytes(folder.manifest)
     resources = {path: _bytes(upload) for path, upload in folder.resources.items()}
+    seal = _seal(actor, resources | {MANIFEST: manifest})
+    if known := settled(actor, run, [seal]).get(seal):
+        report.asset, report.detail = known, describe(known)
+        return
     skill = read_skill(manifest, resources, PurePosixPath(folder.path).name)
-    report.warnings = list(skill.warnings)
+    report.warnings = skill.warnings + _unmasked(resources)
     source = mask(folder.path)
 
     lock("skill", actor.team.pk, skill.name.lower())
@@ -203,15 +230,14 @@ def import_skill(
     if asset.open_to_agents and not run.open_to_agents and not asset.shared:
         open_to_agents(actor, asset, False)
     if run.share and not asset.shared:
-        _share(actor, asset, skill, report)
+        _share(actor, run, asset, skill, source, report)
     if (kept := len(_left_over(asset, skill))) and not report.proposal:
         warning = _("Files that this import lacks were kept: %(count)s.")
         report.warnings.append(warning % {"count": kept})
     if asset.entries.filter(path=MANIFEST, withdrawn_at__isnull=False, purged_at=None).exists():
         report.warnings.append(_("This skill is withdrawn, and stays so until it is restored."))
     exact = not (kept or edits_to(asset, skill))
-    seal = _seal(actor, resources | {MANIFEST: manifest}) if exact else ""
-    Origin.objects.filter(asset=asset).update(seal=seal)
+    Origin.objects.filter(asset=asset).update(seal=seal if exact else "")
 
     report.asset, report.detail = asset, describe(asset)
     if report.proposal:

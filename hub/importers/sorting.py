@@ -86,12 +86,13 @@ def has_content(files: Sequence[Upload], root: str) -> bool:
 
 def is_wiki(files: Sequence[Upload], root: str) -> bool:
     """Whether, outside its skills, this is mostly pages and what pages show."""
-    skills, loose = group_skills(files)
+    vault = f"{root}.obsidian/"
+    skills, loose = group_skills(files, any(upload.path.startswith(vault) for upload in files))
     paths = _shown(loose, root)
     if any(map(_CHAT_EXPORT.search, paths)):
         return False
     found = [path for path in paths if is_page(path)]
-    if any(upload.path.startswith(f"{root}.obsidian/") for upload in loose):
+    if any(upload.path.startswith(vault) for upload in loose):
         return bool(found)
     others = [path for path in paths if not (is_page(path) or path.endswith(_MEDIA + _TRIMMINGS))]
     if skills or any(path.endswith(ARCHIVES) for path in others):

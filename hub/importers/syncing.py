@@ -76,8 +76,10 @@ def missing_paths(ledger: Ledger, origin: Origin, is_there: Callable[[str], bool
 def _remember(sync: Sync, item: Item) -> None:
     ledger, digest = sync.ledger, item.digest or ""
     record = ledger.records.setdefault(item.path, SourceFile(asset=sync.asset, path=item.path))
-    if (record.origin_id, record.seal, record.seen) != (sync.origin.pk, item.seal, digest):
-        record.origin, record.seal, record.seen = sync.origin, item.seal, digest
+    # Whose file it is decides whose run prunes it, so that is not for a proposer to change.
+    origin = record.origin_id if record.published and not ledger.may_publish else sync.origin.pk
+    if (record.origin_id, record.seal, record.seen) != (origin, item.seal, digest):
+        record.origin_id, record.seal, record.seen = origin, item.seal, digest
         record.at = sync.run.created_at
         ledger.touched.add(item.path)
 
@@ -106,7 +108,8 @@ def _is_wanted(sync: Sync, item: Item) -> bool:
     if item.digest is not None:
         _remember(sync, item)
     if same:
-        if record is None or record.published != item.digest:
+        # Taken for imported, what was written in the hub is replaced or pruned without review.
+        if ledger.may_publish and (record is None or record.published != item.digest):
             ledger.note_published(item.path, item.digest)
     elif kept:
         item.detail = (

@@ -1,29 +1,23 @@
 """The files of an import: safe paths, archives opened, and skills gathered by folder."""
 
-import io
 import re
-import stat
-import struct
 import unicodedata
-import weakref
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import PurePosixPath
-from typing import IO, Any
+from typing import IO
 
 from django.conf import settings
 from django.utils.translation import gettext as _
 
 from hub.errors import Invalid
-from hub.importers import tarballs
+from hub.importers import tarballs, zips
+from hub.importers.streams import Member, open_guarded
 from hub.text.cleaning import clean
-from hub.text.decoding import decode
 
 MAX_PATH = 1000
+MAX_PATH_BYTES = 2600  # Postgres indexes no row of more than 2,704
 TARBALLS = (".tar.gz", ".tgz")
 ARCHIVES = (".zip", *TARBALLS)
 # Real files do not pack a hundredfold, once there are more than a few of them.
@@ -31,14 +25,8 @@ BOMB_RATIO, BOMB_BYTES = 100, 128 * 1024 * 1024
 
 _LITTER = {"__macosx", ".ds_store", ".git", "thumbs.db", "desktop.ini"}
 _CONTROL = re.compile("[\x01-\x1f\x7f-\x9f]")
+_PUT_AWAY = re.compile(r"/(\.trash|node_modules)/")
 _ABSOLUTE = re.compile("/|[A-Za-z]:/")
-_ZIP_SIGNATURES = (b"PK\x03\x04", b"PK\x05\x06")
-# Word, OpenDocument, EPUB and Java files are ZIPs too, but each is one document.
-_DOCUMENT_ENTRIES = {"[Content_Types].xml", "mimetype", "META-INF/MANIFEST.MF"}
-_ENCRYPTED_FLAG = 0x1
-_UTF8_FLAG = 0x800
-_UNICODE_PATH = 0x7075
-_READ_ERRORS = (OSError, EOFError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error)
 
 
 @dataclass(frozen=True)
@@ -55,6 +43,7 @@ class Upload:
 class Refusal:
     path: str
     reason: str
+    is_entry: bool = False  # a file in an archive, under the path that it would have had
 
 
 @dataclass(frozen=True)
@@ -65,14 +54,17 @@ class SkillFolder:
 
 
 class Allowance:
-    """How many bytes may still be taken, here and of the allowance that this is `within`."""
+    """How many bytes or files may still be taken, here and of the allowance that this is `within`."""
 
     def __init__(self, limit: int, reason: str, within: "Allowance | None" = None) -> None:
         self._left, self._reason, self._within = limit, reason, within
 
-    def spend(self, size: int) -> None:
+    def check(self, size: int) -> None:
         if size > self._left:
             raise Invalid(self._reason)
+
+    def spend(self, size: int) -> None:
+        self.check(size)
         if self._within:
             self._within.spend(size)
         self._left -= size
@@ -122,14 +114,20 @@ def unpack(
     return list(files.values()), refusals
 
 
-def group_skills(uploads: Iterable[Upload]) -> tuple[list[SkillFolder], list[Upload]]:
-    """The skills, each file with the nearest SKILL.md above it, and the files in no skill."""
+def group_skills(
+    uploads: Iterable[Upload], among_pages: bool = False
+) -> tuple[list[SkillFolder], list[Upload]]:
+    """The skills, each file with the nearest SKILL.md above it, and the files in no skill.
+
+    Among a wiki's pages, "Skill.md" is a note, and what was thrown away is no skill.
+    """
     uploads = list(uploads)
     skills: dict[str, SkillFolder] = {}
     # Sorted, so that SKILL.md wins over a skill.md beside it.
     for upload in sorted(uploads, key=lambda upload: upload.path):
         folder, _slash, name = upload.path.rpartition("/")
-        if name.lower() == "skill.md":
+        is_sure = name == "SKILL.md" and not _PUT_AWAY.search(upload.path)
+        if is_sure or (name.lower() == "skill.md" and not among_pages):
             skills.setdefault(folder, SkillFolder(folder, upload, {}))
     loose = []
     for upload in uploads:
@@ -157,7 +155,7 @@ def _expand(
     for upload in uploads:
         try:
             if path := safe_path(upload.path):
-                files.append(Upload(path, upload.size, partial(_open_guarded, upload.open)))
+                files.append(Upload(path, upload.size, partial(open_guarded, upload.open)))
         except Invalid as error:
             yield Refusal(_tidy(upload.path)[:MAX_PATH], error.message)
     loose = {upload.path for upload in group_skills(files)[1] if not is_whole(upload.path)}
@@ -166,10 +164,11 @@ def _expand(
         "With this file the archive unpacks to more than %(ratio)s times its size. "
         "Unpack it and import the folder."
     ) % {"ratio": BOMB_RATIO}
+    entries = Allowance(settings.HUB_MAX_FILES, too_many())
     for upload in files:
         try:
             is_tarball = upload.path in loose and upload.path.lower().endswith(TARBALLS)
-            archive = _open_archive(upload) if upload.path in loose else None
+            archive = zips.open_zip(upload.open, entries.check) if upload.path in loose else None
             if not (archive or is_tarball):
                 allowance.spend(upload.size)
                 yield upload
@@ -179,7 +178,11 @@ def _expand(
                 folder = upload.path  # or it would be mixed with another folder
             taken.add(folder)
             own = Allowance(max(BOMB_BYTES, BOMB_RATIO * upload.size), bomb, allowance)
-            yield from _entries(archive, folder, own) if archive else _members(upload, folder, own)
+            if archive:
+                entries.spend(len(archive.infolist()))
+                yield from _entries(zips.members(archive), folder, own.spend)
+            else:
+                yield from _entries(tarballs.members(upload.open, own.spend, entries.spend), folder)
         except Invalid as error:
             yield Refusal(upload.path, error.message)
 
@@ -199,148 +202,31 @@ def safe_path(given: str) -> str | None:
     if len(path) > MAX_PATH:
         reason = _("The path is longer than %(limit)s characters.")
         raise Invalid(reason % {"limit": f"{MAX_PATH:,}"})
+    if len(path.encode()) > MAX_PATH_BYTES:
+        reason = _("The path is longer than %(limit)s bytes.")
+        raise Invalid(reason % {"limit": f"{MAX_PATH_BYTES:,}"})
     if any(part.lower() in _LITTER or part.startswith("._") for part in parts):
         return None
     return "/".join(parts)
 
 
-def _open_archive(upload: Upload) -> zipfile.ZipFile | None:
-    with upload.open() as stream:
-        if not stream.read(4).startswith(_ZIP_SIGNATURES):
-            return None
-    stream = upload.open()
-    try:
-        archive = zipfile.ZipFile(stream)
-    except (Invalid, *_READ_ERRORS):
-        stream.close()
-        raise Invalid(_("The ZIP is damaged or incomplete.")) from None
-    # It stays open while any entry is in use: opening it for each would read its index each time.
-    weakref.finalize(archive, stream.close)
-    names = archive.namelist()
-    if not names:
-        raise Invalid(_("The ZIP is empty."))
-    if len(names) > settings.HUB_MAX_FILES:
-        raise Invalid(too_many())
-    return archive if _DOCUMENT_ENTRIES.isdisjoint(names) else None
-
-
 def _entries(
-    archive: zipfile.ZipFile, folder: str, allowance: Allowance
+    members: Iterable[Member], folder: str, spend: Callable[[int], None] | None = None
 ) -> Iterator[Upload | Refusal]:
-    for entry in archive.infolist():
-        name = _entry_name(entry)
-        if name.endswith(("/", "\\")):
-            continue
+    for member in members:
+        path = None
         try:
-            if (inner := safe_path(name)) and (path := safe_path(f"{folder}/{inner}")):
-                _check_entry(archive, entry)
-                allowance.spend(entry.file_size)
-                opener = partial(_open_guarded, partial(archive.open, entry))
-                yield Upload(path, entry.file_size, opener, zipped=True)
+            if (inner := safe_path(member.name)) and (path := safe_path(f"{folder}/{inner}")):
+                if member.open is None:
+                    raise Invalid(member.fault)
+                if spend:
+                    spend(member.size)
+                yield Upload(path, member.size, member.open, zipped=True)
         except Invalid as error:
-            yield Refusal(f"{folder}/{_tidy(name)}"[:MAX_PATH], error.message)
-
-
-def _members(upload: Upload, folder: str, allowance: Allowance) -> Iterator[Upload | Refusal]:
-    with upload.open() as stream:
-        for number, member in enumerate(tarballs.members(stream, allowance.spend)):
-            if number >= settings.HUB_MAX_FILES:
-                raise Invalid(too_many())
-            if not (member.open or member.fault):
-                continue
-            try:
-                if (inner := safe_path(member.name)) and (path := safe_path(f"{folder}/{inner}")):
-                    if member.open is None:
-                        raise Invalid(member.fault)
-                    yield Upload(path, member.size, member.open, zipped=True)
-            except Invalid as error:
-                yield Refusal(f"{folder}/{_tidy(member.name)}"[:MAX_PATH], error.message)
-
-
-def _entry_name(entry: zipfile.ZipInfo) -> str:
-    """macOS writes UTF-8 names, and Chinese Windows GBK ones, without saying so."""
-    if entry.flag_bits & _UTF8_FLAG:
-        return entry.filename
-    if name := _unicode_path(entry):
-        return name
-    try:
-        raw = entry.filename.encode("cp437")
-        name = decode(raw)
-        # Western Windows names files in the DOS code page, which zipfile has already applied.
-        return name if raw in (name.encode(), name.encode("gb18030")) else entry.filename
-    except (Invalid, UnicodeError):
-        return entry.filename
-
-
-def _unicode_path(entry: zipfile.ZipInfo) -> str:
-    """WinRAR, 7-Zip and Info-ZIP add the name in UTF-8, with a checksum of the one it is for."""
-    extra, checksum = entry.extra, zlib.crc32(entry.orig_filename.encode("cp437"))
-    while len(extra) >= 4:
-        kind, size = struct.unpack_from("<HH", extra)
-        field, extra = extra[4 : 4 + size], extra[4 + size :]
-        if kind == _UNICODE_PATH and field.startswith(struct.pack("<BL", 1, checksum)):
-            return field[5:].decode(errors="replace")
-    return ""
-
-
-def _check_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> None:
-    if stat.S_ISLNK(entry.external_attr >> 16):
-        raise Invalid(_("It is a symbolic link."))
-    if entry.flag_bits & _ENCRYPTED_FLAG:
-        raise Invalid(_("It is encrypted. Make the ZIP again without a password."))
-    # zipfile holds only these two to the declared size while it unpacks.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise Invalid(
-            _("Its compression method is not supported. Make the ZIP again with Deflate.")
-        )
-    with _reading():
-        archive.open(entry).close()
+            shown = path or f"{folder}/{_tidy(member.name)}"[:MAX_PATH]
+            yield Refusal(shown, error.message, is_entry=bool(path))
 
 
 def _size(size: int) -> str:
     megabytes, rest = divmod(size, 1024 * 1024)
     return _("%(count)s bytes") % {"count": f"{size:,}"} if rest else f"{megabytes:,} MB"
-
-
-@contextmanager
-def _reading() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        # Not the whole error, which may name a path on the server.
-        cause = error.strerror or _("read error")
-        raise Invalid(_("The file cannot be read: %(cause)s.") % {"cause": cause}) from error
-    except _READ_ERRORS as error:
-        raise Invalid(_("The file is damaged and cannot be read.")) from error
-
-
-def _open_guarded(opener: Callable[[], IO[bytes]]) -> IO[bytes]:
-    with _reading():
-        return io.BufferedReader(_Guarded(opener()))
-
-
-class _Guarded(io.RawIOBase):
-    """Reports read errors as Invalid, and reads in pieces even when asked for everything."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        with _reading():
-            data = self._stream.read(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        self._stream.seek(offset, whence)
-        return self._stream.tell()
-
-    def close(self) -> None:
-        self._stream.close()
-        super().close()

@@ -19,6 +19,7 @@ from hub.sources.git.addresses import label_of
 from hub.sources.git.fetching import Snapshot
 from hub.sources.git.trees import File, LeftOut
 from hub.sources.models import Source
+from hub.text.secrets import mask
 
 MANIFEST = "skill.md"
 
@@ -78,6 +79,10 @@ def _report(run: Import, left_out: Sequence[LeftOut]) -> None:
     skipped = ImportedFile.Result.SKIPPED
     rows = [ImportedFile(run=run, path=e.path, result=skipped, detail=e.reason) for e in left_out]
     ImportedFile.objects.bulk_create(rows, 500)
+    # As with a manifest. Each commit would otherwise leave a row for every page.
+    same = run.files.filter(kind=Import.Kind.WIKI, result=ImportedFile.Result.UNCHANGED, detail="")
+    run.unchanged = same.delete()[0]
+    run.save(update_fields=["unchanged"])
 
 
 def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
@@ -102,7 +107,7 @@ def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
         share=source.share,
         open_to_agents=source.open_to_agents,
         prune=source.prune,
-        unreadable=[entry.path for entry in left_out],
+        unreadable=[mask(entry.path) for entry in left_out],
     )
     import_files(actor, run, uploads)
     _report(run, left_out)

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -56,7 +57,10 @@ def _is_settled(source: Source, asked: bool) -> bool:
     if source.imported_as != source.recipe or not source.assets.exists():
         return False
     undecided = (Proposal.State.PENDING, Proposal.State.CANCELLED)
-    files = ImportedFile.objects.filter(run=source.report_id, proposal__state__in=undecided)
+    held_up = Q(kind=Import.Kind.WIKI, result=ImportedFile.Result.SKIPPED)  # as by a withdrawal
+    files = ImportedFile.objects.filter(
+        Q(proposal__state__in=undecided) | held_up, run=source.report_id
+    )
     return not (asked and (source.failed_files or files.exists()))
 
 

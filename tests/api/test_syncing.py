@@ -2,20 +2,25 @@
 
 import hashlib
 import json
+import os
+import resource
 from datetime import timedelta
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from assets.contents import with_text
 from assets.models import Asset, Revision
+from hub.accounts.models import Team
 from hub.importers import staging
 from hub.importers.models import Import, StagedFile
 from reviews.actions.files import open_path, save_file, write_file
 from tests.api.test_imports import download, results, zipped
 from tests.cast import skill_file
+from tests.formats import documents
 
 VAULT = {"v/a.md": "Alpha.", "v/b.md": "Beta.", "v/sub/c.md": "Gamma."}
 SKILL = {"s/SKILL.md": skill_file("s"), "s/a.txt": "Alpha.", "s/b.txt": "Beta."}
@@ -260,6 +265,12 @@ def test_a_skill_is_needed_only_when_it_changed(owner):
     assert sync(owner, other, share=True)["needed"] == list(other)
 
 
+def test_a_skill_that_is_sent_again_is_not_read_again(owner, monkeypatch):
+    owner.upload(SKILL)
+    monkeypatch.setattr("hub.importers.skills.read_skill", None)
+    assert results(owner.upload(SKILL)) == {"s/SKILL.md": "unchanged"}
+
+
 def test_pruning_a_skill(owner):
     asset = sync(owner, SKILL)["files"][0]["asset"]
     write_file(owner.actor, Asset.objects.get(pk=asset), "own.txt", "Written in the hub.")
@@ -305,6 +316,26 @@ def test_each_limit_is_named(owner, settings):
     assert "HUB_MAX_UNPACKED_MB" in report["detail"]
 
 
+def test_too_many_files_in_a_request(owner, settings):
+    settings.DATA_UPLOAD_MAX_NUMBER_FILES = 2
+    assert "HUB_MAX_REQUEST_FILES" in owner.upload(VAULT, 413)["error"]["message"]
+    files = [SimpleUploadedFile(f"{name}.md", b"Text.") for name in "abc"]
+    page = owner.browser.post("/t/acme/imports", {"files": files})
+    assert (page.status_code, "HUB_MAX_REQUEST_FILES" in page.text) == (413, True)
+
+
+def test_a_request_may_have_more_files_than_the_hub_may_open(owner, settings):
+    settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 0
+    files = SKILL | {f"s/{number}.txt": "Text." for number in range(60)}
+    before = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 30, before[1]))
+    try:
+        [report] = owner.upload(files)["files"]
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, before)
+    assert len(held(report["asset"])) == len(files)
+
+
 def test_an_export_is_not_taken_for_pages(owner):
     files = VAULT | {"v/memory-hub-export.json": "{}", "v/history/SHA256SUMS": ""}
     for answer in (begin(owner, files, 400), owner.upload({"v.zip": zipped(files)}, 400)):
@@ -323,3 +354,90 @@ def test_a_page_that_is_sent_without_its_hash_is_not_read_again(owner, monkeypat
     monkeypatch.setattr(staging, "read_page", None)
     report = sync(owner, VAULT, manifest=json.dumps(dict.fromkeys(VAULT, "")))
     assert results(report) == dict.fromkeys(VAULT, "unchanged")
+
+
+@pytest.mark.parametrize("second_person", [False, True])
+def test_what_a_reviewer_edited_as_they_approved_it_is_kept(admin, owner, reviewer, second_person):
+    asset = sync(admin, SKILL, share=True)["files"][0]["asset"]
+    Team.objects.update(require_second_person=second_person)
+    files = SKILL | {"s/a.txt": "Changed."}
+    [report] = sync(owner, files, share=True)["files"]
+    verdict = reviewer.approve(report, files={"a.txt": "Corrected."})
+    if second_person:
+        admin.approve({"proposal": verdict["id"]})
+    [again] = sync(owner, files, share=True)["files"]
+    assert (again["result"], held(asset)["a.txt"]) == ("unchanged", "Corrected.")
+    assert "edit is kept" in again["warnings"][0]
+
+
+def test_a_members_copy_does_not_expose_the_hubs_pages_to_anothers_sync(admin, owner):
+    wiki = sync(admin, VAULT, share=True)["wiki"]
+    sync(admin, {"other/x.md": "X."}, share=True, name="v", source="elsewhere")
+    edit(admin, wiki, "a.md", "Edited.")
+    edit(admin, wiki, "own.md", "Written in the hub.")
+    before = held(wiki)
+    copy = {f"v/{path}": text for path, text in before.items()}
+    assert sync(owner, copy, share=True, source="theirs")["wiki"] == wiki
+    sync(admin, VAULT, share=True, prune=True, manifest=json.dumps(dict.fromkeys(VAULT, "")))
+    assert held(wiki) == before
+
+
+def test_a_skipped_file_does_not_shield_the_folder_of_its_name(owner):
+    sync(owner, VAULT)
+    files = without(VAULT, "v/sub/c.md") | {"v/sub.py": "pass"}
+    assert results(sync(owner, files, prune=True))["v/sub/c.md"] == "removed"
+
+
+def test_an_entry_that_is_refused_is_not_pruned_however_it_is_spelt(owner):
+    files = {"./a.md": "Alpha.", "./sub/c.md": "Gamma."}
+    wiki = owner.upload({"v.zip": zipped(files)}, source="here")["wiki"]
+    damaged = zipped(files).replace(b"./a.md", b"./x.md", 1)
+    report = owner.upload({"v.zip": damaged}, source="here", prune=True)
+    assert results(report) == {"v/a.md": "failed", "v/sub/c.md": "unchanged"}
+    assert version(wiki) == 1
+
+
+def test_a_few_names_in_common_are_too_little_to_prune_by(owner):
+    owner.upload(VAULT)
+    report = owner.upload({"v/a.md": "Another project."}, prune=True)
+    assert (report["missing"], "removes nothing" in report["notes"][0]) == (2, True)
+
+
+def test_a_note_called_skill_is_a_page_and_a_deleted_skill_is_none(owner):
+    notes = {"v/Skill.md": "A note.", "v/sub/skill.md": "Too.", "v/.obsidian/app.json": "{}"}
+    skills = {f"v/{folder}/SKILL.md": skill_file(folder[-1]) for folder in (".trash/t", "k/s")}
+    wiki = sync(owner, VAULT | notes | skills)["wiki"]
+    assert set(held(wiki)) == {"a.md", "b.md", "sub/c.md", "Skill.md", "sub/skill.md"}
+    assert [skill.name for skill in Asset.objects.filter(kind="skill")] == ["s"]
+
+
+def test_sharing_a_skill_names_what_it_leaves_out_and_keeps_what_was_unreadable(admin):
+    asset = sync(admin, SKILL)["files"][0]["asset"]
+    write_file(admin.actor, Asset.objects.get(pk=asset), "own.txt", "Written in the hub.")
+    report = sync(admin, SKILL | {"s/a.txt": None}, share=True)["files"][0]
+    assert set(held(asset)) == {"SKILL.md", "a.txt", "b.txt"}
+    assert report["warnings"][0].startswith("own.txt: ")
+
+
+def test_a_path_that_cannot_be_stored_fails_alone(owner):
+    long = "v/" + "".join(chr(0x4E00 + n * 7919 % 20_000) for n in range(990)) + ".md"
+    found = results(sync(owner, VAULT | {long: "Text.", "v/\ud800.md": "Text."}))
+    assert found == dict.fromkeys(VAULT, "added") | {long: "failed", "v/\ufffd.md": "skipped"}
+
+
+def test_documents_become_pages_and_as_a_skills_files_are_searched_for_secrets(owner):
+    def made(text):
+        pdf = documents.saved(documents.pdf(documents.at(72, 700, f"{text} in print.")))
+        return {"a.pdf": pdf, "b.docx": documents.docx(documents.paragraph(f"{text} in Word."))}
+
+    plain, leaky = made("Canaries"), made(documents.TOKEN)
+    files = {f"v/{path}": data for path, data in plain.items()}
+    wiki = sync(owner, files)["wiki"]
+    assert {hit["title"] for hit in owner.search("canaries")} == {"a", "b"}
+    assert {path: download(owner, wiki, path) for path in plain} == plain
+    assert sync(owner, files)["needed"] == []
+
+    resources = leaky | {"clean.pdf": plain["a.pdf"], "broken.pdf": BINARY}
+    [report] = owner.upload({"SKILL.md": skill_file("s")} | resources)["files"]
+    assert [one.split()[0] for one in report["warnings"] if "secret" in one] == list(leaky)
+    assert download(owner, report["asset"], "a.pdf") == leaky["a.pdf"]

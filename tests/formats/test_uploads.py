@@ -1,3 +1,4 @@
+import gzip
 import io
 import stat
 import struct
@@ -23,6 +24,14 @@ def zipped(entries: dict, method: int = zipfile.ZIP_STORED) -> bytes:
         for name, data in entries.items():
             archive.writestr(name, data)
     return buffer.getvalue()
+
+
+def named_in(encoding: str, *names: str) -> Upload:
+    raw = {chr(ord("q") + n) * len(name.encode(encoding)): name for n, name in enumerate(names)}
+    data = zipped(dict.fromkeys(raw, "a"))
+    for stand_in, name in raw.items():
+        data = data.replace(stand_in.encode(), name.encode(encoding))
+    return upload("z.zip", data)
 
 
 def content(file: Upload) -> bytes:
@@ -91,9 +100,22 @@ def test_resources_documents_and_inner_zips_stay_closed():
     ("name", "encoding"), [("部署.md", "utf-8"), ("部署说明.md", "gbk"), ("Café.md", "cp437")]
 )
 def test_entry_names_without_the_utf8_flag(name, encoding):
-    raw = name.encode(encoding)
-    data = zipped({"x" * len(raw): "a"}).replace(b"x" * len(raw), raw)
-    assert unpacked(upload("z.zip", data))[0] == {f"z/{name}": b"a"}
+    assert unpacked(named_in(encoding, name)) == ({f"z/{name}": b"a"}, {})
+
+
+def test_a_name_too_short_to_tell_is_read_like_the_others():
+    names = ["A型.md", "部署说明.md"]
+    assert list(unpacked(named_in("gbk", *names))[0]) == [f"z/{name}" for name in names]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("設計書.md", "cp932"), ("メモ.md", "cp932"), ("Отчет.md", "cp866"), ("Ação.md", "cp850")],
+)
+def test_names_in_another_code_page_are_refused_and_not_garbled(name, encoding):
+    files, refusals = unpacked(named_in(encoding, name, "plain.md"))
+    assert list(files) == ["z/plain.md"]
+    assert "code page" in refusals["z.zip"]
 
 
 def test_bad_entries_are_refused_alone():
@@ -170,14 +192,39 @@ def test_a_tarball_is_refused_by_entry_too():
         ("../out", tarfile.REGTYPE, b"x"),
         ("link", tarfile.SYMTYPE, b""),
         ("pipe", tarfile.FIFOTYPE, b""),
+        ("\udcb2\udcbf.md", tarfile.REGTYPE, b"x"),
         ("large", tarfile.REGTYPE, bytes(LIMIT)),
     )
     files, refusals = unpacked(upload("v.tar.gz", data), upload("cut.tgz", data[:60]))
     assert files == {"v/café.md": b"kept"}
     causes = {"v/../out": "out of", "v/link": "link", "v/pipe": "regular", "v/large": "UNPACKED"}
-    causes |= {"v.tar.gz": "rest of the archive", "cut.tgz": "damaged"}
+    causes |= {
+        "v.tar.gz": "rest of the archive",
+        "cut.tgz": "damaged",
+        "v/\ufffd\ufffd.md": "UTF-8",
+    }
     assert refusals.keys() == causes.keys()
     assert all(cause in refusals[path] for path, cause in causes.items())
+
+
+def test_damage_in_a_tarball_does_not_pass_for_its_end_or_its_content():
+    tar = gzip.decompress(tarball(*((name, tarfile.REGTYPE, b"kept") for name in "ab")))
+    for short in (tar[:1024], tar[:1024] + b"?" + tar[1025:]):
+        files, refusals = unpacked(upload("v.tgz", gzip.compress(short)))
+        assert (files, list(refusals)) == ({"v/a": b"kept"}, ["v.tgz"])
+    files, refusals = unpacked(upload("v.tgz", gzip.compress(tar, 0).replace(b"kept", b"kelp")))
+    assert (files, list(refusals)) == ({}, ["v.tgz"])
+
+
+def test_the_limit_on_entries_covers_all_archives_and_comes_before_their_index(
+    settings, monkeypatch
+):
+    settings.HUB_MAX_FILES, two = 3, zipped({"a": "x", "b": "x"})
+    files, refusals = unpacked(upload("y.zip", two), upload("z.zip", two))
+    assert (list(files), "HUB_MAX_FILES" in refusals["z.zip"]) == (["y/a", "y/b"], True)
+    settings.HUB_MAX_FILES = 1
+    monkeypatch.setattr(zipfile, "ZipInfo", None)
+    assert "HUB_MAX_FILES" in unpacked(upload("z.zip", two))[1]["z.zip"]
 
 
 def test_a_bomb_is_refused_below_the_limit(monkeypatch):

@@ -78,7 +78,8 @@ def test_a_wiki_follows_its_repository_one_version_a_run(owner, server):
     kept = wiki().revisions.get(entry__path="ops/backup.md").pk
     changed = PAGES | {"deploy.md": "Ship on Fridays.\n", "new.md": "New.\n"}
     server.commit(changed)
-    sync(owner, source)
+    report = owner.get(f"/imports/{sync(owner, source)['last_import']}")
+    assert (len(report["files"]), report["unchanged"]) == (2, 1)
     assert (files(wiki()), wiki().version) == (changed, 2)
     assert wiki().revisions.get(entry__path="ops/backup.md").pk == kept
 
@@ -171,6 +172,25 @@ def test_a_bad_file_fails_alone_and_is_tried_again_only_when_asked(owner, server
     assert server.packs_sent == 1
     sync(owner, source)
     assert (server.packs_sent, wiki().version) == (2, 1)
+
+
+def test_a_page_that_was_skipped_as_withdrawn_comes_once_it_is_restored(owner, server):
+    server.commit(PAGES)
+    source = add(owner, server.url)
+    page = owner.search("Tuesdays")[0]["id"]
+    owner.delete(f"/memories/{page}")
+    server.commit(PAGES | {"deploy.md": "Ship on Fridays."})
+    assert results(owner, sync(owner, source))["handbook/deploy.md"][0] == "skipped"
+    owner.post(f"/memories/{page}/restore")
+    sync(owner, source)
+    assert files(wiki())["deploy.md"] == "Ship on Fridays."
+
+
+def test_a_name_in_an_unknown_encoding_is_skipped_and_not_garbled(owner, server):
+    server.commit(PAGES | {"Отчет.md".encode("cp1251"): "Text."})
+    report = results(owner, add(owner, server.url))
+    assert files(wiki()) == PAGES
+    assert ("skipped", "Its name is not UTF-8. Rename it.") in report.values()
 
 
 @pytest.mark.parametrize(

@@ -83,7 +83,8 @@ class ImportIn(Input):
             reason = _("Give a JSON object from path to SHA-256, in lower-case hex.")
             raise serializers.ValidationError(reason)
         check_manifest(manifest)
-        return manifest
+        # A name that is not Unicode can be neither asked for nor sent.
+        return {clean(path): sha if clean(path) == path else None for path, sha in manifest.items()}
 
     def get_fields(self) -> Data:  # as attributes, these names are taken
         return super().get_fields() | {

@@ -56,6 +56,8 @@ def _text(name: bytes) -> str:
 
 def _why_not(node: _Node) -> str:
     """A link is never followed: it could bring in files from outside the chosen folder."""
+    if "\ufffd" in node.name:
+        return _("Its name is not UTF-8. Rename it.")
     if stat.S_ISLNK(node.mode):
         return _("It is a symbolic link.")
     if S_ISGITLINK(node.mode):
@@ -103,7 +105,7 @@ class Tree:
             for node in self._children(folder):
                 if len(path := prefix + node.name) > MAX_PATH:
                     yield LeftOut(path[:MAX_PATH], _("Its path is too long."))
-                elif stat.S_ISDIR(node.mode):
+                elif stat.S_ISDIR(node.mode) and not _why_not(node):
                     folders.append((f"{path}/", node))
                     yield None
                 else:

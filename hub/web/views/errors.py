@@ -1,9 +1,11 @@
 """Error pages. Under /api and for htmx they are JSON, in the shape of every other refusal."""
 
+from django.core.exceptions import DisallowedHost
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 from django.utils.translation import gettext as _
 
+from hub.api.errors import too_large
 from hub.errors import Forbidden, HubError, Invalid, NotFound
 
 
@@ -22,13 +24,10 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    causes = {
-        "DisallowedHost": _("The hub does not answer to this host name. Set HUB_PUBLIC_URL."),
-        "TooManyFilesSent": _("Too many files at once. Upload a ZIP, or use memory-hub import."),
-        "RequestDataTooBig": _("The request is larger than the limit (HUB_MAX_BODY_MB)."),
-    }
-    cause = causes.get(type(exception).__name__, _("The request could not be read."))
-    return error_page(request, Invalid(cause))
+    cause = _("The request could not be read.")
+    if isinstance(exception, DisallowedHost):
+        cause = _("The hub does not answer to this host name. Set HUB_PUBLIC_URL.")
+    return error_page(request, too_large(exception) or Invalid(cause))
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
@@ -93,6 +94,14 @@ def _read_stand_in(data: bytes) -> Document:
     if not (head := _TITLED.match(text)):
         raise _refusal("damaged")
     return _stand_in(mask(text[head.end() :]), mask(json.loads(head[1])))
+
+
+def holds_secret(path: str, data: bytes) -> bool:
+    """Of a PDF or Word file that can be read. Any other is not looked into."""
+    with suppress(Invalid):
+        if path.lower().endswith((".pdf", ".docx")):
+            return read_document(path, data, []).data != data
+    return False
 
 
 def read_document(path: str, data: bytes, warnings: list[str]) -> Document:
