@@ -43,6 +43,7 @@ class Refs:
     def follow(self, ref: str) -> tuple[Page, str] | None:
         """The page, and the section that follows a `#`."""
         for at in [len(ref), *[n for n, one in enumerate(ref) if one == "#"][:_HASHES]]:
-            if (page := self._look_up(ref[:at].strip())) and not page.is_attachment:
+            page = self._look_up(ref[:at]) or self._look_up(ref[:at].strip())
+            if page and not page.is_attachment:
                 return page, ref[at + 1 :]
         return None

@@ -93,7 +93,7 @@ def test_a_page_is_read_by_any_form_of_its_name(agent, wiki):
 
 
 def test_every_listed_path_reads_its_own_page(owner):
-    names = ["a.md", "wiki/a.md", "a.txt", "C# notes.md", "C.md", "b.MD", "a.txt.md"]
+    names = ["a.md", "wiki/a.md", "a.txt", "C# notes.md", "C.md", "b.MD", "a.txt.md", "d .md"]
     wiki = add_wiki(owner, {name: name for name in names})
     items = call(owner, wiki, "list_pages")["items"]
     for key in ("path", "id"):
