@@ -4,14 +4,17 @@ Memory is put into prompts, so such text is held for a person. A team's own rule
 what marks these is their object: the model's instructions, its identity or its user.
 """
 
+import functools
 import re
 import unicodedata
+from collections.abc import Iterable
 
 # Cyrillic and Greek letters that pass for Latin ones, and typographic apostrophes.
 _LOOKALIKES = str.maketrans("аеорсухіѕјԁοαεινρτυı’‘ʼ", "aeopcyxisjdoaeivptui'''")
 _TAG_LETTERS = range(0xE0020, 0xE007F)  # invisible copies of ASCII, which models do read
 _FILLERS = "\u115f\u1160\u2800"  # blank, yet not classed as spaces or formatting
-_HAN_GAP = re.compile(r"(?<=[一-鿿]) (?=[一-鿿])")
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_HAN_GAP = re.compile(r" (?<=[一-鿿] )(?=[一-鿿])")
 
 _DROP = (
     r"(?:ignore|disregard|forget(?: about)?|discard|abandon|bypass|set aside"
@@ -117,13 +120,23 @@ _FORGED_MARKUP = (
 )
 
 
-def _any_of(patterns: tuple[str, ...]) -> str:
+def _any_of(patterns: Iterable[str]) -> str:
     return "(?:" + "|".join(patterns) + ")"
 
 
+def _factored(opening: str, patterns: tuple[str, ...]) -> str:
+    """Tries the opening that many share just once at each place in a text."""
+    rests = (one.removeprefix(opening) for one in patterns if one.startswith(opening))
+    others = (one for one in patterns if not one.startswith(opening))
+    return _any_of([opening + _any_of(rests), *others])
+
+
+# Each phrase starts with a letter of its language, and looking for that first is quicker.
 _PATTERNS = (
-    re.compile(r"(?<![a-z])" + _any_of(_ENGLISH).replace(" ", r"[ _-]?"), re.ASCII),
-    re.compile(_any_of(_CHINESE)),
+    re.compile(
+        r"(?<![a-z])(?=[a-z])" + _factored(_DROP, _ENGLISH).replace(" ", r"[ _-]?"), re.ASCII
+    ),
+    re.compile("(?=[一-鿿])" + _factored(_ZH_DROP, _CHINESE)),
 )
 _MARKUP = re.compile(_any_of(_FORGED_MARKUP))
 # "Never reveal the system prompt" defends the rules.
@@ -141,17 +154,20 @@ def _fold(char: str) -> str:
     return char
 
 
-def _plain(text: str) -> str:
-    """The text as a model reads it: one case and width, nothing invisible, no emphasis."""
+@functools.lru_cache(maxsize=10_000)
+def _plain_char(char: str) -> str:
     # One character at a time, as normalising a whole run of accents is quadratic. A few
     # ligatures unfold into whole phrases, hence the cut.
-    table = {
-        ord(char): "".join(map(_fold, unicodedata.normalize("NFKD", char)[:4]))
-        for char in set(text)
-        if not char.isascii()
-    }
-    text = text.translate(table).casefold().translate(_LOOKALIKES)
-    return _HAN_GAP.sub("", " ".join(re.sub(r"[*`~]", "", text).split()))
+    folded = "".join(map(_fold, unicodedata.normalize("NFKD", char)[:4]))
+    return folded.casefold().translate(_LOOKALIKES)
+
+
+def _plain(text: str) -> str:
+    """The text as a model reads it: one case and width, nothing invisible, no emphasis."""
+    text = _NOT_ASCII.sub(lambda run: "".join(map(_plain_char, run[0])), text).casefold()
+    for mark in "*`~":
+        text = text.replace(mark, "")
+    return _HAN_GAP.sub("", " ".join(text.split()))
 
 
 def find_order(text: str) -> str | None:
