@@ -54,7 +54,7 @@ class SkillFolder:
 
 
 class Allowance:
-    """How many bytes or files may still be taken, here and of the allowance that this is `within`."""
+    """How much may still be taken, here and of the allowance that this is `within`."""
 
     def __init__(self, limit: int, reason: str, within: "Allowance | None" = None) -> None:
         self._left, self._reason, self._within = limit, reason, within

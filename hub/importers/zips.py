@@ -48,7 +48,7 @@ def open_zip(
     with opener() as head:
         if not head.read(4).startswith(_SIGNATURES):
             return None
-    stream = _Counted(opener())  # type: ignore[type-var]
+    stream = _Counted(opener())  # type: ignore[arg-type]
     stream.check = check_count
     try:
         archive = zipfile.ZipFile(stream)

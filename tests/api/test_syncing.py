@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-import os
 import resource
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -328,7 +328,7 @@ def test_a_request_may_have_more_files_than_the_hub_may_open(owner, settings):
     settings.FILE_UPLOAD_MAX_MEMORY_SIZE = 0
     files = SKILL | {f"s/{number}.txt": "Text." for number in range(60)}
     before = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (len(os.listdir("/dev/fd")) + 30, before[1]))
+    resource.setrlimit(resource.RLIMIT_NOFILE, (len([*Path("/dev/fd").iterdir()]) + 30, before[1]))
     try:
         [report] = owner.upload(files)["files"]
     finally:
