@@ -196,7 +196,13 @@ HUB_MAX_CONVERT_SECONDS = _number(
     "HUB_MAX_CONVERT_SECONDS", os.environ.get("HUB_MAX_CONVERT_SECONDS") or "120", 1
 )
 DATA_UPLOAD_MAX_MEMORY_SIZE = HUB_MAX_BODY
-DATA_UPLOAD_MAX_NUMBER_FILES = 5_000
+DATA_UPLOAD_MAX_NUMBER_FILES = int(
+    _number("HUB_MAX_REQUEST_FILES", os.environ.get("HUB_MAX_REQUEST_FILES") or "5000", 1)
+)
+FILE_UPLOAD_HANDLERS = [
+    "django.core.files.uploadhandler.MemoryFileUploadHandler",
+    "hub.importers.received.ClosingHandler",
+]
 DATA_UPLOAD_MAX_NUMBER_FIELDS = DATA_UPLOAD_MAX_NUMBER_FILES + 100
 
 REST_FRAMEWORK = {
