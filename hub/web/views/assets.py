@@ -19,7 +19,13 @@ from reviews.models import Proposal
 
 
 def render_asset(
-    request: HttpRequest, actor: Actor, asset: Asset, tab: str, template: str = "", **context: Any
+    request: HttpRequest,
+    actor: Actor,
+    asset: Asset,
+    tab: str,
+    template: str = "",
+    /,
+    **context: Any,
 ) -> HttpResponse:
     context |= {
         "asset": asset,
