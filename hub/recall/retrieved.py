@@ -8,6 +8,7 @@ from assets.search.excerpts import load_excerpts
 from assets.search.queries import load_revisions
 from assets.search.scoring import Match
 from hub.recall.assembly import Assembly
+from hub.recall.digests import without_retold
 from hub.recall.documents import fitted_rows, with_matching_lines, without_doubted
 from hub.recall.items import Item
 from hub.recall.links import follow_links, labelled, unlinked_rivals
@@ -78,6 +79,7 @@ def retrieved_items(
     """Best first, each followed by its reasons. `given` is what bindings give, now or earlier."""
     items = follow_links(assembly, about_the_query(assembly, _loaded(assembly, matches)))
     items = without_repeats(assembly, without_superseded(assembly, items, given), given)
+    items = without_retold(assembly, items, given)
     items = _within_counts(assembly, with_matching_lines(assembly, items, matches, given))
     reasons = [reason for item in [*items, *given] for reason in item.reasons]
     rivals = unlinked_rivals(assembly, items + reasons, given)
