@@ -57,6 +57,20 @@ def is_text(data: bytes) -> bool:
     return True
 
 
+def encoding_warnings(path: str, data: bytes) -> list[str]:
+    """For a file that `decode` reads: a warning if another encoding could have given its bytes."""
+    if _evident_encoding(data[:_CHUNK]) or (encoding := _guess_encoding(data)) == "utf-8":
+        return []
+    if encoding == "gb18030" and _is_clearly_chinese(data.decode(encoding)):
+        return []
+    warning = _(
+        "%(path)s is not UTF-8, and was read as %(encoding)s, which is a guess. If its text looks "
+        "wrong, save it as UTF-8 and import it again."
+    )
+    name = "GB18030" if encoding == "gb18030" else "Windows-1252"
+    return [warning % {"path": path, "encoding": name}]
+
+
 def is_unicode(data: bytes) -> bool:
     """Whether the bytes themselves show that they are UTF-8, or have a byte-order mark."""
     return bool(_evident_encoding(data[:_CHUNK])) or _is_utf8(data + b" ")
@@ -137,12 +151,23 @@ def _evident_encoding(head: bytes) -> str | None:
     for mark, encoding in _MARKS:
         if head.startswith(mark):
             return encoding
-    if 0 not in head:
-        return None
     orders = ["utf-16-le", "utf-16-be"]
-    if head[::2].count(0) > head[1::2].count(0):
-        orders.reverse()
-    return next((encoding for encoding in orders if _is_utf16(head, encoding)), None)
+    if 0 in head:
+        if head[::2].count(0) > head[1::2].count(0):
+            orders.reverse()
+        if found := next((encoding for encoding in orders if _is_utf16(head, encoding)), None):
+            return found
+    if _is_utf8(head):
+        return None
+    return next((encoding for encoding in orders if _is_chinese_utf16(head, encoding)), None)
+
+
+def _is_chinese_utf16(head: bytes, encoding: str) -> bool:
+    """One line of it may have no zero byte. Other bytes make an everyday character 1 time in 5."""
+    text = head[:1000].decode(encoding, "replace")
+    codes = [char.encode("gb18030") for char in _NON_ASCII.findall(text)]
+    everyday = sum(len(code) == 2 and 0xA0 < code[0] < 0xD8 and code[1] > 0xA0 for code in codes)
+    return len(head) % 2 == 0 and everyday >= 4 and everyday * 8 >= len(codes) * 7
 
 
 def _is_utf16(head: bytes, encoding: str) -> bool:
@@ -211,6 +236,15 @@ def _reads_as_chinese(text: str) -> bool:
     # Japanese, Korean and Big5 text is often valid GB18030 too.
     best = from_bytes(sample.encode("gb18030"), cp_isolation=_EAST_ASIAN).best()
     return everyday * 2 >= len(sample) and (best is None or best.encoding == "gb18030")
+
+
+def _is_clearly_chinese(text: str) -> bool:
+    """Korean makes everyday characters too, but none of the last third of them, from row C9 on."""
+    codes = [char.encode("gb18030") for char in "".join(_NON_ASCII_RUN.findall(text))[:4000]]
+    letters = [code for code in codes if not _is_gb_symbol(code) and code[0] != 0xA3]
+    rows = [code[0] for code in letters if 0xB0 <= code[0] < 0xD8 and code[1] > 0xA0]
+    late = sum(row >= 0xC9 for row in rows)
+    return not letters or (len(rows) * 10 >= len(letters) * 9 and late >= max(2, len(rows) / 8))
 
 
 def _is_gb_symbol(code: bytes) -> bool:

@@ -5,7 +5,7 @@ import pytest
 
 from hub.errors import Invalid
 from hub.text import decoding
-from hub.text.decoding import decode, is_text, read_chunks, read_lines
+from hub.text.decoding import decode, encoding_warnings, is_text, read_chunks, read_lines
 
 CHINESE = (
     "发布之前先运行全部测试，然后更新版本号。\r\n如果测试失败，不要合并这个分支，先找到根本原因。\n"
@@ -36,6 +36,9 @@ def test_a_byte_order_mark_is_obeyed_and_dropped(encoding):
         (CHINESE, "utf-16-le"),
         (CHINESE, "utf-16-be"),
         ("每一个分支都要有一个测试。\n", "utf-16-le"),
+        ("数据库每天凌晨备份一次", "utf-16-le"),
+        ("数据库每天凌晨备份。", "utf-16-le"),
+        ("请用 git 恢复快照，不要重启", "utf-16-be"),
         (CHINESE, "gb18030"),
         ("name: 部署\n", "gb18030"),
         ("Build — test → ship 🚀", "gb18030"),
@@ -64,6 +67,25 @@ def test_an_encoding_without_a_mark_is_recognised(text, encoding):
 def test_another_encoding_is_refused_and_not_misread(text, encoding):
     with pytest.raises(Invalid, match="Save it as UTF-8"):
         decode(text.encode(encoding))
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding", "guess"),
+    [
+        ("데이터베이스는 매일 밤 백업됩니다.", "euc-kr", "GB18030"),
+        ("会議は月曜日です。", "euc-jp", "GB18030"),
+        ("Kopia jest tworzona każdej nocy. Hasło zmień w środę.", "cp1250", "Windows-1252"),
+        ("Größe", "cp1252", "Windows-1252"),
+        (CHINESE, "gb18030", None),
+        ("数据库每天凌晨备份一次", "gb18030", None),
+        ("Build — test → ship 🚀", "gb18030", None),
+        (MIXED, "utf-8", None),
+        (MIXED, "utf-16-le", None),
+    ],
+)
+def test_a_guess_is_named(text, encoding, guess):
+    warnings = encoding_warnings("a.txt", text.encode(encoding))
+    assert [f"read as {guess}," in one for one in warnings] == [True] * bool(guess)
 
 
 def test_damaged_utf8_names_the_line():

@@ -5,7 +5,7 @@ import contextlib
 import re
 
 from hub.text.cleaning import clean
-from hub.text.decoding import decode, is_unicode
+from hub.text.decoding import decode, encoding_warnings, is_unicode
 
 _DECLARED = re.compile(
     rb"""<(?:meta\s[^<>]{0,200}?charset|\?xml\s[^<>]{0,99}?encoding)\s*=[\s"']*([\w:.-]{2,30})""",
@@ -30,10 +30,12 @@ def _declared(data: bytes) -> str | None:
     return name if _LEGACY.fullmatch(name) else None
 
 
-def decode_html(data: bytes) -> str:
+def decode_html(path: str, data: bytes, warnings: list[str]) -> str:
     """Saving a page as Unicode leaves its old declaration, so the bytes come first."""
     declared = _declared(data)
     if declared and (not is_unicode(data) or (declared == "iso2022_jp" and data.isascii())):
         with contextlib.suppress(UnicodeDecodeError):
             return clean(data.decode(declared))
-    return decode(data)
+    text = decode(data)
+    warnings += encoding_warnings(path, data)
+    return text

@@ -112,7 +112,8 @@ def read_document(path: str, data: bytes, warnings: list[str]) -> Document:
         return _read_stand_in(data)
     if not data and kind != "html":
         raise _refusal("empty")
-    converted = _convert(kind, decode_html(data).encode() if kind == "html" else data)
+    source = decode_html(path, data, warnings).encode() if kind == "html" else data
+    converted = _convert(kind, source)
     warnings += [_(_NOTES[note]) % {"detail": detail} for note, detail in converted.notes.items()]
     found = clean(converted.text), clean(converted.title)
     text, title = map(mask, found)
