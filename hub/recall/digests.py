@@ -1,4 +1,4 @@
-"""A digest page takes no place in a pack for what its source, or another digest page, says there."""
+"""A digest page takes no place in a pack for what its source or another digest says there."""
 
 from collections import defaultdict
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class _Quote(NamedTuple):
 
 
 def _answers(assembly: Assembly, digests: list[Item]) -> dict[Item, list[_Quote]]:
-    """The quotes behind each page that are nearest the query. An edited page says more than they."""
+    """The quotes behind each page that are nearest the query. An edited page has none here."""
     evidence: dict[int | None, list[tuple[str, str]]] = defaultdict(list)
     rows = Evidence.objects.filter(revision__in=[item.revision_id for item in digests])
     for pk, ref, quote in rows.order_by("pk").values_list("revision", "ref", "quote"):
