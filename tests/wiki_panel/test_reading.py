@@ -7,6 +7,7 @@ import pytest
 from hub.web.markdown import render_markdown
 from hub.web.views.wikis import maps, parts
 from hub.web.views.wikis.tree import list_folder
+from tests.cast import run_jobs
 from tests.wiki_panel.steps import PNG, make_wiki
 
 OTHER = "---\naliases: Nick\n---\nTop.\n\n## Due dates\n\nPay *now*. ^pay\n\n## Later\n\nNo.\n"
@@ -123,6 +124,19 @@ def test_a_hit_opens_at_its_section_in_its_own_wiki(owner):
     assert "?path=g.md#h-rolling-back" in page
     assert "Stop the &lt;<mark>canary</mark>&gt; first." in page
     assert "elsewhere" not in page
+
+
+def test_a_hit_without_the_words_says_so_and_rows_read_as_text(owner):
+    site = make_wiki(owner, {"pets.md": "| Dogs | Cats |\n| Puppies | Kittens |\n"})
+    run_jobs()
+    for get in (
+        lambda q: site.get("/search", q=q),
+        lambda q: owner.browser.get("/t/acme/library", {"q": q}).text,
+    ):
+        near, exact = get("animals"), get("kittens")
+        assert "Dogs · Cats" in near and "only near in meaning" in near
+        assert "In the text" not in near
+        assert "<mark>Kittens</mark>" in exact and "near in meaning" not in exact.lower()
 
 
 def test_a_long_page_opens_at_the_part_with_the_section(owner, monkeypatch):

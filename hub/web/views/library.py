@@ -9,7 +9,7 @@ from assets.models import Asset, Binding, Entry, Revision
 from assets.search.pools import KINDS, Query
 from hub.accounts.actors import Actor
 from hub.api.routes.assets import AssetIn
-from hub.web.hits import worth_showing
+from hub.web.hits import is_only_near, worth_showing
 from hub.web.pages import action, address, done, page, paged, read
 from hub.web.views.wikis.snippets import snippet_of
 from reviews.actions.sharing import add_asset
@@ -34,6 +34,7 @@ def library(request: HttpRequest, actor: Actor) -> HttpResponse:
     if text:
         hits = worth_showing(actor, Query(text, _SEARCHED.get(kind, KINDS)))
         context["hits"] = [(hit, snippet_of(hit, text)) for hit in hits]
+        context["only_near"] = bool(hits) and all(map(is_only_near, hits))
     else:
         context["rows"] = paged(request, _assets(actor, kind))
     return render(request, "library/library.html", context)

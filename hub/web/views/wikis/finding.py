@@ -10,7 +10,7 @@ from assets.kinds.wiki.structure import Dangling, Page
 from assets.models import Entry
 from assets.search.pools import Query
 from hub.accounts.actors import Actor
-from hub.web.hits import worth_showing
+from hub.web.hits import is_only_near, worth_showing
 from hub.web.pages import page, paged
 from hub.web.views.wikis import maps
 from hub.web.views.wikis.frames import Frame, open_frame
@@ -41,8 +41,10 @@ def search(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     asset = frame.wiki.asset
     pins = {} if frame.places.is_newest else {asset.pk: frame.wiki.version}
     hits = worth_showing(actor, Query(text, [Entry.Kind.WIKI], asset, pins=pins))
-    found = [(hit, snippet_of(hit, text)) for hit in hits]
-    return frame.render("search", "search", q=text, found=found, named=_named(frame, text))
+    found = [(hit, snippet_of(hit, text)) for hit in hits if not is_only_near(hit)]
+    near = [(hit, snippet_of(hit, text)) for hit in hits if is_only_near(hit)]
+    named = _named(frame, text)
+    return frame.render("search", "search", q=text, found=found, near=near, named=named)
 
 
 @page

@@ -12,11 +12,19 @@ from hub.web.views.wikis.syntax import running_text
 
 LENGTH, BEFORE = 260, 70  # characters: in all, and before the first word of the query
 
+_ROW = re.compile(r"^[ \t]*\|.*", re.MULTILINE)
+_CELL_WALL = re.compile(r"(?<!\\)\|")
+
 
 @dataclass(frozen=True)
 class Snippet:
     section: str
     pieces: list[str]  # every second one is a word of the query
+
+
+def _cells(row: re.Match[str]) -> str:
+    """A passage may start below a table's head, and its rows are then no table to the parser."""
+    return " · ".join(cell.strip() for cell in _CELL_WALL.split(row[0]) if cell.strip(" \t\r:-"))
 
 
 def _pieces(text: str, query: str) -> list[str]:
@@ -38,6 +46,8 @@ def snippet_of(hit: Hit, query: str) -> Snippet | None:
     page = hit.source
     if not isinstance(page, Revision) or page.entry.kind != Entry.Kind.WIKI:
         return None
-    text = hit.passage if is_plain(page.entry.path) else running_text(split_front(hit.passage)[1])
+    text = hit.passage
+    if not is_plain(page.entry.path):
+        text = running_text(_ROW.sub(_cells, split_front(text)[1]))
     section = below_title(hit.section, page.title).replace(TRAIL_JOINT, " › ")
     return Snippet(section, _pieces(text, query[:2000]))
