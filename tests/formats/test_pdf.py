@@ -128,3 +128,16 @@ def test_a_secret_that_an_editor_only_wrote_over_is_found():
     draw(writer.pages[0], HELLO)
     assert (data := saved(writer)).startswith(first)
     assert assert_not_kept("a.pdf", data).text == "## Page 1\n\nHello there.\n"
+
+
+def test_columns_that_nearly_touch_are_a_table_and_like_labels_are_not():
+    def text(*rows):
+        lines = (
+            at(left, 700 - 18 * n, first) + at(right, 700 - 18 * n, second)
+            for n, (left, first, right, second) in enumerate(rows)
+        )
+        return read("a.pdf", saved(pdf("".join(lines))))[0].text
+
+    table = text((55, "City", 84, "Per diem"), (50, "Zurich", 88, "120"), (50, "Oslo", 88, "900"))
+    assert "| City | Per diem |\n| --- | --- |\n| Zurich | 120 |\n| Oslo | 900 |" in table
+    assert "|" not in text(*((50, f"Step {n}:", 92, "Do it.") for n in (1, 2, 3)))

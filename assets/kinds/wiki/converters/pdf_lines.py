@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from pypdf import PageObject
@@ -27,6 +28,8 @@ class Line:
     fixed: bool  # in a font of fixed width
     # Pieces that stand well apart, each with where it starts.
     cells: list[tuple[float, str]] = field(default_factory=list)
+    # The same, parted also where the gap is too narrow to tell a cell from a word.
+    pieces: list[tuple[float, str]] = field(default_factory=list)
     end: float = 0  # estimated
     level: int = 0  # of a heading
     links: list[str] = field(default_factory=list)
@@ -43,19 +46,38 @@ class Line:
 def _add(line: Line, x: float, y: float, text: str, size: float, fixed: bool) -> None:
     so_far = line.text
     if so_far and size < 0.85 * line.size and y > line.y + size / 4 and text.strip().isdecimal():
-        start, before = line.cells[-1]  # 10² must not read as 102
-        line.cells[-1], text = (start, before.rstrip()), "^" + text.lstrip()
+        text = "^" + text.lstrip()  # 10² must not read as 102
+        for parts in (line.cells, line.pieces):
+            parts[-1] = parts[-1][0], parts[-1][1].rstrip()
     after_words = so_far and not BULLET.fullmatch(so_far + " ")
     apart = after_words and text.strip() and x - line.end >= 0.8 * size
-    if line.cells and not apart:
-        start, before = line.cells[-1]
-        line.cells[-1] = start, before + text
-    else:
-        line.cells.append((x, text))
+    spaced = after_words and text.strip() and text[0] == " " and line.cells[-1][1][-1:] != " "
+    for parts, is_new in ((line.cells, apart), (line.pieces, apart or spaced)):
+        if parts and not is_new:
+            parts[-1] = parts[-1][0], parts[-1][1] + text
+        else:
+            parts.append((x, text))
     if text.strip():
         line.size, line.fixed = max(line.size, size), line.fixed and fixed
         letters = len(text.rstrip() if fixed else text.strip()) + len(WIDE.findall(text))
         line.end = x + size * letters * (0.6 if fixed else 0.5)
+
+
+def _in_columns(above: Line, below: Line) -> bool:
+    """Whether their pieces start at the very same places, and not for having the same label."""
+    labels = {re.sub(r"\d", "0", line.pieces[0][1]) for line in (above, below)}
+    pairs = zip(above.pieces[1:], below.pieces[1:], strict=True)
+    return len(labels) == 2 and all(abs(one[0] - other[0]) < 0.05 for one, other in pairs)
+
+
+def _part_narrow_cells(lines: list[Line]) -> None:
+    """A tight table shows in two rows that line up, below one of as many pieces: often centred."""
+    for (head, first), second in zip(pairwise(lines), lines[2:], strict=False):
+        rows = (head, first, second)
+        alike = len(head.pieces) == len(first.pieces) == len(second.pieces) > 1
+        if alike and not any(row.fixed for row in rows) and _in_columns(first, second):
+            for row in rows:
+                row.cells = row.pieces
 
 
 def _attach_links(page: PageObject, lines: list[Line]) -> None:
@@ -94,6 +116,7 @@ def read_lines(page: PageObject) -> list[Line] | None:
     text = "".join(page.extract_text(visitor_text=visit).split())
     if len(_UNREADABLE.findall(text)) * 3 > len(text):
         return None
+    _part_narrow_cells(lines)
     for line in lines:  # a soft hyphen counts only at the end of a line
         line.cells = [(x, re.sub("\xad(?=\\s*$)", "\u2010", cell)) for x, cell in line.cells]
         line.cells = [(x, visible(cell)) for x, cell in line.cells]
