@@ -18,6 +18,7 @@ class Outline(models.Model):
     tags = ArrayField(models.TextField())
     filed_under = ArrayField(models.TextField())  # the tags and their parents
     anchors = ArrayField(models.TextField())
+    spellings = ArrayField(models.TextField(), default=list)  # of the anchors' headings
     links = models.JSONField()
     link_keys = ArrayField(models.BigIntegerField())  # to find backlinks by
 

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from assets.kinds.wiki.headings import Anchors, anchors
+from assets.kinds.wiki.headings import Anchors, anchors, spelling
 from assets.kinds.wiki.links import Link, parse_page
 from assets.kinds.wiki.pages import read_page
 from assets.kinds.wiki.reading import Contents
@@ -74,7 +74,7 @@ def test_anchors_are_distinct():
     expected = ["due-dates-old", "use-a-b", "notes", "notes-1", "部署-步骤", "section"]
     assert anchors(headings) == expected
     fragments = ["Due dates (old)", "use-ab", "Notes", "Notes#Notes", "Notes#Due dates old", "^a"]
-    found = [Anchors(expected).find(one) for one in fragments]
+    found = [Anchors(expected, [*map(spelling, headings)]).find(one) for one in fragments]
     assert found == ["due-dates-old", "use-a-b", "notes", "notes-1", "", ""]
 
 

@@ -197,3 +197,14 @@ def test_a_real_vault(owner, samples):
     assert (hit["path"], hit["section"].rpartition(" > ")[2]) == (page, section)
     read = owner.get(f"/assets/{wiki}/pages/{quote(page)}?section={hit['anchor']}")
     assert hit["text"] in read["text"]
+
+
+def test_a_link_tells_headings_apart_by_their_punctuation(owner):
+    page = "# Languages\n## C++\na\n### Setup\nb\n## C#\nc\n### Setup\nd\n## C\ne\n"
+    fragments = {"C#": "c-1", "C++": "c", "C": "c-2", "c-1": "c-1", "Languages#C#": "c-1"}
+    fragments |= {"C##Setup": "setup-1", "C++#Setup": "setup"}
+    wiki = add_wiki(owner, {"L.md": page, "Home.md": " ".join(f"[[L#{one}]]" for one in fragments)})
+    links = owner.get(f"/assets/{wiki}/pages/Home.md")["links"]
+    assert {link["fragment"]: link["anchor"] for link in links} == fragments
+    read = owner.get(f"/assets/{wiki}/pages/L.md?section=Languages%23C%23")
+    assert read["text"] == "## C#\nc\n### Setup\nd\n"

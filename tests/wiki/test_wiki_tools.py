@@ -236,3 +236,17 @@ def test_what_writes_is_offered_by_rest_alone(owner, wiki, monkeypatch):
     reader.post("/tools/none", {"asset": wiki}, 404)
     call(owner, wiki, "look")
     assert [actor.in_person for actor in actors] == [True, True, False]
+
+
+def test_an_agent_that_keeps_to_its_bindings_opens_what_it_names_and_finds_none(
+    owner, admin, agent, wiki
+):
+    manifest = "---\nname: restore\ndescription: Restore a snapshot.\n---\nRun it.\n"
+    skill = owner.upload({"restore/SKILL.md": manifest})["files"][0]["asset"]
+    assert call(agent, wiki, "search", query="snapshot")["count"] == 1
+    admin.patch("/agents/Builder", {"bound_only": True})
+    assert agent.search("snapshot") == []
+    assert call(agent, wiki, "search", query="snapshot")["count"] == 0
+    assert skill not in str(agent.post("/tools/list_skills", {}))
+    assert call(agent, wiki, "read_page", refs=["Deploys"])["items"][0]["content"] == DEPLOYS
+    assert "Run it." in str(agent.post("/tools/load_skill", {"asset": skill}))

@@ -11,6 +11,7 @@ MAX_HEADING = 200  # characters
 TRAIL_JOINT = " > "
 
 _REPEAT = re.compile(r"-\d+$")
+_STEP = re.compile(rf"#(?!#|$|{TRAIL_JOINT})|{TRAIL_JOINT}")
 _MARKUP = re.compile(
     r"`+(?P<code>[^`]*)`+"
     r"|\\(?P<escaped>[^\w\s])"
@@ -30,6 +31,16 @@ def plain(heading: str) -> str:
     """As it reads, without its Markdown."""
     shown = _MARKUP.sub(lambda m: m[m.lastgroup] if m.lastgroup else "", heading[: 3 * MAX_HEADING])
     return " ".join(html.unescape(shown).split())[:MAX_HEADING]
+
+
+def spelling(heading: str) -> str:
+    """Unlike their anchors, that of `C#` is not that of `C++`."""
+    return fold(plain(heading))
+
+
+def trail_of(fragment: str) -> list[str]:
+    """The headings in `Upper#Lower` or `Upper > Lower`. That of `C#` keeps its mark."""
+    return [name for name in _STEP.split(fragment) if name.strip()]
 
 
 def below_title(section: str, title: str) -> str:
@@ -60,17 +71,21 @@ def anchors(headings: Iterable[str]) -> list[str]:
 class Anchors:
     """A page's, in order. They are indexed, as its table of contents links to every one."""
 
-    def __init__(self, names: Sequence[str]) -> None:
+    def __init__(self, names: Sequence[str], spellings: Sequence[str]) -> None:
         self._names = names
         self._places: dict[tuple[str, str], list[int]] = defaultdict(list)
         for at, name in enumerate(names):
             keys = {("same", name), ("repeat", name), ("repeat", _REPEAT.sub("", name))}
             for key in (*keys, ("letters", name.replace("-", ""))):
                 self._places[key].append(at)
+        for at, spelt in enumerate(spellings):
+            self._places["spelt", spelt].append(at)
 
-    def _next(self, wanted: str, start: int) -> int | None:
+    def _next(self, name: str, start: int) -> int | None:
+        wanted = anchor(name)
         # Below another heading it may be a repeat. Code hosts drop the punctuation that we part at.
-        for key in (("repeat" if start else "same", wanted), ("letters", wanted.replace("-", ""))):
+        alike = (("repeat" if start else "same", wanted), ("letters", wanted.replace("-", "")))
+        for key in (("same", name), ("spelt", spelling(name)), *alike):
             places = self._places.get(key, [])
             if (at := bisect_left(places, start)) < len(places):
                 return places[at]
@@ -80,10 +95,10 @@ class Anchors:
         """Where `Heading`, `Upper#Lower` or an anchor leads; "" if nowhere."""
         if not fragment or fragment.startswith("^"):
             return ""
-        for trail in ([fragment], re.split(f"#|{TRAIL_JOINT}", fragment)):
+        for trail in ([fragment], trail_of(fragment)):
             at: int | None = -1
             for name in filter(str.strip, trail):
-                at = None if at is None else self._next(anchor(name), at + 1)
+                at = None if at is None else self._next(name, at + 1)
             if at is not None and at >= 0:
                 return self._names[at]
         return ""

@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from assets.kinds.wiki.headings import TRAIL_JOINT, anchor, fold, plain
+from assets.kinds.wiki.headings import TRAIL_JOINT, anchor, spelling, trail_of
 from assets.kinds.wiki.links import is_plain
 from assets.kinds.wiki.pieces import placed
 from assets.kinds.wiki.properties import split_front
@@ -22,10 +22,6 @@ class Heading(NamedTuple):
     trail: tuple[str, ...]  # the headings above it and its own, as written
 
 
-def _spelling(name: str) -> str:
-    return fold(plain(name))
-
-
 def _letters(name: str) -> str:
     return anchor(name).replace("-", "")
 
@@ -37,7 +33,7 @@ class Contents:
         self.text = text
         self._body = "" if is_plain(path) else split_front(text)[1]
         # `C#` is not `C++`, so the very name is looked for before one that is like it.
-        self._keys: list[Callable[[str], str]] = [cache(_spelling), cache(_letters)]
+        self._keys: list[Callable[[str], str]] = [cache(spelling), cache(_letters)]
 
     @cached_property
     def _blocks(self) -> list[Block]:
@@ -66,7 +62,7 @@ class Contents:
     def _called(self, name: str) -> Iterator[int]:
         """The places of the headings that it may mean, the likeliest first."""
         yield from (at for at, one in enumerate(self.headings) if one.anchor == name)
-        readings = ([name], name.split(TRAIL_JOINT), re.split(f"#|{TRAIL_JOINT}", name))
+        readings = ([name], name.split(TRAIL_JOINT), trail_of(name))
         trails = dict.fromkeys(tuple(filter(str.strip, names)) for names in readings)
         for key in self._keys:
             for *upper, last in (map(key, trail) for trail in trails if trail):

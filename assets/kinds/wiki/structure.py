@@ -110,8 +110,9 @@ class Wiki:
 
     def _load_anchors(self, pages: Iterable[Page]) -> None:
         if wanted := {page.revision_id for page in pages} - self._anchors.keys():
-            found = dict(Outline.objects.filter(pk__in=wanted).values_list("pk", "anchors"))
-            self._anchors |= {pk: Anchors(found.get(pk, [])) for pk in wanted}
+            rows = Outline.objects.filter(pk__in=wanted).values_list("pk", "anchors", "spellings")
+            self._anchors |= dict.fromkeys(wanted, Anchors([], []))
+            self._anchors |= {pk: Anchors(names, spellings) for pk, names, spellings in rows}
 
     def resolve(self, source: str, link: Link) -> Target | None:
         """Where a link in the page at the path `source` leads. None if it dangles."""

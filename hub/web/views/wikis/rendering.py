@@ -9,7 +9,7 @@ from django.utils.safestring import SafeString
 from django.utils.translation import gettext as _
 from markdown_it.token import Token
 
-from assets.kinds.wiki.headings import anchors, plain
+from assets.kinds.wiki.headings import anchors, plain, trail_of
 from assets.kinds.wiki.links import Link, is_plain, markdown_link, tag_name
 from assets.kinds.wiki.properties import split_front
 from assets.kinds.wiki.reading import Contents
@@ -71,7 +71,7 @@ class Renderer:
         target = self.wiki.resolve(source, link)
         if not link.target and source == self.path and not (target and target.anchor):
             # A page in the editor has headings that are not stored yet.
-            name = link.fragment.rpartition("#")[2]
+            name = ["", *trail_of(link.fragment)][-1]
             anchor = f"block:{name[1:]}" if name.startswith("^") else anchors([name])[0]
             return {"href": self._mine(fragment(anchor))}
         if target is None:
