@@ -1,6 +1,5 @@
 """The text of an entry of any kind, as a person reads and writes it."""
 
-import codecs
 from dataclasses import replace
 
 from django.utils.translation import gettext as _
@@ -12,6 +11,7 @@ from assets.models import Entry
 from hub.errors import Invalid
 from hub.text.cleaning import clean
 from hub.text.decoding import decode, is_text
+from hub.text.encoding import encode_like
 from hub.text.secrets import mask
 
 WRITTEN = (*MARKDOWN, ".txt")  # the pages whose text is their file
@@ -43,7 +43,7 @@ def is_editable(draft: Draft) -> bool:
 
 
 def with_text(draft: Draft, text: str) -> Draft:
-    """Secrets are masked. A file becomes UTF-8, and keeps CRLF and a UTF-8 byte-order mark."""
+    """Secrets are masked. A file keeps CRLF, and its encoding if the text fits that."""
     if text == text_of(draft) and text:
         return draft
     if not is_editable(draft):
@@ -55,7 +55,7 @@ def with_text(draft: Draft, text: str) -> Draft:
     if 2 * old.count("\r\n") > old.count("\n"):
         text = text.replace("\r\n", "\n").replace("\n", "\r\n")
     text = text.removeprefix("\ufeff")
-    data = text.encode("utf-8-sig" if draft.data.startswith(codecs.BOM_UTF8) else "utf-8")
+    data = encode_like(draft.data, text)
     if draft.kind == Entry.Kind.WIKI:
         page = read_page(draft.path, data, [])
         return replace(draft, title=page.title, summary=page.summary, text=text, data=data)

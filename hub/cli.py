@@ -107,12 +107,24 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _parse(arguments: list[str]) -> argparse.Namespace:
+    parser = _parser()
+    args, rest = parser.parse_known_args(arguments)
+    if rest and args.run is _import and not any(one.startswith("-") for one in rest):
+        parser.exit(
+            2,
+            f"memory-hub: import takes one path, and was given {len(rest) + 1}. Import their "
+            "folder, or each in turn. Put a path that has spaces in quotes.\n",
+        )
+    return parser.parse_args(arguments) if rest else args
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = list(sys.argv[1:] if argv is None else argv)
     try:
         if arguments[:1] == ["manage"]:  # all that follows is Django's, --help included
             return _manage(arguments[1:])
-        args = _parser().parse_args(arguments)
+        args = _parse(arguments)
         return int(args.run(args))
     except HubError as error:
         print("memory-hub:", *error.message.splitlines(), file=sys.stderr)

@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from assets.actions.versions import Step
 from assets.drafts import Citation
 from assets.kinds.skill.manifest import read_manifest
-from assets.kinds.skill.scripts import HEAD, hazard_of, manifest_hazard
+from assets.kinds.skill.resources import describe_files
+from assets.kinds.skill.scripts import HEAD, Hazard, hazard_of, manifest_hazard
 from assets.models import Asset, Entry, Evidence, Revision
 from hub.accounts.actors import Actor
 from hub.text.decoding import decode
@@ -138,22 +139,30 @@ _RISKS = {
 }
 
 
-def _brings_script(step: Step) -> bool:
+_HAZARD_RISKS = {Hazard.EXECUTABLE: 40, Hazard.SCRIPT: 30, Hazard.COMMANDS: 30, Hazard.BINARY: 10}
+
+
+def _hazard(step: Step) -> Hazard | None:
     new = step.revision
     if new is None or new.asset.kind != Asset.Kind.SKILL or new.data is None:
-        return False
+        return None
     if step.entry.kind == Entry.Kind.SKILL:
-        return manifest_hazard(bytes(new.data)) is not None
-    return hazard_of(step.entry.path, bytes(new.data[:HEAD]), bool(new.text)) is not None
+        return manifest_hazard(bytes(new.data))
+    return hazard_of(step.entry.path, bytes(new.data[:HEAD]), bool(new.text))
 
 
-def risk_of(steps: Sequence[Step], findings: Sequence[Finding]) -> int:
-    """How much harm a careless approval could do, from 0 to 100. It only orders the queue."""
+def risk_of(steps: Sequence[Step], findings: Sequence[Finding], offered: Asset | None = None) -> int:
+    """How much harm a careless approval could do, from 0 to 100. It only orders the queue.
+
+    `offered` is the asset of a request to share, which has no steps.
+    """
     risk = sum(_RISKS.get(cause, 10) for cause in {finding.cause for finding in findings})
     if any(step.base for step in steps):  # agents rely on what it changes
         risk += 20
     if len(steps) != 1 or steps[0].entry.kind != Entry.Kind.ATOM:  # more to read, or steps to run
         risk += 10
-    if any(map(_brings_script, steps)):
-        risk += 20
+    hazards = set(map(_hazard, steps))
+    if offered and offered.kind == Asset.Kind.SKILL:
+        hazards |= {file.hazard for file in describe_files(offered.revisions.current())}
+    risk += max((_HAZARD_RISKS[hazard] for hazard in hazards if hazard), default=0)
     return min(risk, 100)

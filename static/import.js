@@ -14,6 +14,9 @@
   const isManifest = (file) => file.name.toLowerCase() === "skill.md";
   const folderOf = (path) => path.slice(0, Math.max(path.lastIndexOf("/"), 0));
   const sizeOf = (files) => files.reduce((sum, file) => sum + file.size, 0);
+  // A request also has its fields, and a heading for each file.
+  const isTooLarge = (files) => sizeOf(files) + 512 * (files.length + 4) > form.dataset.limit;
+  const toBlame = (unit) => unit.filter((file) => isManifest(file) || isTooLarge([file]));
 
   // Files that must travel in one request: a skill's folder, or else a single file.
   function units(files) {
@@ -68,9 +71,10 @@
 
   async function send(chosen, options) {
     // The hub judges the folder by its paths, and asks for the files that it has a use for.
-    const manifest = JSON.stringify(Object.fromEntries(chosen.map((file) => [pathOf(file), ""])));
-    const large = units(chosen).find((unit) => sizeOf(unit) > form.dataset.limit);
-    if (large) throw `${pathOf(large[0])}: ${form.dataset.tooLarge}`;
+    // A null fails as too large, and a skill is not asked for without its SKILL.md.
+    const large = new Set(units(chosen).filter(isTooLarge).flatMap(toBlame));
+    const listed = chosen.map((file) => [pathOf(file), large.has(file) ? null : ""]);
+    const manifest = JSON.stringify(Object.fromEntries(listed));
     const { id, report, needed } = await post({ ...options, manifest, more: true });
     const wanted = new Set(needed);
     const files = chosen.filter((file) => wanted.has(pathOf(file)));

@@ -1,5 +1,6 @@
 """Store candidate revisions, and publish them as a version."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -18,12 +19,13 @@ from assets.models.entries import DOCUMENTS, in_version
 from assets.search.passages import index_revisions
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, User
-from hub.audit.actions import record
+from hub.audit.actions import record, record_changes
 from hub.errors import Conflict, Invalid, NotFound
 from hub.text.rewording import outline
 from hub.text.tokens import estimate_tokens
 
 ITEM_FRAME = 35  # tokens that a pack spends on an item's id and labels
+LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -119,6 +121,19 @@ def token_change(step: Step) -> int:
     return 0 if uncounted else tokens(step.revision) - tokens(step.base)
 
 
+def _follow_name(actor: Actor, skill: Asset, steps: Sequence[Step]) -> None:
+    """A skill is called as its SKILL.md says, unless someone gave it a name of its own."""
+    for step in steps:
+        if step.entry.kind != Entry.Kind.SKILL or not (step.base and step.revision):
+            continue
+        old, new = step.base.title, step.revision.title
+        # A fork's name, or a namesake's, has an addition in brackets.
+        found = re.fullmatch(rf"{re.escape(old)}( \(.*\))?", skill.name, re.IGNORECASE)
+        if found and old != new:
+            values = {"name": (new + (found[1] or ""))[:LONGEST_NAME]}
+            record_changes(actor, "asset.update", skill, values, skill.pk, skill.name, skill.pk)
+
+
 @transaction.atomic
 def publish_version(
     actor: Actor,
@@ -145,6 +160,7 @@ def publish_version(
     settle_trust(actor, revisions, [base.entry_id for base in bases])
     if asset.kind == Asset.Kind.SKILL:
         note_review_date(asset, [(step.base, step.revision) for step in steps])
+        _follow_name(actor, asset, steps)
     note_changes(asset, [step.entry for step in steps])
     earlier = asset.versions.filter(number=asset.version - 1).values_list("tokens", flat=True)
     changed = len(bases) + len(revisions) - len(steps)

@@ -6,7 +6,7 @@ from assets.models.forks import Fork, MergeBase
 from assets.models.layers import Document, Placement
 from assets.models.search import Corpus, Passage, PassageCount, Speaker, TermCount, Vector
 from assets.models.sessions import Session, ToolCall, Turn
-from assets.models.skills import SkillUse
+from assets.models.skills import SkillCopy, SkillUse
 from assets.models.tasks import Baseline, Task
 from assets.models.wikis import Outline
 
@@ -32,6 +32,7 @@ __all__ = [
     "Revision",
     "Session",
     "SetAside",
+    "SkillCopy",
     "SkillUse",
     "Speaker",
     "Task",

@@ -49,3 +49,16 @@ class SkillUse(models.Model):
         """A task that was found in a session is as private as that session."""
         own = self.user_id == actor.user.pk
         return self.task is not None and (self.task.found_in_id is None or own)
+
+
+class SkillCopy(models.Model):
+    """What a skill's folder held when someone last imported it. Its hashes are keyed to them."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="copies", db_index=False)
+    sender = models.CharField()
+    place = models.CharField()
+    files = models.JSONField(default=dict)  # a hash by path; "" for a file that it pruned
+    at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["asset", "place"], name="one_skill_copy")]

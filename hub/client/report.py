@@ -26,7 +26,7 @@ class Report:
         self._proposals: set[str] = set()
         self._totals: Counter[str] = Counter()
         self._skips: Counter[str] = Counter()  # by reason
-        self._summed_up = False
+        self._summed_up = self._counted_down = False
         self._progress, self._logged_at = "", -float("inf")
 
     @property
@@ -40,10 +40,16 @@ class Report:
     def ended(self, answer: dict[str, Any], pruning: bool) -> None:
         """What the hub's last answer says of the import as a whole."""
         self.results["unchanged"] += answer.get("unchanged", 0)
+        if name := answer.get("wiki_name"):
+            self._notes.append(f"Wiki: {name}")
         self._notes += answer.get("notes", ())
         if missing := answer.get("missing"):
             hint = "" if pruning else " Add --prune to remove them."
             self._notes.append(f"Gone from the source and kept: {counted(missing, 'file')}.{hint}")
+            paths = answer.get("missing_paths", [])
+            self._notes += [f"  {path}" for path in paths]
+            if 0 < len(paths) < missing:
+                self._notes.append(f"  and {missing - len(paths):,} more")
 
     def answered(self, file: dict[str, Any]) -> None:
         """A file as the hub reports it."""
@@ -103,6 +109,14 @@ class Report:
         else:
             print(text, file=sys.stderr, flush=True)
         self._progress, self._logged_at = text, time.monotonic()
+
+    def countdown(self, text: str) -> None:
+        """Progress that is worth only one line of a log."""
+        if sys.stderr.isatty():
+            self.progress(text)
+        elif not self._counted_down:
+            print(text, file=sys.stderr, flush=True)
+        self._counted_down = True
 
     def remark(self, text: str) -> None:
         self._print(text, sys.stdout)

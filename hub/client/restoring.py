@@ -142,5 +142,5 @@ def _settle(hub: http.Hub, report: Report) -> None:
         if pending > BACKLOG or time.monotonic() >= deadline:
             report.remark(f"Everything is searchable by keyword. Embedding goes on, with {left}.")
             return
-        report.progress(f"Embedding: {left}")
+        report.countdown(f"Embedding: {left}")
         time.sleep(POLL_INTERVAL)

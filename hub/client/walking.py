@@ -28,7 +28,7 @@ class LeftOut:
     detail: str
 
 
-# Files that must travel in one request: a skill's folder, or else a single file.
+# Files that must travel in one request: a skill's folder with any skills inside it, or else a single file.
 Unit = list[File]
 
 
@@ -51,7 +51,7 @@ def units(files: list[File]) -> list[Unit]:
     skills = {path.parent for path in paths if _is_manifest(path.name)}
     grouped: dict[PurePosixPath, Unit] = {}
     for file, path in zip(files, paths, strict=True):
-        owner = next((folder for folder in path.parents if folder in skills), path)
+        owner = next((folder for folder in reversed(path.parents) if folder in skills), path)
         grouped.setdefault(owner, []).append(file)
     return list(grouped.values())
 

@@ -21,10 +21,10 @@ from hub.db.queries import named
 from hub.errors import Forbidden, Invalid, NotFound
 from hub.exports import layout, notes
 from hub.exports.layout import as_json, stated
-from hub.exports.names import Names, label
 from hub.exports.records import Records, exported_id
 from hub.exports.writing import Add, file_names, spooled, with_content, write_asset
 from hub.exports.zipping import Zip, writing_zip
+from hub.text.filenames import Names, label
 
 _LEFT_OUT = (
     "It holds what {person} could read. Other people's private assets and conversations are not "

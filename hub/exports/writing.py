@@ -16,8 +16,8 @@ from assets.models.entries import DOCUMENTS, is_live
 from hub.exports import layout, notes
 from hub.exports.imported import imported_files
 from hub.exports.layout import FILE_KINDS, HISTORY, Values, as_json, as_line, sha256
-from hub.exports.names import Names, label
 from hub.exports.records import BATCH, Records
+from hub.text.filenames import Names, label
 from hub.text.standins import STAND_IN, saved_as
 
 T = TypeVar("T")

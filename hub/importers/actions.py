@@ -22,7 +22,7 @@ from hub.importers import dry_runs, progress, sorting, staging, wikis
 from hub.importers.chats import import_chat, is_chat
 from hub.importers.failures import failure_of
 from hub.importers.models import Import, ImportedFile
-from hub.importers.skills import fingerprint, import_skill, is_known
+from hub.importers.skills import fingerprint, given_name, import_skill, is_known, lone_skills
 from hub.importers.uploads import Refusal, SkillFolder, Upload, group_skills, safe_path, unpack
 from hub.text.secrets import mask
 
@@ -73,9 +73,7 @@ def _note(run: Import, path: str, result: str, detail: str) -> ImportedFile:
 
 
 def _import_skills(actor: Actor, run: Import, skills: list[SkillFolder]) -> list[ImportedFile]:
-    # A name is for one thing: all the conversations, or a lone skill.
-    lone = len(skills) == 1 and not run.files.filter(kind=Import.Kind.SKILL).exists()
-    name, store = run.name if lone and not run.has_pages else "", transaction.atomic(import_skill)
+    name, store = given_name(run, skills), transaction.atomic(import_skill)
     reports = []
     for folder in sorted(skills, key=lambda folder: not is_known(actor, folder)):
         report = ImportedFile(run=run, path=folder.manifest.path)
@@ -166,6 +164,9 @@ def import_files(
     files, refusals = _unpack(actor, run, uploads, whole)
     with_skills = run.kind in ("", Import.Kind.SKILL)
     skills, loose = group_skills(files, run.has_pages) if with_skills else ([], files)
+    if run.kind == Import.Kind.SKILL:
+        lone, loose = lone_skills(loose)
+        skills += lone
     progress.note(
         run, received=F("received") + len(refusals) + len(skills) + len(loose), finished_at=None
     )

@@ -30,23 +30,26 @@ def check_manifest(manifest: Manifest) -> None:
 def _skills_not_needed(
     actor: Actor, run: Import, folders: Sequence[SkillFolder], hashes: Manifest
 ) -> tuple[set[str], list[ImportedFile]]:
-    spared, reports, seals = set[str](), [], []
+    spared, needed, reports, seals = set[str](), set[str](), [], []
     for folder in folders:
         files = {
             path: hashes[upload.path] or "" for path, upload in skills.files_of(folder).items()
         }
         seals.append(skills.skill_seal(actor, files))
-    known = skills.settled(actor, run, seals)
+    known = skills.settled(actor, run, seals, skills.given_name(run, folders))
     for folder, seal in zip(folders, seals, strict=True):
         # Without its SKILL.md, the rest would be taken for loose files.
-        if seal in known or hashes[folder.manifest.path] is None:
-            spared |= {upload.path for upload in skills.files_of(folder).values()}
-        if asset := known.get(seal):
+        is_spared = seal in known or hashes[folder.manifest.path] is None
+        paths = (upload.path for upload in skills.files_of(folder).values())
+        (spared if is_spared else needed).update(paths)
+    for folder, seal in zip(folders, seals, strict=True):
+        # One that comes along inside another is reported then.
+        if (asset := known.get(seal)) and folder.manifest.path not in needed:
             report = ImportedFile(run=run, path=folder.manifest.path, kind=Import.Kind.SKILL)
             report.result, report.detail = Result.UNCHANGED, skills.describe(asset)
             report.asset = asset
             reports.append(report)
-    return spared, reports
+    return spared - needed, reports
 
 
 def _pages_not_needed(
@@ -117,8 +120,9 @@ def take_manifest(
     ]
     left = {paths[given] for given in needed}
     # A skill has one result, however many files it has.
-    resources = sum(one.path in left for folder in folders for one in folder.resources.values())
-    run.expected = len(reports) + len(needed) - resources
+    resources = {one.path for folder in folders for one in folder.resources.values()}
+    resources -= {folder.manifest.path for folder in folders}
+    run.expected = len(reports) + len(needed) - len(resources & left)
     run.save(update_fields=["unreadable", "listed", "expected"])
     progress.note(run, received=len(reports))
     return needed, ImportedFile.objects.bulk_create(reports, 500)

@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 from datetime import timedelta
+from functools import cached_property
 from typing import Self
 
 from django.contrib.postgres.fields import ArrayField
@@ -62,6 +63,8 @@ class Import(models.Model):
     unreadable = models.JSONField(default=list)  # files and folders that are there, but not sent
     unchanged = models.PositiveIntegerField(default=0)  # files that were listed and not needed
     missing = models.PositiveIntegerField(default=0)  # gone from the source, and kept
+    missing_paths = models.JSONField(default=list)  # the first of those
+    renamed = models.JSONField(default=dict)  # from paths in its folder to others in the wiki
     notes = models.JSONField(default=list)  # sentences about all of it
 
     # Progress. The hub has a file only while its request lasts.
@@ -78,6 +81,10 @@ class Import(models.Model):
 
     class Meta:
         verbose_name = _("import")
+
+    @cached_property
+    def given_paths(self) -> dict[str, str]:
+        return {new: old for old, new in self.renamed.items()}
 
     @property
     def state(self) -> str:
@@ -163,6 +170,18 @@ class Origin(models.Model):
     sources = ArrayField(models.TextField(), default=list)  # the `Import.source` of its last runs
     version = models.PositiveIntegerField(default=0)  # of the asset, after its last run
     seal = models.CharField(blank=True, db_index=True)  # of all files, if a skill is just those
+
+
+class Place(models.Model):
+    """Where someone syncs a wiki's folder from, and what it last had there."""
+
+    origin = models.ForeignKey(Origin, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    source = models.CharField(blank=True)  # as `Import.source`
+    root = MaskedText(blank=True)  # as `Import.root`
+    seals = models.JSONField(default=dict)  # by path; empty for a file that has left
+    created_at = models.DateTimeField(default=timezone.now)
+    at = models.DateTimeField(auto_now=True)
 
 
 class SourceFile(models.Model):

@@ -15,7 +15,7 @@ from assets.actions.permissions import find_asset
 from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.db.queries import named
-from hub.importers.models import Import, Origin, SourceFile
+from hub.importers.models import Import, Origin, Place, SourceFile
 from hub.text.secrets import mask
 
 DEFAULT_NAME = "Imported pages"
@@ -42,6 +42,13 @@ def wiki_name(run: Import) -> str:
 def is_named(run: Import) -> bool:
     """Whether the person has said which wiki they mean."""
     return bool(run.asset_id or run.name)
+
+
+def meant(run: Import) -> Q:
+    """The wikis that the person has not ruled out."""
+    if run.asset_id:
+        return Q(pk=run.asset_id)
+    return named(wiki_name(run)) if run.name else Q()
 
 
 def _match_content(run: Import, origin: Origin, had: Marks, files: Marks) -> Match | None:
@@ -83,17 +90,27 @@ def _within_reach(actor: Actor, run: Import) -> QuerySet[Asset]:
     return wikis.order_by("-visibility", "created_at")  # team, restricted, private
 
 
+def _shared_before(actor: Actor, run: Import) -> QuerySet[Asset]:
+    """The team's wikis that this person syncs from this very place."""
+    places = Place.objects.filter(user=actor.user, source=run.source)
+    wikis = Asset.objects.restrict(actor).filter(~PRIVATE, meant(run))
+    return wikis.filter(pk__in=places.values("origin__asset")).order_by("created_at")
+
+
+def forgot_to_share(run: Import, wiki: Asset) -> bool:
+    return wiki.shared and not (run.share or run.asset_id)
+
+
 def was_wiki(actor: Actor, run: Import) -> bool:
     """A folder stays a wiki, whatever else comes to lie in it."""
     wikis = _within_reach(actor, run)
     return bool(run.source) and (
         Origin.objects.filter(asset__in=wikis, sources__contains=[run.source]).exists()
+        or _shared_before(actor, run).exists()
     )
 
 
-def find_wiki(actor: Actor, run: Import, files: Marks) -> Asset | None:
-    if run.wiki_id:
-        return find_asset(actor, run.wiki_id)
+def _find_within_reach(actor: Actor, run: Import, files: Marks) -> Asset | None:
     wikis, name = _within_reach(actor, run), wiki_name(run)
     if is_named(run) or not run.root:
         return wikis.filter(named(name)).first()
@@ -104,6 +121,25 @@ def find_wiki(actor: Actor, run: Import, files: Marks) -> Asset | None:
         if match or not Origin.objects.filter(asset=wiki).exists():
             found.append((not wiki.shared, not (match and match.certain), not match, wiki))
     return min(found, key=lambda one: one[:3])[3] if found else None
+
+
+def find_wiki(actor: Actor, run: Import, files: Marks) -> Asset | None:
+    """It may be one that the run `forgot_to_share`, of which a private twin would go stale."""
+    if run.wiki_id:
+        return find_asset(actor, run.wiki_id)
+    found = _find_within_reach(actor, run, files)
+    if run.share or (found and not run.source):
+        return found
+    own = Origin.objects.filter(asset=found, sources__contains=[run.source])
+    if found and own.exists():
+        return found
+    shared = _shared_before(actor, run)
+    if run.source:
+        return shared.first() or found
+    for wiki in shared.filter(named(wiki_name(run))) if run.root else ():
+        if (match := match_origin(run, wiki, files)) and not match.guessed:
+            return wiki
+    return None
 
 
 def create_wiki(actor: Actor, run: Import, notes: list[str]) -> Asset:

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
+from django.conf import settings
 from django.core.files.uploadedfile import TemporaryUploadedFile, UploadedFile
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
+from django.template.defaultfilters import filesizeformat
 from django.utils.translation import gettext as _
 
 from hub.errors import Invalid
+from hub.importers.models import Import, ImportedFile
 from hub.importers.uploads import Upload
 
 
@@ -43,3 +46,14 @@ def received(
         raise Invalid(_("Give one path for each file, or none."), "paths")
     names = paths or [file.name or "" for file in files]
     return [_upload(file, name) for file, name in zip(files, names, strict=True)]
+
+
+def fail_unsent(run: Import) -> None:
+    """The panel leaves out of its manifest only what no request could hold."""
+    reason = _(
+        "It, or the skill that it belongs to, is larger than the limit of %(size)s "
+        "(HUB_MAX_UPLOAD_MB). If it is a ZIP, unpack it and choose the folder."
+    )
+    detail = reason % {"size": filesizeformat(settings.HUB_MAX_UPLOAD)}
+    unsent = run.files.filter(path__in=run.unreadable)
+    unsent.update(result=ImportedFile.Result.FAILED, detail=detail)

@@ -1,11 +1,11 @@
 """Store a skill: as a new asset, or as a new version of the one that it already is."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from itertools import count
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import PurePosixPath
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q
 from django.utils.translation import gettext as _
 
 from assets.access import PRIVATE
@@ -13,19 +13,35 @@ from assets.actions.assets import create_asset, open_to_agents
 from assets.actions.permissions import lock_asset
 from assets.drafts import Edit
 from assets.kinds.skill.files import MANIFEST, Skill, edits_to, read_skill
+from assets.kinds.skill.manifest import names_a_skill
 from assets.kinds.wiki.converters.documents import holds_secret
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
 from hub.db.locks import lock
+from hub.db.queries import named
+from hub.errors import Invalid
 from hub.importers import sharing
+from hub.importers.copies import Copy, place_of
 from hub.importers.ledger import Ledger, seal_of
 from hub.importers.models import Import, ImportedFile, Origin, SourceFile
+from hub.importers.namesakes import (
+    ALIKE,
+    UNLIKE,
+    closest,
+    distinct_name,
+    find_namesakes,
+    likeness,
+    put_aside,
+)
 from hub.importers.syncing import Item, Sync, missing_paths, sync_files
 from hub.importers.uploads import SkillFolder, Upload, check_size
+from hub.text.decoding import decode
 from hub.text.secrets import mask
 from reviews.actions.submitting import submit
 
 Result = ImportedFile.Result
+
+CHANGED = (Result.UPDATED, Result.PROPOSED)
 
 
 def _bytes(upload: Upload) -> bytes:
@@ -47,6 +63,37 @@ def files_of(folder: SkillFolder) -> dict[str, Upload]:
     return folder.resources | {MANIFEST: folder.manifest}
 
 
+def _is_lone_skill(upload: Upload) -> bool:
+    """Not in a folder, where agents and commands have the same front matter."""
+    if "/" not in upload.path and upload.path.lower().endswith((".md", ".markdown")):
+        with suppress(Invalid):
+            return names_a_skill(decode(_bytes(upload)))
+    return False
+
+
+def lone_skills(uploads: Sequence[Upload]) -> tuple[list[SkillFolder], list[Upload]]:
+    """The files that are a SKILL.md under another name, and the rest."""
+    lone = {upload.path: upload for upload in uploads if _is_lone_skill(upload)}
+    folders = [SkillFolder(path.rpartition(".")[0], one, {}) for path, one in lone.items()]
+    return folders, [upload for upload in uploads if upload.path not in lone]
+
+
+def _layout_warnings(folder: SkillFolder) -> list[str]:
+    inner = _("%(path)s is a skill inside this one. Its files are kept here as they are.")
+    nested = [path for path in folder.resources if path.endswith(f"/{MANIFEST}")]
+    warnings = [inner % {"path": path} for path in nested]
+    if (name := PurePosixPath(folder.manifest.path).name) != MANIFEST:
+        renamed = _("%(name)s is stored and exported as SKILL.md, the name that clients look for.")
+        warnings.append(renamed % {"name": name})
+    return warnings
+
+
+def given_name(run: Import, folders: Sequence[SkillFolder]) -> str:
+    """A name is for one thing: all the conversations, a wiki, or a lone skill."""
+    lone = len(folders) == 1 and not run.files.filter(kind=Import.Kind.SKILL).exists()
+    return run.name if lone and not run.has_pages else ""
+
+
 def skill_seal(actor: Actor, hashes: Mapping[str, str]) -> str:
     """`hashes` has the SHA-256 of each file, by its path in the skill."""
     return seal_of(actor, repr(sorted(hashes.items())))
@@ -61,10 +108,15 @@ def fingerprint(actor: Actor, folder: SkillFolder) -> str:
     return _seal(actor, {path: _bytes(upload) for path, upload in files_of(folder).items()})
 
 
-def settled(actor: Actor, run: Import, seals: list[str]) -> dict[str, Asset]:
+def settled(actor: Actor, run: Import, seals: list[str], name: str) -> dict[str, Asset]:
     """By their seals, the skills at which this import would find nothing to do or to say."""
     own = Q(owner=actor.user, agent=actor.agent)
     assets = Asset.objects.restrict(actor).filter(~PRIVATE if run.share else own)
+    if name:
+        assets = assets.filter(named(name))
+    if run.share:  # a private copy is still to be put aside
+        private = Asset.objects.restrict(actor).filter(PRIVATE, own, kind=Asset.Kind.SKILL)
+        assets = assets.exclude(name__in=private.values("name"))
     if not run.open_to_agents:
         assets = assets.exclude(PRIVATE & Q(open_to_agents=True))
     withdrawn = Entry.objects.filter(asset=OuterRef("asset"), withdrawn_at__isnull=False)
@@ -83,48 +135,46 @@ def describe(asset: Asset) -> str:
     }
 
 
-def _namesakes(actor: Actor, run: Import, skill: Skill) -> QuerySet[Asset]:
-    """The skills that this one may be: the actor's own, and when sharing the team's as well."""
-    titled = Revision.objects.current().filter(
-        asset__team=actor.team, entry__kind=Entry.Kind.SKILL, title__iexact=skill.name
-    )
-    found = Asset.objects.restrict(actor).filter(
-        Q(pk__in=titled.values("asset")) | Q(name__iexact=skill.name), kind=Asset.Kind.SKILL
-    )
-    own = Q(owner=actor.user, agent=actor.agent)
-    found = found.filter(own | ~PRIVATE if run.share else own)
-    return found.order_by("-visibility", "created_at")  # team, restricted, private
-
-
-def _predecessor(run: Import, namesakes: list[Asset], source: str) -> Asset | None:
-    """Never one that another folder of this import has taken: both skills are kept."""
+def _choose(
+    actor: Actor, run: Import, namesakes: list[Asset], skill: Skill, source: str
+) -> Asset | None:
+    """The asset that this folder is. Only an import that shares may change the team's."""
+    place = place_of(actor, run, source)
+    # Never one that another folder of this import has taken: both skills are kept.
     taken = set(run.files.filter(asset__in=namesakes).values_list("asset", flat=True))
+    own = [a for a in namesakes if (a.owner_id, a.agent) == (actor.user.pk, actor.agent)]
     free = [a for a in namesakes if a.pk not in taken and (run.share or not a.shared)]
-    free.sort(key=lambda asset: (not asset.shared, asset.source != source))
-    return free[0] if free else None
-
-
-def _distinct_name(name: str, source: str, namesakes: list[Asset]) -> str:
-    used = {asset.name.lower() for asset in namesakes}
-    folders = [part for part in reversed(PurePosixPath(source).parts) if part != name]
-    names = [name, *(f"{name} ({folder})" for folder in folders)]
-    numbered = (
-        f"{name} ({number})" for number in count(2) if f"{name} ({number})".lower() not in used
-    )
-    return next((option for option in names if option.lower() not in used), None) or next(numbered)
+    same = next((a for a in (namesakes if run.share else own) if not edits_to(a, skill)), None)
+    # A private copy of a team's skill is shared as its next version, not as a twin.
+    if same and (same.shared or not any(a.shared and a.name == same.name for a in free)):
+        return same
+    if free or run.share:
+        return closest(free, skill, source, place)
+    for asset in own:  # a folder that has nothing new needs no private copy
+        copy = Copy(actor, asset, place)
+        if asset.pk not in taken and all(copy.held(one.path, one.digest()) for one in skill.drafts):
+            return asset
+    return None
 
 
 def _create(
-    actor: Actor, run: Import, name: str, source: str, namesakes: list[Asset], report: ImportedFile
+    actor: Actor,
+    run: Import,
+    skill: Skill,
+    name: str,
+    source: str,
+    namesakes: list[Asset],
+    report: ImportedFile,
 ) -> Asset:
-    distinct = name
+    distinct = name or skill.name
     if rival := run.files.filter(asset__in=namesakes).first():
-        distinct = _distinct_name(name, source, namesakes)
+        distinct = distinct_name(distinct, source, namesakes)
         report.warnings.append(
             _("%(other)s is a different skill with this name. Both are kept: this is “%(name)s”.")
             % {"other": rival.path, "name": distinct}
         )
-    elif any(asset.shared for asset in namesakes):
+    elif shared := closest(namesakes, skill, source, place_of(actor, run, source)):
+        distinct = shared.name if likeness(shared, skill) >= ALIKE else distinct
         report.warnings.append(_("This is a private copy. Share it to update the team's skill."))
     values = {"source": source, "open_to_agents": run.open_to_agents}
     return create_asset(actor, Asset.Kind.SKILL, distinct, **values)
@@ -136,6 +186,33 @@ def _left_out(run: Import, folder: str) -> Callable[[str], bool]:
     return lambda path: left_out(f"{folder}/{path}".lstrip("/"))
 
 
+def _warn_of_lost_changes(copy: Copy, ledger: Ledger, items: Sequence[Item]) -> None:
+    """Of other imports. One that was made in the hub goes through review instead."""
+    for item in items:
+        now, record = ledger.current.get(item.path), ledger.records.get(item.path)
+        if not (now and record) or item.as_before or item.digest == now.digest:
+            continue
+        is_new_here = copy.had[item.path] and not copy.held(item.path, now.digest)
+        if is_new_here and record.published == now.digest:
+            item.warnings.append(_("It takes the place of a change that another import brought."))
+
+
+def _stranger(asset: Asset, before: int) -> str:
+    if asset.version > before:
+        warning = _(
+            "This comes from elsewhere, and shares little with version %(version)s of “%(name)s”, "
+            "which it replaces. If it is another skill, roll back to that version in the panel, "
+            "and import this one under a name of its own (--name)."
+        )
+    else:
+        warning = _(
+            "This comes from elsewhere, and shares little with version %(version)s of “%(name)s”, "
+            "which it would replace. If it is another skill, cancel the proposal, "
+            "and import this one under a name of its own (--name)."
+        )
+    return warning % {"version": before, "name": asset.name}
+
+
 def _update(
     actor: Actor, run: Import, asset: Asset, skill: Skill, folder: str, report: ImportedFile
 ) -> None:
@@ -144,18 +221,26 @@ def _update(
     origin = Origin.objects.filter(asset=asset).first() or Origin.objects.create(asset=asset)
     drafts = {draft.path: draft for draft in skill.drafts}
     items = [Item(path, one.digest(), size=len(one.data or b"")) for path, one in drafts.items()]
+    copy = Copy(actor, asset, place_of(actor, run, folder))
+    is_stranger = before > 0 and not copy.is_known and likeness(asset, skill) < UNLIKE
     # The team gets the folder as it is now, not files that were once in it.
     if (run.prune or (run.share and not asset.shared)) and ledger.records.keys() - drafts.keys():
         left_out = _left_out(run, folder)
         gone = missing_paths(ledger, origin, lambda path: path in drafts or left_out(path))
-        items += [Item(path, None) for path in gone]
+        items += [Item(path, None) for path in gone if copy.may_prune(path)]
+    for item in items:
+        item.as_before = copy.held(item.path, item.digest)
     note = run.note or report.path
     sync = Sync(run, ledger, origin, lambda paths: {path: drafts[path] for path in paths}, note)
+    _warn_of_lost_changes(copy, ledger, items)
     sync_files(sync, items, whole=True)
+    copy.save([item for item in items if item.result != Result.SKIPPED])
     if waiting := {item.proposal for item in items if item.proposal}:
         report.proposal = asset.proposals.filter(pk__in=waiting).first()
     if asset.version > before:
         report.result = Result.UPDATED if before else Result.ADDED
+    if is_stranger and any(one.path == MANIFEST and one.result in CHANGED for one in items):
+        report.warnings.insert(0, _stranger(asset, before))
     if before and asset.owner_id != actor.user.pk and (report.proposal or asset.version > before):
         warning = _("This changes the skill of the same name that %(name)s shared.")
         report.warnings.append(warning % {"name": asset.owner})
@@ -166,14 +251,19 @@ def _update(
         report.warnings += item.findings
 
 
-def _same(run: Import, namesakes: list[Asset], skill: Skill) -> Asset | None:
-    """The asset that already has this content."""
-    same = next((asset for asset in namesakes if not edits_to(asset, skill)), None)
-    if same and run.share and not same.shared:
-        # A private copy of a team's skill is shared as its next version, not as a twin.
-        twins = [asset for asset in namesakes if asset.shared and asset.name == same.name]
-        return None if _predecessor(run, twins, same.source) else same
-    return same
+def _put_copies_aside(
+    actor: Actor, run: Import, asset: Asset, namesakes: list[Asset], skill: Skill, folder: str
+) -> list[str]:
+    """Those that this folder left when it was imported without sharing."""
+    place = place_of(actor, run, folder)
+    said = [
+        put_aside(actor, one)
+        for one in namesakes
+        if not one.shared and one.name.lower() == asset.name.lower()
+        if not run.files.filter(asset=one).exists()
+        if one.copies.filter(place=place).exists() or likeness(one, skill) >= ALIKE
+    ]
+    return list(filter(None, said))
 
 
 def _left_over(asset: Asset, skill: Skill) -> list[Revision]:
@@ -203,7 +293,9 @@ def _share(
 
 def is_known(actor: Actor, folder: SkillFolder) -> bool:
     """Whether an earlier import brought this folder. Those go first, and so keep their assets."""
-    return Asset.objects.restrict(actor).filter(source=mask(folder.path)).exists()
+    ending = "/".join(mask(folder.path).split("/")[-2:])  # whichever folder above was given
+    same = Q(source=ending) | Q(source__endswith=f"/{ending}")
+    return Asset.objects.restrict(actor).filter(same).exists()
 
 
 def import_skill(
@@ -214,19 +306,21 @@ def import_skill(
     manifest = _bytes(folder.manifest)
     resources = {path: _bytes(upload) for path, upload in folder.resources.items()}
     seal = _seal(actor, resources | {MANIFEST: manifest})
-    if known := settled(actor, run, [seal]).get(seal):
+    if known := settled(actor, run, [seal], name).get(seal):
         report.asset, report.detail = known, describe(known)
         return
     skill = read_skill(manifest, resources, PurePosixPath(folder.path).name)
-    report.warnings = skill.warnings + _unmasked(resources)
+    report.warnings = skill.warnings + _layout_warnings(folder) + _unmasked(resources)
     source = mask(folder.path)
 
     lock("skill", actor.team.pk, skill.name.lower())
-    namesakes = list(_namesakes(actor, run, skill))
-    asset = _same(run, namesakes, skill) or _predecessor(run, namesakes, source)
-    asset = asset or _create(actor, run, name or skill.name, source, namesakes, report)
+    namesakes = list(find_namesakes(actor, skill.name, name))
+    asset = _choose(actor, run, namesakes, skill, source)
+    asset = asset or _create(actor, run, skill, name, source, namesakes, report)
     if run.share or not asset.shared:
         _update(actor, run, asset, skill, source, report)
+    if run.share and asset.shared:
+        report.warnings += _put_copies_aside(actor, run, asset, namesakes, skill, source)
     if asset.open_to_agents and not run.open_to_agents and not asset.shared:
         open_to_agents(actor, asset, False)
     if run.share and not asset.shared:

@@ -34,11 +34,12 @@ _CONTENT = ["kind", "title", "summary", "text", "data"]
 
 
 def outer_path(run: Import, path: str) -> str:
-    return mask(run.root) + path
+    return mask(run.root) + run.given_paths.get(path, path)
 
 
 def inner_path(run: Import, given: str) -> str:
-    return mask(given).removeprefix(mask(run.root))
+    path = mask(given).removeprefix(mask(run.root))
+    return str(run.renamed.get(path, path))
 
 
 def why_not(run: Import, given: str) -> str:

@@ -36,6 +36,7 @@ class Item:
     findings: list[str] = field(default_factory=list)
     proposal: str | None = None
     clashes: bool = False  # with an edit in the hub
+    as_before: bool = False  # at this source, whatever others have brought since
 
     @property
     def key(self) -> Key:
@@ -101,6 +102,9 @@ def _is_wanted(sync: Sync, item: Item) -> bool:
     if (newer and not same) or not (same or kept or at_hand or item.digest is None):
         item.result = Result.SKIPPED
         item.detail = _("It changed in the hub while this import ran. Import again.")
+        return False
+    if item.as_before and not (same or kept):
+        item.detail = _("It has not changed in this folder, so the hub's later change is kept.")
         return False
     other = record and record.origin_id != sync.origin.pk
     # A skill of the same name is a new version of it, wherever the old one came from.

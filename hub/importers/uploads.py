@@ -26,6 +26,7 @@ BOMB_RATIO, BOMB_BYTES = 100, 128 * 1024 * 1024
 _LITTER = {"__macosx", ".ds_store", ".git", "thumbs.db", "desktop.ini"}
 _CONTROL = re.compile("[\x01-\x1f\x7f-\x9f]")
 _PUT_AWAY = re.compile(r"/(\.trash|node_modules)/")
+_MATERIAL = re.compile(r"/(templates?|examples?|assets|references?|resources|scripts|tests?|fixtures)/")
 _ABSOLUTE = re.compile("/|[A-Za-z]:/")
 
 
@@ -117,8 +118,9 @@ def unpack(
 def group_skills(
     uploads: Iterable[Upload], among_pages: bool = False
 ) -> tuple[list[SkillFolder], list[Upload]]:
-    """The skills, each file with the nearest SKILL.md above it, and the files in no skill.
+    """The skills, each with all the files below its SKILL.md, and the files in no skill.
 
+    One inside another is a skill of its own too, unless it lies among the other's materials.
     Among a wiki's pages, "Skill.md" is a note, and what was thrown away is no skill.
     """
     uploads = list(uploads)
@@ -129,15 +131,21 @@ def group_skills(
         is_sure = name == "SKILL.md" and not _PUT_AWAY.search(upload.path)
         if is_sure or (name.lower() == "skill.md" and not among_pages):
             skills.setdefault(folder, SkillFolder(folder, upload, {}))
+    for folder in sorted(skills):
+        outer = next((above for above in folders_above(folder) if above in skills), None)
+        if outer is not None and (
+            _MATERIAL.search(f"/{folder.removeprefix(outer)}/".lower())
+            or not skills[folder].manifest.path.endswith("SKILL.md")
+        ):
+            del skills[folder]
     loose = []
     for upload in uploads:
-        skill = next(
-            (skills[above] for above in folders_above(upload.path) if above in skills), None
-        )
-        if skill is None:
+        around = [skills[above] for above in folders_above(upload.path) if above in skills]
+        if not around:
             loose.append(upload)
-        elif upload is not skill.manifest:
-            skill.resources[upload.path.removeprefix(f"{skill.path}/")] = upload
+        for skill in around:
+            if upload is not skill.manifest:
+                skill.resources[upload.path.removeprefix(f"{skill.path}/")] = upload
     return list(skills.values()), loose
 
 

@@ -12,14 +12,16 @@ from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.db.locks import lock
 from hub.errors import Conflict
-from hub.importers import dry_runs, origins, sharing, sorting, staging
+from hub.importers import dry_runs, origins, places, renaming, sharing, sorting, staging
 from hub.importers.failures import failure_of
 from hub.importers.ledger import Ledger
-from hub.importers.models import Import, ImportedFile, StagedFile
+from hub.importers.models import Import, ImportedFile, Place, StagedFile
 from hub.importers.syncing import Item, Sync, missing_paths, sync_files
 from hub.importers.uploads import Upload
 
 Result = ImportedFile.Result
+
+PATHS_NOTED, MISSING_NAMED = 3, 20
 
 
 def settle_kind(actor: Actor, run: Import, files: Sequence[Upload], whole: bool) -> None:
@@ -32,7 +34,36 @@ def settle_kind(actor: Actor, run: Import, files: Sequence[Upload], whole: bool)
         is_wiki = is_wiki and (sorting.is_wiki(files, root) or origins.was_wiki(actor, run))
     if is_wiki:
         run.root, run.has_pages = root, True
-        run.save(update_fields=["root", "has_pages"])
+        renaming.settle_paths(actor, run, (upload.path for upload in files))
+        run.save(update_fields=["root", "has_pages", "renamed"])
+
+
+def _version_note(ledger: Ledger, items: Sequence[Item]) -> str:
+    def is_change(item: Item) -> bool:
+        now, record = ledger.current.get(item.path), ledger.records.get(item.path)
+        kept = record is not None and record.published == item.digest
+        return not (kept or item.digest == (now and now.digest))
+
+    paths = sorted(item.path for item in items if is_change(item))
+    # One that was edited in the hub is left for a proposal, which shares this note.
+    if not (paths and ledger.current) or any(map(ledger.is_edited, paths)):
+        return _("Import pages")
+    named = {"paths": ", ".join(paths[:PATHS_NOTED]), "count": len(paths) - PATHS_NOTED}
+    if len(paths) > PATHS_NOTED:
+        return _("Sync %(paths)s and %(count)s more") % named
+    return _("Sync %(paths)s") % named
+
+
+def _refuse_changes(place: Place, ledger: Ledger, items: Sequence[Item]) -> None:
+    reason = _(
+        "It has changed, and you sync this folder to the team's wiki “%(name)s”. Share the "
+        "import (--share), or give another name (--name) for a private copy."
+    )
+    for item in items:
+        now = ledger.current.get(item.path)
+        as_before = bool(item.seal) and place.seals.get(item.path) == item.seal
+        if not (as_before or item.digest == (now and now.digest)):
+            item.result, item.detail = Result.FAILED, reason % {"name": ledger.asset.name}
 
 
 def _sync(actor: Actor, run: Import, rows: Sequence[StagedFile], items: list[Item]) -> None:
@@ -47,18 +78,30 @@ def _sync(actor: Actor, run: Import, rows: Sequence[StagedFile], items: list[Ite
         notes.append(note % {"name": asset.owner})
     origin, may_prune = origins.take_origin(run, asset, marks, notes)
     ledger, left_out = Ledger(actor, asset), sharing.left_out(run)
+    place = places.place_of(run, origin)
+    if run.source and not (run.root or origins.is_named(run) or place.pk):
+        renaming.keep_namesakes(run, ledger, origin, items)
+    there = marks.keys() | {item.path for item in items}
+    spared = there | places.of_others(place)
     gone = missing_paths(
-        ledger, origin, lambda path: path in marks or left_out(staging.outer_path(run, path))
+        ledger, origin, lambda path: path in spared or left_out(staging.outer_path(run, path))
     )
     # A folder without pages has more likely gone wrong than been emptied on purpose.
     prunes = run.prune and may_prune and any(map(sorting.is_page, marks))
     pruned = [Item(path, None) for path in gone] if prunes else []
-    load, note = partial(staging.drafts, run), run.note or _("Import pages")
-    sync_files(Sync(run, ledger, origin, load, note), items + pruned)
+    if origins.forgot_to_share(run, asset):
+        _refuse_changes(place, ledger, items + pruned)
+    else:
+        changes = renaming.hold_moved(ledger, places.news(place, ledger, items)) + pruned
+        note = run.note or _version_note(ledger, changes)
+        sync_files(Sync(run, ledger, origin, partial(staging.drafts, run), note), changes)
+        places.remember(run, place, ledger, items, there)
     if asset.open_to_agents and not run.open_to_agents and not asset.shared:
         open_to_agents(actor, asset, False)
     items += pruned
-    run.wiki, run.missing, run.notes = asset, len(gone) - len(pruned), notes
+    kept = [] if prunes else gone
+    run.wiki, run.notes, run.missing = asset, notes, len(kept)
+    run.missing_paths = [staging.outer_path(run, path) for path in kept[:MISSING_NAMED]]
 
 
 def _share(actor: Actor, run: Import, asset: Asset, items: Sequence[Item]) -> None:
@@ -141,6 +184,6 @@ def finish(actor: Actor, run: Import) -> list[ImportedFile]:
     reports = _never_sent(run, rows) + dry_runs.rehearse(run, partial(_store, actor, run, rows))
     if run.dry_run:
         run.wiki = found
-    run.save(update_fields=["wiki", "unchanged", "missing", "notes"])
+    run.save(update_fields=["wiki", "unchanged", "missing", "missing_paths", "notes"])
     staging.close(run)
     return reports

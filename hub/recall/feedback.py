@@ -1,7 +1,7 @@
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from assets.models import Asset, Feedback, Revision, Turn
+from assets.models import Asset, Entry, Feedback, Revision, Turn
 from assets.search.keywords import query_terms
 from hub.accounts.actors import Actor, require_writer
 from hub.audit.actions import record
@@ -16,10 +16,14 @@ DOUBTS = (Feedback.Verdict.WRONG, Feedback.Verdict.OUTDATED)
 
 
 def _judged_revision(actor: Actor, item: str, pack: Pack | None) -> Revision | None:
-    """None for the items that have no revision: a turn, or a whole asset."""
-    for prefix, model in (("trn_", Turn), ("ast_", Asset)):
-        if item.startswith(prefix):
-            find(model.objects.restrict(actor), "item", pk=item)
+    """None for the items that have no revision: a turn, or a whole asset that is no skill."""
+    if item.startswith("trn_"):
+        find(Turn.objects.restrict(actor), "item", pk=item)
+        return None
+    if item.startswith("ast_"):
+        asset = find(Asset.objects.restrict(actor), "item", pk=item)
+        manifests = asset.revisions.current().filter(entry__kind=Entry.Kind.SKILL)
+        if not (item := manifests.values_list("entry", flat=True).first() or ""):
             return None
     revision = find_memory(actor, item, "item").revision
     # With a pin, what was served may be older than what is live. That is what was judged.
@@ -54,11 +58,12 @@ def give_feedback(
         agent=actor.agent,
         verdict=verdict,
         revision=revision,
-        about="" if revision else item,
+        about="" if revision and revision.entry_id == item else item,
         pack=pack,
         terms=query_terms(actor.team.pk, found.query) if found else [],
         note=note,
     )
     asset = revision.asset_id if revision else ""
-    record(actor, "feedback.give", item if revision else feedback.pk, asset=asset, verdict=verdict)
+    target = revision.entry_id if revision else feedback.pk
+    record(actor, "feedback.give", target, asset=asset, verdict=verdict)
     return feedback, proposal

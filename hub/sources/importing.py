@@ -71,8 +71,8 @@ def _note(source: Source, commit: str) -> str:
 
 def _skill_files(uploads: Sequence[Upload]) -> list[Upload]:
     """Without the rest of the repository."""
-    skills, _loose = group_skills(uploads)
-    return [file for skill in skills for file in (skill.manifest, *skill.resources.values())]
+    loose = {upload.path for upload in group_skills(uploads)[1]}
+    return [upload for upload in uploads if upload.path not in loose]
 
 
 def _report(run: Import, left_out: Sequence[LeftOut]) -> None:

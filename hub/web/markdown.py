@@ -114,16 +114,28 @@ def _slug(heading: str) -> str:
     return re.sub(r"[^\w\- ]", "", heading.strip().lower()).replace(" ", "-")
 
 
-def _anchored(tokens: list[Token]) -> list[Heading]:
-    outline, seen = [], Counter[str]()
+def _next_slug(heading: str, seen: Counter[str]) -> str:
+    slug = base = _slug(heading)
+    while seen[slug]:
+        slug = f"{base}-{seen[base]}"
+        seen[base] += bool(seen[slug])
+    seen[slug] += 1
+    return slug
+
+
+def slugs_of(headings: Iterable[str]) -> list[str]:
+    """What `render_document` calls a text's headings, given in order and as they are written."""
+    seen = Counter[str]()
+    read = (words_of(_parser.parseInline(one)[0].children) for one in headings)
+    return [_next_slug(heading, seen) for heading in read]
+
+
+def _anchored(tokens: list[Token], earlier: Iterable[str]) -> list[Heading]:
+    outline, seen = [], Counter(slugs_of(earlier))
     for at, token in enumerate(tokens):
         if token.type == "heading_open":
             text = words_of(tokens[at + 1].children)
-            slug = base = _slug(text)
-            while seen[slug]:
-                slug = f"{base}-{seen[base]}"
-                seen[base] += bool(seen[slug])
-            seen[slug] += 1
+            slug = _next_slug(text, seen)
             token.attrs["id"] = ID_PREFIX + slug
             outline.append(Heading(int(token.tag[1]), text, ID_PREFIX + slug))
     return outline
@@ -139,15 +151,16 @@ def _resolved(written: str, resolver: Resolver | None) -> str | None:
     return to + (f"#{ID_PREFIX}{_slug(unquote(fragment))}" if fragment else "") or None
 
 
-def render_document(text: str, link: Resolver, image: Resolver | None = None) -> Document:
+def render_document(text: str, link: Resolver, image: Resolver | None = None, earlier: Iterable[str] = ()) -> Document:
     """With anchors on its headings, and relative links that lead where `link` says.
 
     An image is shown if `image` gives it an address, and is a link otherwise.
+    `earlier` are the headings before it, if it is a later part of a long text.
     """
     if len(text) > MAX_LENGTH:
         return Document(as_it_is(text))
     tokens, own = _parser.parse(text), set()
-    outline = _anchored(tokens)
+    outline = _anchored(tokens, earlier)
     for token in (child for block in tokens for child in block.children or ()):
         name = {"link_open": "href", "image": "src"}.get(token.type)
         if name is None or ABSOLUTE.match(written := str(token.attrs[name])):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -12,7 +12,7 @@ from assets.actions.versions import Step, publish_version, store_candidates
 from assets.digests import stale_pages
 from assets.drafts import Edit
 from assets.kinds.chat.documents import compose_all
-from assets.models import Asset, Passage, Revision
+from assets.models import Asset, Entry, Passage, Revision
 from assets.models.entries import DOCUMENTS
 from assets.search.passages import drop_passages
 from hub.accounts.actors import Actor
@@ -30,7 +30,6 @@ _KEPT_ON_RENEWAL = (
     "agent",
     "visibility",
     "created_at",
-    "risk",
 )
 
 
@@ -83,7 +82,7 @@ def open_proposal(
         agent=actor.agent,
         findings=[asdict(finding) for finding in findings],
         base_version=asset.version,
-        risk=risk_of(steps, findings),
+        risk=risk_of(steps, findings, asset if kind == Proposal.Kind.SHARE else None),
         **_group(asset, steps),
         **values,
     )
@@ -180,17 +179,33 @@ def leave_out_withdrawn(actor: Actor, asset: Asset) -> None:
         publish_version(actor, asset, steps, _("Leave out what was withdrawn"))
 
 
+def hide_settled_shares(asset: Asset) -> None:
+    """After a private asset's renaming: who once judged a request to share it follows no further."""
+    settled = asset.proposals.exclude(state=Proposal.State.PENDING)
+    settled.filter(kind=Proposal.Kind.SHARE).update(for_team=False)
+
+
+def _was_just_renamed(skill: Asset) -> bool:
+    newest = Q(added_in=skill.version) | Q(removed_in=skill.version)
+    manifests = skill.revisions.filter(newest, entry__kind=Entry.Kind.SKILL)
+    return len(set(manifests.values_list("title", flat=True))) > 1
+
+
 def renew_share(actor: Actor, asset: Asset) -> None:
     """An asset that changes while it waits to be shared is proposed afresh, as it now is."""
+    if asset.kind == Asset.Kind.SKILL and not asset.shared and _was_just_renamed(asset):
+        hide_settled_shares(asset)
     if (old := pending_share(asset)) is None:
         return
     close_proposal(actor, old, Proposal.State.REPLACED)
     if not asset.shared:
         leave_out_withdrawn(actor, asset)
+    findings = share_findings(asset)
     new = Proposal.objects.create(
         team=actor.team,
         asset=asset,
-        findings=[asdict(finding) for finding in share_findings(asset)],
+        findings=[asdict(finding) for finding in findings],
+        risk=risk_of((), findings, asset),
         base_version=asset.version,
         **{name: getattr(old, name) for name in _KEPT_ON_RENEWAL},
     )

@@ -1,15 +1,35 @@
 """Bring entries whose review date has come back to the queue."""
 
+from dataclasses import replace
+
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from assets.actions.permissions import lock_asset
-from assets.models import Asset, Revision
+from assets.kinds.skill.cards import Card, read_card
+from assets.kinds.skill.dates import review_day
+from assets.models import Asset, Entry, Revision
 from hub.audit.actions import record
 from reviews.models import Change, Proposal
 
 BATCH = 200
+
+
+def rechecked_since(card: Revision) -> Entry | None:
+    """The skill's SKILL.md, if its review for this card's date came after the card was written."""
+    if (due := read_card(card.text).due) is None:
+        return None
+    manifests = Entry.objects.filter(asset=card.asset_id, kind=Entry.Kind.SKILL)
+    since = Q(validated_at__gt=card.recorded_at, validated_at__gte=due)
+    later = Q(review_by=None) | Q(review_by__gt=timezone.now())
+    return manifests.filter(since, later).first()
+
+
+def waiting_card(revision: Revision) -> Card:
+    """As its approval would leave it: it brings back no date that a review has since answered."""
+    card, manifest = read_card(revision.text), rechecked_since(revision)
+    return replace(card, review_by=review_day(manifest.review_by)) if manifest else card
 
 
 @transaction.atomic

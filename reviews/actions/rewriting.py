@@ -19,6 +19,7 @@ from hub.accounts.actors import Actor
 from hub.errors import Conflict, Invalid
 from reviews.actions.amending import take_over
 from reviews.actions.proposals import close_proposal, open_proposal, steps_of
+from reviews.actions.rechecks import waiting_card
 from reviews.models import Change, Proposal
 
 
@@ -39,8 +40,10 @@ def as_proposed(proposal: Proposal) -> dict[str, Revision]:
 
 def proposed_card(shown: Mapping[str, Revision]) -> Card:
     revision = shown.get(CARD_PATH)
+    if revision and revision.added_in is None:
+        return waiting_card(revision)
     card = read_card(revision.text if revision else "")
-    if MANIFEST not in shown or (revision and revision.added_in is None):
+    if MANIFEST not in shown:
         return card
     return replace(card, review_by=review_day(shown[MANIFEST].entry.review_by))
 
@@ -58,8 +61,19 @@ def _reworded(shown: Mapping[str, Revision], path: str, text: str) -> Draft | No
         raise Invalid(error.message, "files") from None
 
 
+def _require_read(proposal: Proposal, edits: list[Edit], version: int | None) -> None:
+    """An edit of what is live must not overwrite a change that the reviewer has not seen."""
+    read = proposal.base_version if version is None else version
+    if read > proposal.asset.version:
+        raise Invalid(_("This asset has no version %(number)s.") % {"number": read}, "version")
+    for base in (edit.base for edit in edits):
+        if base and (base.added_in or 0) > read:
+            message = _("%(path)s changed in version %(number)s. Read it, and give that `version`.")
+            raise Conflict(message % {"path": base.entry.path, "number": base.added_in}, "version")
+
+
 def rewrites_of(
-    proposal: Proposal, files: Mapping[str, str], card: Mapping[str, Any]
+    proposal: Proposal, files: Mapping[str, str], card: Mapping[str, Any], version: int | None
 ) -> list[Edit]:
     """Of those that differ from what is proposed. Each has that as its base, candidate or not."""
     if not (files or card):
@@ -74,7 +88,9 @@ def rewrites_of(
         if MANIFEST not in shown or (CARD_PATH not in shown and cards.exists()):
             raise Conflict(_("The skill or its card is withdrawn, or is to be removed."), "card")
         drafts.append(card_draft(new))
-    return [Edit(draft, shown.get(draft.path)) for draft in drafts if draft]
+    edits = [Edit(draft, shown.get(draft.path)) for draft in drafts if draft]
+    _require_read(proposal, edits, version)
+    return edits
 
 
 def rewrite(actor: Actor, proposal: Proposal, edits: list[Edit]) -> None:

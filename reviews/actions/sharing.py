@@ -18,6 +18,7 @@ from assets.models import Asset
 from hub.accounts.actors import Actor
 from reviews.actions.proposals import (
     close_proposal,
+    hide_settled_shares,
     leave_out_withdrawn,
     open_proposal,
     pending_share,
@@ -83,9 +84,8 @@ def _describe(actor: Actor, asset: Asset, values: dict[Any, str]) -> None:
     describe_asset(actor, asset, **values)
     if (asset.name, asset.description) == before:
         return
-    if not asset.shared:  # who once judged a request to share it does not follow it further
-        settled = asset.proposals.exclude(state=Proposal.State.PENDING)
-        settled.filter(kind=Proposal.Kind.SHARE).update(for_team=False)
+    if not asset.shared:
+        hide_settled_shares(asset)
     renew_share(actor, asset)
 
 

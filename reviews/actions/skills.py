@@ -12,7 +12,7 @@ from assets.actions.permissions import lock_asset
 from assets.actions.versions import check_version, store_candidates
 from assets.contents import text_of
 from assets.drafts import Draft, Edit
-from assets.kinds.skill.cards import CARD_PATH, Card, read_card
+from assets.kinds.skill.cards import CARD_PATH, Card
 from assets.kinds.skill.files import card_draft
 from assets.kinds.skill.finding import OpenSkill, newest_skill
 from assets.models import Asset, Entry
@@ -20,10 +20,24 @@ from hub.accounts.actors import Actor, require_writer
 from hub.errors import Conflict, Invalid, NotFound
 from reviews.actions.files import OpenFile, edited, save_file, submit_over, take_file
 from reviews.actions.proposals import continue_in, open_proposal
+from reviews.actions.rechecks import waiting_card
 from reviews.actions.submitting import Outcome, skips_review
 from reviews.actions.verdicts import cancel
 from reviews.gates import run_gates
 from reviews.models import Change, Proposal
+
+LONGEST_NOTE = 4000
+
+
+def _after_waiting_note(file: OpenFile, note: str) -> str:
+    """The change that waits stays in the new one, and so does its reason."""
+    first = file.waiting.proposal.note if file.waiting else ""
+    if note.startswith(first):
+        return note
+    if not note or f" {first}".endswith(f" {note}"):
+        return first
+    both = first + (" " if first[-1] in ".!?。！？" else "; ") + note
+    return both if len(both) <= LONGEST_NOTE else "…" + both[1 - LONGEST_NOTE :]
 
 
 def open_card(actor: Actor, skill: OpenSkill) -> tuple[OpenFile, Card]:
@@ -41,7 +55,7 @@ def open_card(actor: Actor, skill: OpenSkill) -> tuple[OpenFile, Card]:
     alone = own.annotate(size=Count("changes")).filter(size=1).values("pk")
     changes = Change.objects.filter(proposal__in=alone, entry__kind=Entry.Kind.CARD, base=live)
     waiting = changes.select_related("proposal", "entry", "revision").first()
-    card = read_card(waiting.revision.text) if waiting and waiting.revision else skill.card()
+    card = waiting_card(waiting.revision) if waiting and waiting.revision else skill.card()
     return OpenFile(skill.asset, CARD_PATH, live, waiting), card
 
 
@@ -52,8 +66,12 @@ def write_card(
     values: Mapping[str, Any],
     note: str = "",
     version: int | None = None,
+    whole_note: bool = False,
 ) -> Outcome:
-    """`values` are fields of a Card. `version` is the asset's, when the card was read."""
+    """`values` are fields of a Card. `version` is the asset's, when the card was read.
+
+    With `whole_note`, the note replaces that of the actor's waiting edit, which they were shown.
+    """
     require_writer(actor)
     lock_asset(asset)
     skill = newest_skill(actor, asset.pk)
@@ -63,6 +81,7 @@ def write_card(
         if asset.revisions.filter(since, entry__kind=Entry.Kind.CARD).exists():
             raise Conflict(_("The card changed after you opened it. Reload to see how."), "version")
     file, card = open_card(actor, skill)
+    note = note if whole_note else _after_waiting_note(file, note)
     draft = card_draft(card.changed(values))
     if draft == card_draft(skill.card()):
         outcome = save_file(actor, file, Draft.of(file.live) if file.live else None, note)
@@ -123,12 +142,12 @@ def patch_file(
         draft = edited(file, _patched(text, old, new))
     except Invalid as error:
         raise Invalid(error.message, "new") from None
+    note = _after_waiting_note(file, note)
     undone = file.live is not None and draft == Draft.of(file.live)
     if undone or not (asset.shared and skips_review(actor, asset)):
         return save_file(actor, file, draft, note)
     if first := file.waiting:
         cancel(actor, first.proposal, Proposal.State.REPLACED)
-        note = note or first.proposal.note
     steps = store_candidates(actor, asset, [Edit(draft, file.live, first.entry if first else None)])
     findings = run_gates(actor, steps)
     proposal = open_proposal(actor, asset, Proposal.Kind.CHANGE, steps, findings, note=note)

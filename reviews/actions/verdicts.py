@@ -34,6 +34,7 @@ from reviews.actions.proposals import (
     steps_of,
     warn_waiting,
 )
+from reviews.actions.rechecks import rechecked_since
 from reviews.actions.rewriting import hand_over_rewritten, rewrite, rewrite_shared, rewrites_of
 from reviews.likeness import mark_conflicts
 from reviews.models import Proposal
@@ -61,7 +62,11 @@ def _carry_out(actor: Actor, proposal: Proposal, steps: list[Step], amended: boo
     if proposal.kind == Kind.CHANGE or amended:
         recheck = proposal.kind == Kind.RECHECK
         proposer = (actor.user, None) if recheck else (proposal.author, proposal.agent)
+        cards = [s.revision for s in steps if s.revision and s.entry.kind == Entry.Kind.CARD]
+        rechecked = rechecked_since(cards[0]) if cards else None
         proposal.version = publish_version(actor, asset, steps, proposal.note, proposer).number
+        if rechecked:  # the card's date has been answered, so the next one stays
+            rechecked.save(update_fields=["review_by"])
         renew_share(actor, asset)
         mark_conflicts(actor, steps)
     elif proposal.kind == Kind.SHARE:
@@ -108,11 +113,13 @@ def approve(
     resolution: Resolution | None = None,
     files: Mapping[str, str] | None = None,
     card: Mapping[str, Any] | None = None,
+    version: int | None = None,
     **changes: Any,
 ) -> Proposal:
     """`changes` are fields of a Draft. On a withdrawal or a recheck, they correct the memory.
 
-    For a skill, `files` has new texts by path, and `card` fields of its card.
+    For a skill, `files` has new texts by path, and `card` fields of its card. `version`
+    is the skill's when they were read; by default, when the proposal was made.
     Returns the proposal; or, if the edit needs a second person, the one that replaces it.
     """
     require_judge(actor, proposal)
@@ -120,7 +127,7 @@ def approve(
     if needs_another(actor, proposal):
         raise Forbidden(_("This team requires a second person to approve what you proposed."))
     _require_possible(actor, proposal)
-    rewrites = rewrites_of(proposal, files or {}, card or {})
+    rewrites = rewrites_of(proposal, files or {}, card or {}, version)
     if proposal.asset.kind == Asset.Kind.SKILL and (changes or resolution):
         raise Invalid(_("To edit a skill as you approve it, give `files` or `card`."), "text")
     if rewrites and proposal.for_team and actor.team.require_second_person:

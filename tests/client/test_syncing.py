@@ -33,10 +33,10 @@ def test_a_vault_is_imported_synced_and_pruned(run, owner, tmp_path, monkeypatch
     (vault / "e.html").write_text("<title>Rollout</title><p>Blue and green.</p>")
     assert run(vault)[1].count("5 files: 5 added.") == 1
     assert owner.search("blue green")[0]["title"] == "Rollout"
-    assert run(vault) == (0, "5 files: 5 unchanged.\n")
+    assert run(vault) == (0, "5 files: 5 unchanged.\nWiki: vault\n")
 
     (vault / "a.md").unlink()
-    assert "kept: 1 file. Add --prune" in run(vault)[1]
+    assert "kept: 1 file. Add --prune to remove them.\n  vault/a.md\n" in run(vault)[1]
     (vault / "b.md").unlink()
     (vault / "b.md").symlink_to("gone")
     (vault / "c.md").write_bytes(bytes(range(256)))
@@ -49,6 +49,7 @@ def test_a_vault_is_imported_synced_and_pruned(run, owner, tmp_path, monkeypatch
         "removed    vault/a.md",
         "failed     vault/c.md: The file is binary, not text.",
         "6 files: 2 unchanged, 1 removed, 1 skipped, 2 failed.",
+        "Wiki: vault",
     ]
     wiki = Asset.objects.get(kind="wiki")
     assert (wiki.version, wiki.revisions.current().count()) == (2, 4)
@@ -59,7 +60,8 @@ def test_all_samples_read_back_identical(run, owner, samples):
     files, wiki = read_folder(samples / "obsidian"), Asset.objects.get(kind="wiki")
     assert (code, f"{len(files)} files: {len(files)} added." in out) == (0, True)
     assert {path: download(owner, wiki.pk, path) for path in files} == files
-    assert run(samples / "obsidian") == (0, f"{len(files)} files: {len(files)} unchanged.\n")
+    unchanged = f"{len(files)} files: {len(files)} unchanged.\nWiki: obsidian\n"
+    assert run(samples / "obsidian") == (0, unchanged)
 
     assert run(samples / "skills")[0] == 0
     stored = {

@@ -64,6 +64,6 @@ def test_batches_never_split_a_skill(monkeypatch, limit, value):
     found = batches(units([File(path, Path(path), 10) for path in paths]))
     assert [[file.path for unit in batch for file in unit] for batch in found] == [
         ["l/1"],
-        ["l/a/A", "l/a/c/2", "l/a/skill.md"],
-        ["l/a/b/skill.md", "l/z"],
+        ["l/a/A", "l/a/b/skill.md", "l/a/c/2", "l/a/skill.md"],
+        ["l/z"],
     ]

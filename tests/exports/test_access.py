@@ -6,7 +6,7 @@ import pytest
 
 from hub.audit.models import Event
 from hub.client.folders import check_paths
-from hub.exports.names import Names, label
+from hub.text.filenames import Names, label
 from tests.cast import Caller, run_jobs
 from tests.exports.steps import export, unzipped
 

@@ -160,12 +160,13 @@ def test_a_file_that_cannot_be_opened_is_refused_without_the_servers_path(tmp_pa
     assert refusals == {"a": "The file cannot be read: No such file or directory."}
 
 
-def test_a_file_belongs_to_the_nearest_skill_above_it():
-    paths = ["a/x/1", "a/skill.md", "a/SKILL.md", "a/b/Skill.MD", "a/b/c/2", "ab/3"]
+def test_a_file_belongs_to_each_skill_above_it():
+    inner = ["x/1", "skill.md", "b/SKILL.md", "b/c/2", "d/Skill.MD", "examples/e/SKILL.md"]
+    paths = [*(f"a/{path}" for path in inner), "a/SKILL.md", "ab/3"]
     skills, loose = group_skills(map(upload, paths))
     assert [(s.path, s.manifest.path, list(s.resources)) for s in skills] == [
-        ("a", "a/SKILL.md", ["x/1", "skill.md"]),
-        ("a/b", "a/b/Skill.MD", ["c/2"]),
+        ("a", "a/SKILL.md", inner),
+        ("a/b", "a/b/SKILL.md", ["c/2"]),
     ]
     assert [file.path for file in loose] == ["ab/3"]
 

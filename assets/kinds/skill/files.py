@@ -22,6 +22,10 @@ class Skill:
     drafts: list[Draft]
     warnings: list[str]
 
+    @property
+    def manifest(self) -> Draft:
+        return self.drafts[0]
+
 
 def read_text(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]:
     """The text, and the bytes to keep: those that came in, unless they hold a secret."""

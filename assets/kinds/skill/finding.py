@@ -87,6 +87,11 @@ def _manifests(assets: QuerySet[Asset], pins: dict[str, int]) -> QuerySet[Revisi
     return found.select_related("asset", "entry").defer("data")
 
 
+def _told_apart(asset: Asset) -> str:
+    marks = asset.name, asset.get_visibility_display().lower(), asset.owner
+    return f"{asset.pk} ({', '.join(str(mark) for mark in marks if mark)})"
+
+
 def _by_name(actor: Actor, name: str, pins: dict[str, int], bound: set[str]) -> Asset:
     """Of namesakes, one that is bound; and then the one whose asset has that name too."""
     called = named(name, "title") | named(name, "asset__name")
@@ -97,7 +102,7 @@ def _by_name(actor: Actor, name: str, pins: dict[str, int], bound: set[str]) -> 
     if not found:
         raise NotFound(_("No such skill."))
     if len(found) > 1:
-        ids = ", ".join(asset.pk for asset in found[:10])
+        ids = ", ".join(map(_told_apart, found[:10]))
         raise Conflict(_("Several skills have this name. Ask for one by id: %s.") % ids)
     return found[0]
 

@@ -59,6 +59,13 @@ def read_manifest(text: str, folder: str) -> Manifest:
     return Manifest(name, description, body, fields, warnings)
 
 
+def names_a_skill(text: str) -> bool:
+    """Whether its front matter has a name and a description."""
+    front, _body = _split(clean(text).removeprefix("\ufeff"), [])
+    fields = _read_fields(front, [])
+    return all(_pop_text(fields, key, front) for key in ("name", "description"))
+
+
 def _split(text: str, warnings: list[str]) -> tuple[list[str], str]:
     """The lines of the front matter, and the body."""
     lines: list[str] = _LINE.findall(text)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
+from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.shapes.fields import Input, JobCountsOut, Output, optional
@@ -144,8 +145,10 @@ class ImportOut(ImportStatusOut):
         help_text="In answer to a manifest: the paths to send",
     )
     wiki = serializers.CharField(allow_null=True, help_text="Its asset's id")
+    wiki_name = serializers.CharField(allow_null=True)
     unchanged = serializers.IntegerField(help_text="Pages that were not needed, nor are in `files`")
     missing = serializers.IntegerField(help_text="Pages that the source no longer has, and stay")
+    missing_paths = serializers.ListField(child=serializers.CharField(), help_text="The first 20")
     notes = serializers.ListField(child=serializers.CharField())
 
 
@@ -158,6 +161,8 @@ def _report(
     actor: Actor, run: Import, files: Iterable[ImportedFile], needed: list[str] | None = None
 ) -> Data:
     named = {"id": run.pk, "team": actor.team.slug, "wiki": run.wiki_id}
+    wiki = run.wiki_id and Asset.objects.restrict(actor).filter(pk=run.wiki_id).first()
+    named |= {"wiki_name": wiki.name if wiki else None, "missing_paths": run.missing_paths}
     named |= {name: getattr(run, name) for name in ("dry_run", "unchanged", "missing", "notes")}
     return named | {"files": files, "needed": needed} | _status(run)
 

@@ -75,6 +75,11 @@ class SkillEditsIn(Input):
 
 
 class ApprovalIn(NoteIn, MemoryChangeIn, SkillEditsIn):
+    version = serializers.IntegerField(
+        min_value=0,
+        required=False,
+        help_text="With `files` or `card`: the skill's version when you read them",
+    )
     resolution = SettlementIn(required=False)
 
 

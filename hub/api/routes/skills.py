@@ -4,6 +4,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.db.models import QuerySet
+from django.urls import register_converter
+from django.urls.converters import PathConverter
 from rest_framework import serializers
 
 from assets.kinds.skill import finding, loading
@@ -187,11 +189,19 @@ def patch_skill(actor: Actor, data: Data, id: str) -> Outcome:
     return patch_file(actor, newest_skill(actor, id).asset, **data)
 
 
+class NameConverter(PathConverter):
+    """A name may hold a slash, and the server decodes %2F before a route is chosen."""
+
+    regex = ".+?"
+
+
+register_converter(NameConverter, "name")
+
 ROUTES: dict[str, Any] = {
     "skills": endpoint(get=list_skills),
-    "skills/<str:id>": endpoint(get=load_skill),
-    "skills/<str:id>/files/<path:path>": endpoint(get=load_resource),
-    "skills/<str:id>/card": endpoint(get=read_card, patch=change_card),
-    "skills/<str:id>/outcomes": endpoint(get=list_uses, post=report_use),
-    "skills/<str:id>/patches": endpoint(post=patch_skill),
+    "skills/<name:id>/files/<path:path>": endpoint(get=load_resource),
+    "skills/<name:id>/card": endpoint(get=read_card, patch=change_card),
+    "skills/<name:id>/outcomes": endpoint(get=list_uses, post=report_use),
+    "skills/<name:id>/patches": endpoint(post=patch_skill),
+    "skills/<name:id>": endpoint(get=load_skill),  # last, as it matches all of those above
 }

@@ -11,6 +11,7 @@ from hub.db.queries import find
 from hub.importers.formats import FORMATS
 from hub.importers.models import Import, ImportedFile
 from hub.importers.progress import status
+from hub.importers.received import fail_unsent
 from hub.web.pages import address, done, in_team, page, paged, read
 
 Result = ImportedFile.Result
@@ -39,6 +40,8 @@ def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
     data = read(ImportIn, request.POST, files=[], paths=[], kind=request.POST.get("kind", ""))
     data |= {"files": request.FILES.getlist("files"), "paths": request.POST.getlist("paths")}
     run, _files, needed = take_upload(actor, data)
+    if needed is not None:
+        fail_unsent(run)
     report = address(actor, "import-report", run.pk)
     if request.headers.get("Accept") == "application/json":  # import.js, which has more to send
         return JsonResponse({"id": run.pk, "report": report, "needed": needed})

@@ -119,17 +119,24 @@ def share(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     return _report(request, actor, share_memory(actor, find_memory(actor, id)))
 
 
+def _page_of(actor: Actor, entry: Entry) -> str:
+    """SKILL.md stands for its skill."""
+    if entry.kind == Entry.Kind.SKILL:
+        return address(actor, "asset", entry.asset_id)
+    return address(actor, "memory", entry.pk)
+
+
 @action
 def withdraw(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    proposal = removal.forget(actor, find_memory(actor, id))
+    proposal = removal.forget(actor, found := find_memory(actor, id))
     message = _("Proposed. It waits for review.") if proposal else _("Withdrawn.")
-    return done(request, message, address(actor, "memory", id))
+    return done(request, message, _page_of(actor, found.entry))
 
 
 @action
 def restore(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    entries.restore(actor, find_memory(actor, id).entry)
-    return done(request, _("Restored."), address(actor, "memory", id))
+    entries.restore(actor, entry := find_memory(actor, id).entry)
+    return done(request, _("Restored."), _page_of(actor, entry))
 
 
 @action

@@ -16,11 +16,18 @@ from assets.merging import merge
 from hub.accounts.actors import Actor
 from hub.api.routes.lifecycle.files import MAX_FILE_TEXT, FileChangeIn, FileIn
 from hub.errors import Conflict, Invalid, NotFound
+from hub.text.decoding import is_text
+from hub.text.encoding import encoding_of
 from hub.web.pages import action, address, done, in_team, read
 from hub.web.views.assets import render_asset
+from hub.web.views.wikis.parts import split_parts
 from reviews.actions.files import OpenFile, edited, open_file, remove_file, write_file
 from reviews.actions.submitting import Outcome, skips_review
 from reviews.models import Change, Proposal
+
+
+def _encoding(draft: Draft) -> str:
+    return encoding_of(draft.data) if draft.data and is_text(draft.data) else "utf-8"
 
 
 def _preview(file: OpenFile, text: str) -> dict[str, Any]:
@@ -32,7 +39,12 @@ def _preview(file: OpenFile, text: str) -> dict[str, Any]:
     warnings = read_manifest(saved, draft.title).warnings if file.path == MANIFEST else []
     if saved != text.removeprefix("\ufeff"):
         warnings.append(_("It holds a secret, which will be masked."))
+    if not saved.isascii() and _encoding(file.draft) not in ("utf-8", _encoding(draft)):
+        warnings.append(_("The text does not fit the file's encoding, so it is saved as UTF-8."))
+    parts = split_parts(draft.text)
     return {
+        "opening": parts[0].text,
+        "parts": len(parts),
         "draft": draft,
         "warnings": warnings,
         "is_markdown": file.path.lower().endswith((".md", ".markdown")),

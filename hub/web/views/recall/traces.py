@@ -30,6 +30,8 @@ def _said(actor: Actor, pack: Pack) -> dict[str, list[Feedback]]:
     said = defaultdict(list)
     for one in rows.only("verdict", "about", "note", "agent__name", "revision__entry"):
         said[one.revision.entry_id if one.revision else one.about].append(one)
+        if one.revision and one.about:  # a skill, which a pack may also hold by its asset's id
+            said[one.about].append(one)
     return said
 
 

@@ -50,7 +50,7 @@ def edit(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     was = read_card(request.POST.get("was", ""))
     values = was.changed(values).differences_from(was)
     try:
-        outcome = write_card(actor, skill.asset, values, note, version)
+        outcome = write_card(actor, skill.asset, values, note, version, whole_note=True)
     except Conflict as error:
         if error.field != "version":
             raise

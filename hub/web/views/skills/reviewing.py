@@ -83,4 +83,5 @@ def read_edits(request: HttpRequest, proposal: Proposal) -> dict[str, Any]:
     """Only what the reviewer changed: the rest of the form may since have become out of date."""
     edits = read(SkillEditsIn, request.POST, files=_edited_files(request, proposal))
     was = read_card(request.POST.get("was.card", ""))
-    return edits | {"card": was.changed(edits.get("card", {})).differences_from(was)}
+    card = was.changed(edits.get("card", {})).differences_from(was)
+    return edits | {"card": card, "version": proposal.asset.version}
