@@ -151,7 +151,9 @@ def _hazard(step: Step) -> Hazard | None:
     return hazard_of(step.entry.path, bytes(new.data[:HEAD]), bool(new.text))
 
 
-def risk_of(steps: Sequence[Step], findings: Sequence[Finding], offered: Asset | None = None) -> int:
+def risk_of(
+    steps: Sequence[Step], findings: Sequence[Finding], offered: Asset | None = None
+) -> int:
     """How much harm a careless approval could do, from 0 to 100. It only orders the queue.
 
     `offered` is the asset of a request to share, which has no steps.

@@ -4,13 +4,15 @@ from hub.text.cleaning import clean
 from hub.text.decoding import decode, is_text
 
 _MARK = "\ufeff"
-_ENCODINGS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "gb18030", "cp1252")
+_WIDE = ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be")
+_NARROW = ("utf-8", "gb18030", "cp1252")
 
 
 def encoding_of(data: bytes) -> str:
     """The one in which `decode` reads this text file."""
     text = decode(data)
-    for encoding in _ENCODINGS:
+    # Without its zero bytes, English in a wide encoding reads the same in the next narrower one.
+    for encoding in _WIDE + _NARROW if 0 in data else _NARROW + _WIDE:
         if clean(data.decode(encoding, "replace")).removeprefix(_MARK) == text:
             return encoding
     return "utf-8"

@@ -151,7 +151,9 @@ def _resolved(written: str, resolver: Resolver | None) -> str | None:
     return to + (f"#{ID_PREFIX}{_slug(unquote(fragment))}" if fragment else "") or None
 
 
-def render_document(text: str, link: Resolver, image: Resolver | None = None, earlier: Iterable[str] = ()) -> Document:
+def render_document(
+    text: str, link: Resolver, image: Resolver | None = None, earlier: Iterable[str] = ()
+) -> Document:
     """With anchors on its headings, and relative links that lead where `link` says.
 
     An image is shown if `image` gives it an address, and is a link otherwise.

@@ -32,7 +32,7 @@ def test_a_long_body_is_read_in_parts(owner):
 def test_feedback_on_a_skills_id_is_about_its_manifest(agent, reviewer, owner, teammate, skill):
     query = "release the payments service"
     pack = agent.recall(query)
-    agent.post("/feedback", {"verdict": "irrelevant", "item": skill, "pack": pack["id"]})
+    agent.post("/feedback", {"verdict": "irrelevant", "item": skill, "pack": pack["pack"]})
     assert Feedback.objects.get().revision.entry.path == "SKILL.md"
     assert agent.recall(query)["items"] == []
     doubt = agent.post("/feedback", {"verdict": "wrong", "item": skill})
