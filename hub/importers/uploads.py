@@ -26,7 +26,9 @@ BOMB_RATIO, BOMB_BYTES = 100, 128 * 1024 * 1024
 _LITTER = {"__macosx", ".ds_store", ".git", "thumbs.db", "desktop.ini"}
 _CONTROL = re.compile("[\x01-\x1f\x7f-\x9f]")
 _PUT_AWAY = re.compile(r"/(\.trash|node_modules)/")
-_MATERIAL = re.compile(r"/(templates?|examples?|assets|references?|resources|scripts|tests?|fixtures)/")
+_MATERIAL = re.compile(
+    r"/(templates?|examples?|assets|references?|resources|scripts|tests?|fixtures)/"
+)
 _ABSOLUTE = re.compile("/|[A-Za-z]:/")
 
 

@@ -10,7 +10,7 @@ from assets.kinds.skill.cards import CARD_PATH, Card
 from assets.kinds.skill.manifest import read_manifest
 from assets.models import Asset, Entry, Revision
 from hub.text.cleaning import clean
-from hub.text.decoding import decode, is_text
+from hub.text.decoding import decode, encoding_warnings, is_text
 from hub.text.secrets import mask
 
 MANIFEST = "SKILL.md"
@@ -30,6 +30,7 @@ class Skill:
 def read_text(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]:
     """The text, and the bytes to keep: those that came in, unless they hold a secret."""
     text = clean(decode(data))
+    warnings += encoding_warnings(path, data)
     masked = mask(text)
     if masked == text:
         return text, data
