@@ -53,7 +53,7 @@ def settle_paths(actor: Actor, run: Import, given: Iterable[str]) -> None:
         run.root = place.root
     paths = {mask(path).removeprefix(mask(run.root)) for path in given}
     renamed = _as_exported(actor, run, paths)
-    if place and run.root and place.root.startswith(run.root):
+    if place and run.root and place.root.startswith(run.root) and place.root != run.root:
         inner = place.root.removeprefix(run.root)
         renamed |= {path: path.removeprefix(inner) for path in paths if path.startswith(inner)}
     elif place and not run.root:

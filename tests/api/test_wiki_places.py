@@ -36,7 +36,7 @@ def exported(caller, wiki):
 def test_an_untouched_folder_does_not_undo_the_import_of_an_export(admin):
     wiki = sync(admin, KB, share=True)["wiki"]
     admin.put(f"/assets/{wiki}/pages/a.md", {"text": "In the hub."})
-    admin.put(f"/assets/{wiki}/pages/new.md", {"text": "New."}, status=201)
+    admin.put(f"/assets/{wiki}/pages/new.md", {"text": "New."})
     copy = exported(admin, wiki) | {"kb/b.md": "Edited.", "kb/e.md": "Added."}
     back = sync(admin, copy, "export", name="kb", share=True)
     assert back["changed"] == {"kb/b.md": "updated", "kb/e.md": "added"}
@@ -150,12 +150,15 @@ def test_a_sync_names_what_it_changed_and_what_it_kept(owner):
     ]
 
 
-def test_what_the_panel_cannot_send_fails_alone(owner, client):
-    client.force_login(owner.actor.user)
-    files = KB | {"kb/deploy/SKILL.md": skill_file("deploy"), "kb/deploy/run.sh": "", "kb/x.pdf": ""}
+def test_what_the_panel_cannot_send_fails_alone(owner):
+    files = KB | {
+        "kb/deploy/SKILL.md": skill_file("deploy"),
+        "kb/deploy/run.sh": "",
+        "kb/x.pdf": "",
+    }
     manifest = dict.fromkeys(files, "") | {"kb/deploy/SKILL.md": None, "kb/x.pdf": None}
-    answer = client.post(
-        f"/t/{owner.actor.team.slug}/import",
+    answer = owner.browser.post(
+        f"/t/{owner.actor.team.slug}/imports",
         {"manifest": json.dumps(manifest), "more": "true"},
         headers={"Accept": "application/json"},
     ).json()

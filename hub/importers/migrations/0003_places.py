@@ -2,40 +2,59 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import hub.db.fields
 from django.conf import settings
 from django.db import migrations, models
 
+import hub.db.fields
+
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('importers', '0002_skills_and_wikis'),
+        ("importers", "0002_skills_and_wikis"),
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='import',
-            name='missing_paths',
+            model_name="import",
+            name="missing_paths",
             field=models.JSONField(default=list),
         ),
         migrations.AddField(
-            model_name='import',
-            name='renamed',
+            model_name="import",
+            name="renamed",
             field=models.JSONField(default=dict),
         ),
         migrations.CreateModel(
-            name='Place',
+            name="Place",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('source', models.CharField(blank=True)),
-                ('root', hub.db.fields.MaskedText(blank=True)),
-                ('seals', models.JSONField(default=dict)),
-                ('created_at', models.DateTimeField(default=django.utils.timezone.now)),
-                ('at', models.DateTimeField(auto_now=True)),
-                ('origin', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to='importers.origin')),
-                ('user', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='+', to=settings.AUTH_USER_MODEL)),
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("source", models.CharField(blank=True)),
+                ("root", hub.db.fields.MaskedText(blank=True)),
+                ("seals", models.JSONField(default=dict)),
+                ("created_at", models.DateTimeField(default=django.utils.timezone.now)),
+                ("at", models.DateTimeField(auto_now=True)),
+                (
+                    "origin",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="importers.origin",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
             ],
         ),
     ]
