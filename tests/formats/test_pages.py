@@ -17,6 +17,13 @@ def test_encodings_and_line_endings_read_alike_and_keep_their_bytes(encoding, en
     assert (page.text.replace("\r\n", "\n"), page.data, warnings) == (NOTE, data, [])
 
 
+@pytest.mark.parametrize("path", ["kb/a.txt", "kb/a.html", "backup/SKILL.md"])
+def test_the_report_names_a_guessed_encoding(owner, path):
+    text = "---\nname: backup\ndescription: Kopia jest tworzona każdej nocy.\n---\nHasło.\n"
+    report = owner.upload({path: text.encode("cp1250")})
+    assert str(report).count("was read as Windows-1252, which is a guess") == 1
+
+
 @pytest.mark.parametrize("ending", [".txt", ".html"])
 def test_a_name_from_macos_gives_the_same_title(ending):
     assert read(f"Cafe\u0301{ending}", "Words")[0].title == "Caf\xe9"

@@ -134,7 +134,7 @@ def test_a_hit_without_the_words_says_so_and_rows_read_as_text(owner):
         lambda q: owner.browser.get("/t/acme/library", {"q": q}).text,
     ):
         near, exact = get("animals"), get("kittens")
-        assert "Dogs · Cats" in near and "only near in meaning" in near
+        assert "Dogs · Cats; Puppies" in near and "only near in meaning" in near
         assert "In the text" not in near
         assert "<mark>Kittens</mark>" in exact and "near in meaning" not in exact.lower()
 

@@ -24,7 +24,8 @@ class Snippet:
 
 def _cells(row: re.Match[str]) -> str:
     """A passage may start below a table's head, and its rows are then no table to the parser."""
-    return " · ".join(cell.strip() for cell in _CELL_WALL.split(row[0]) if cell.strip(" \t\r:-"))
+    cells = [cell.strip() for cell in _CELL_WALL.split(row[0]) if cell.strip(" \t\r:-")]
+    return " · ".join(cells) + ";" * bool(cells)
 
 
 def _pieces(text: str, query: str) -> list[str]:
