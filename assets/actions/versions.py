@@ -143,7 +143,7 @@ def publish_version(
     proposer: tuple[User, Agent | None] | None = None,
     tokens: int | None = None,
 ) -> Version:
-    """`tokens` is the sum of `token_change`, from a caller whose steps no longer hold their texts."""
+    """`tokens` is the sum of `token_change`, from a caller whose steps have dropped their texts."""
     lock_asset(asset)
     require(actor, "publish", asset)
     if is_stale(asset, steps):

@@ -180,7 +180,7 @@ def leave_out_withdrawn(actor: Actor, asset: Asset) -> None:
 
 
 def hide_settled_shares(asset: Asset) -> None:
-    """After a private asset's renaming: who once judged a request to share it follows no further."""
+    """Who once judged a request to share a private asset does not learn its new name."""
     settled = asset.proposals.exclude(state=Proposal.State.PENDING)
     settled.filter(kind=Proposal.Kind.SHARE).update(for_team=False)
 
