@@ -45,7 +45,7 @@ def of_others(place: Place) -> set[str]:
         return set()
     others = Place.objects.filter(origin=place.origin_id, at__gt=place.created_at)
     listed = others.exclude(pk=place.pk).values_list("seals", flat=True)
-    return {path for seals in listed for path in seals} - place.seals.keys()
+    return {path for seals in listed for path in seals if path not in place.seals}
 
 
 def remember(

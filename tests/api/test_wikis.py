@@ -136,7 +136,9 @@ def test_sharing(request, reviewer, other_agent, who, waits):
             assert text in page.content.decode()
             reviewer.approve(report)
         assert download(other_agent, report["asset"], "Deploys.md") == text.encode()
-    assert wiki(importer.upload(FOLDER)) != report["asset"]
+    assert [file["result"] for file in importer.upload(FOLDER)["files"]] == ["failed", "unchanged"]
+    assert download(other_agent, report["asset"], "Deploys.md") == b"Second"
+    assert wiki(importer.upload(FOLDER, name="Mine")) != report["asset"]
 
 
 def test_several_requests_make_one_wiki_and_one_proposal(owner, reviewer):

@@ -160,7 +160,7 @@ def _status(run: Import) -> Data:
 def _report(
     actor: Actor, run: Import, files: Iterable[ImportedFile], needed: list[str] | None = None
 ) -> Data:
-    named = {"id": run.pk, "team": actor.team.slug, "wiki": run.wiki_id}
+    named: Data = {"id": run.pk, "team": actor.team.slug, "wiki": run.wiki_id}
     wiki = run.wiki_id and Asset.objects.restrict(actor).filter(pk=run.wiki_id).first()
     named |= {"wiki_name": wiki.name if wiki else None, "missing_paths": run.missing_paths}
     named |= {name: getattr(run, name) for name in ("dry_run", "unchanged", "missing", "notes")}
