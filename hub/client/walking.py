@@ -28,7 +28,7 @@ class LeftOut:
     detail: str
 
 
-# Files that must travel in one request: a skill's folder with any skills inside it, or else a single file.
+# Files that must travel in one request: an outermost skill's folder, or else a single file.
 Unit = list[File]
 
 

@@ -26,12 +26,15 @@ COMPARED = 50_000  # characters
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+")
 
 
-def find_namesakes(actor: Actor, title: str, name: str) -> QuerySet[Asset]:
+def find_namesakes(actor: Actor, title: str, name: str, source: str, place: str) -> QuerySet[Asset]:
     """The actor's own and the team's. A `name` that the person gave decides alone."""
-    titled = Revision.objects.current().filter(
+    ever = Revision.objects.filter(
         named(title, "title"), asset__team=actor.team, entry__kind=Entry.Kind.SKILL
-    )
-    called = named(name) if name else Q(pk__in=titled.values("asset")) | named(title)
+    ).exclude(added_in=None)
+    # One that was renamed in the hub is still this folder's.
+    renamed = ever.filter(Q(asset__copies__place=place) | Q(asset__source=source))
+    titled = Q(pk__in=ever.current().values("asset")) | Q(pk__in=renamed.values("asset"))
+    called = named(name) if name else titled | named(title)
     found = Asset.objects.restrict(actor).filter(called, kind=Asset.Kind.SKILL)
     withdrawn = Entry.objects.filter(asset=OuterRef("pk"), path=MANIFEST).exclude(withdrawn_at=None)
     synced = Origin.objects.filter(asset=OuterRef("pk"))

@@ -314,7 +314,8 @@ def import_skill(
     source = mask(folder.path)
 
     lock("skill", actor.team.pk, skill.name.lower())
-    namesakes = list(find_namesakes(actor, skill.name, name))
+    place = place_of(actor, run, source)
+    namesakes = list(find_namesakes(actor, skill.name, name, source, place))
     asset = _choose(actor, run, namesakes, skill, source)
     asset = asset or _create(actor, run, skill, name, source, namesakes, report)
     if run.share or not asset.shared:

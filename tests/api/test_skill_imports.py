@@ -74,6 +74,13 @@ def test_an_unchanged_file_does_not_undo_anothers_change(admin, teammate):
     assert held(asset)["ship.sh"] == "one"
 
 
+def test_a_skill_that_was_renamed_in_the_hub_is_still_found(owner):
+    asset = one(owner, RELEASE)["asset"]
+    owner.post(f"/skills/{asset}/patches", {"old": "name: release", "new": "name: ship"})
+    report = one(owner, CHANGED)
+    assert (report["asset"], names(), held(asset)["ship.sh"]) == (asset, ["ship"], "two")
+
+
 def test_a_file_that_another_pruned_stays_away(admin, teammate):
     asset = one(admin, RELEASE, share=True)["asset"]
     for _again in range(2):
@@ -150,4 +157,4 @@ def test_a_name_with_a_slash(owner):
     asset, address = one(owner, files)["asset"], "/skills/ci%2Fcd%20deploy"
     assert owner.get(address)["id"] == asset
     assert owner.get(f"{address}/card")["version"] == 1
-    assert owner.get(f"{address}/files/a/files/card")["text"] == "Text."
+    assert owner.get(f"{address}/files/a/files/card")["content"] == "Text."
