@@ -25,6 +25,7 @@ from hub.text.rewording import outline
 from hub.text.tokens import estimate_tokens
 
 ITEM_FRAME = 35  # tokens that a pack spends on an item's id and labels
+SKILL_FRAME = ITEM_FRAME + 35  # and on the call that opens its card and files
 LONGEST_NAME = 200
 
 
@@ -114,8 +115,10 @@ def is_stale(asset: Asset, steps: Sequence[Step]) -> bool:
 
 
 def token_change(step: Step) -> int:
+    frame = SKILL_FRAME if step.entry.kind == Entry.Kind.SKILL else ITEM_FRAME
+
     def tokens(revision: Revision | None) -> int:
-        return ITEM_FRAME + estimate_tokens(revision.summary + revision.text) if revision else 0
+        return frame + estimate_tokens(revision.summary + revision.text) if revision else 0
 
     uncounted = step.entry.kind in (Entry.Kind.FILE, Entry.Kind.CARD, *DOCUMENTS)
     return 0 if uncounted else tokens(step.revision) - tokens(step.base)

@@ -164,6 +164,7 @@ def test_a_full_lane_holds_up_no_other(backlog, full):
     for batch in ("imp", ""):
         for kind in ("index", "extract"):
             backlog(kind, 6, batch)
+    backlog("sync", 6)
 
     def meanwhile():
         assert (len(in_state("running")), in_state("done")) == (lanes.SLOTS[full], [])
