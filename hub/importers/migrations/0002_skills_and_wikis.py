@@ -3,9 +3,10 @@
 import django.contrib.postgres.fields
 import django.db.models.deletion
 import django.utils.timezone
-import hub.db.fields
 from django.conf import settings
 from django.db import migrations, models
+
+import hub.db.fields
 
 
 class Migration(migrations.Migration):

@@ -2,8 +2,9 @@
 
 import django.db.models.deletion
 import django.utils.timezone
-import hub.db.fields
 from django.db import migrations, models
+
+import hub.db.fields
 
 
 class Migration(migrations.Migration):
