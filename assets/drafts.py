@@ -35,6 +35,7 @@ class Draft:
     occurred_at: datetime | None = field(default=None, compare=False)  # follows from the text
     evidence: tuple[Citation, ...] = ()
     review_by: datetime | None = field(default=None, compare=False)  # of a new entry
+    facts: bytes | None = field(default=None, compare=False)  # of a source file that was parsed
 
     @classmethod
     def of(cls, revision: Revision) -> Self:

@@ -191,6 +191,7 @@ HUB_MAX_BODY = _megabytes("HUB_MAX_BODY_MB", 16)
 HUB_MAX_UPLOAD = _megabytes("HUB_MAX_UPLOAD_MB", 512)
 HUB_MAX_UNPACKED = _megabytes("HUB_MAX_UNPACKED_MB", 2048)
 HUB_MAX_FILES = int(_number("HUB_MAX_FILES", os.environ.get("HUB_MAX_FILES") or "100000", 1))
+HUB_MAX_SOURCE_FILE = _megabytes("HUB_MAX_SOURCE_FILE_MB", 1)
 HUB_MAX_CONVERT_MEMORY = _megabytes("HUB_MAX_CONVERT_MB", 1024)
 HUB_MAX_CONVERT_SECONDS = _number(
     "HUB_MAX_CONVERT_SECONDS", os.environ.get("HUB_MAX_CONVERT_SECONDS") or "120", 1
@@ -238,6 +239,7 @@ HUB_JOBS = {
     "tasks": "hub.pipeline.tasks.jobs.find_tasks",
     "skill": "hub.pipeline.tasks.jobs.propose_skill",
     "digest": "hub.pipeline.digests.jobs.digest_wiki",
+    "link": "assets.kinds.code.linking.link_version",
     "sync": "hub.sources.jobs.sync_source",
 }
 HUB_CHORES = [

@@ -13,6 +13,7 @@ from assets.actions.permissions import lock_asset, require
 from assets.actions.trust import settle_trust
 from assets.drafts import Draft, Edit
 from assets.kinds.chat.placements import note_changes
+from assets.kinds.code.linking import queue_linking
 from assets.kinds.skill.dates import note_review_date
 from assets.models import Asset, Entry, Evidence, Revision, Version
 from assets.models.entries import DOCUMENTS, in_version
@@ -97,7 +98,12 @@ def store_candidates(actor: Actor, asset: Asset, edits: Sequence[Edit]) -> list[
     Entry.objects.bulk_create([step.entry for step in steps if step.entry._state.adding])
     Revision.objects.bulk_create(revisions, batch_size=200)
     Evidence.objects.bulk_create(evidence)
-    index_revisions(asset, revisions)
+    parsed = {
+        step.revision.pk: edit.draft.facts
+        for step, edit in zip(steps, edits, strict=True)
+        if step.revision and edit.draft and edit.draft.facts
+    }
+    index_revisions(asset, revisions, parsed)
     return steps
 
 
@@ -121,6 +127,7 @@ def token_change(step: Step) -> int:
         return frame + estimate_tokens(revision.summary + revision.text) if revision else 0
 
     uncounted = step.entry.kind in (Entry.Kind.FILE, Entry.Kind.CARD, *DOCUMENTS)
+    uncounted |= step.entry.kind in (Entry.Kind.CODE, Entry.Kind.CHECKOUT)
     return 0 if uncounted else tokens(step.revision) - tokens(step.base)
 
 
@@ -164,6 +171,8 @@ def publish_version(
     if asset.kind == Asset.Kind.SKILL:
         note_review_date(asset, [(step.base, step.revision) for step in steps])
         _follow_name(actor, asset, steps)
+    if asset.kind == Asset.Kind.CODE:
+        queue_linking(asset)
     note_changes(asset, [step.entry for step in steps])
     earlier = asset.versions.filter(number=asset.version - 1).values_list("tokens", flat=True)
     changed = len(bases) + len(revisions) - len(steps)

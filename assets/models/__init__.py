@@ -1,4 +1,5 @@
 from assets.models.assets import Asset, Binding, GroupGrant, UserGrant, Version
+from assets.models.code import CodeFile, Edge, Graph, Symbol
 from assets.models.digests import Digest, Reading, SetAside
 from assets.models.entries import Entry, EntryLink, Evidence, Revision
 from assets.models.feedback import Feedback
@@ -14,14 +15,17 @@ __all__ = [
     "Asset",
     "Baseline",
     "Binding",
+    "CodeFile",
     "Corpus",
     "Digest",
     "Document",
+    "Edge",
     "Entry",
     "EntryLink",
     "Evidence",
     "Feedback",
     "Fork",
+    "Graph",
     "GroupGrant",
     "MergeBase",
     "Outline",
@@ -35,6 +39,7 @@ __all__ = [
     "SkillCopy",
     "SkillUse",
     "Speaker",
+    "Symbol",
     "Task",
     "TermCount",
     "ToolCall",

@@ -46,6 +46,8 @@ class Entry(models.Model):
         FILE = "file", _("File")  # a skill's resource, or a wiki's attachment
         CARD = "card", _("Skill card")  # the structured fields beside a skill's text
         WIKI = "wiki", _("Wiki page")
+        CODE = "code", _("Source file")
+        CHECKOUT = "checkout", _("Checkout")  # where a code graph's files came from
 
     class Tier(models.TextChoices):
         STRONG = "strong", _("Strong")

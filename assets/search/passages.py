@@ -4,16 +4,18 @@ Keywords work as soon as the write commits. A job then adds vectors and updates 
 so that writers neither wait for a model nor for each other.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from django.db.models import QuerySet
 
 from assets.kinds.chat.wording import Wording
+from assets.kinds.code.pieces import file_pieces
+from assets.kinds.code.symbols import drop_symbols, store_symbols
 from assets.kinds.skill.cards import card_pieces
 from assets.kinds.wiki.links import parse_page
 from assets.kinds.wiki.outlines import outline_of
 from assets.kinds.wiki.pieces import Piece, page_names, page_pieces
-from assets.models import Asset, Entry, Passage, Revision, Speaker, Turn
+from assets.models import Asset, CodeFile, Entry, Passage, Revision, Speaker, Turn
 from assets.models.wikis import Outline
 from assets.search.keywords import (
     COUNTED,
@@ -33,7 +35,7 @@ SPEAKING_ROLES = ("user", "assistant")  # a tool's result bears the name of the 
 
 
 def _pieces(revision: Revision) -> list[tuple[int, str]]:
-    if revision.entry.kind == Entry.Kind.FILE:
+    if revision.entry.kind in (Entry.Kind.FILE, Entry.Kind.CHECKOUT):
         return []
     if revision.entry.kind == Entry.Kind.CARD:  # for recall alone: no search asks for this kind
         return card_pieces(revision.text)
@@ -53,8 +55,13 @@ def _store(asset: Asset, passages: list[Passage], names: Names | None = None) ->
         enqueue("index", asset.team_id, asset.owner_id, {"passages": ids})
 
 
-def index_revisions(asset: Asset, revisions: Sequence[Revision]) -> None:
+def index_revisions(
+    asset: Asset, revisions: Sequence[Revision], facts: Mapping[int, bytes] | None = None
+) -> None:
+    """`facts` are those of the source files that have been parsed, by revision id."""
     outlines, passages = [], []
+    sources = [revision for revision in revisions if revision.entry.kind == Entry.Kind.CODE]
+    read = store_symbols(sources, facts or {})
     names: dict[int | None, list[str]] = {}
     for revision in revisions:
         if revision.entry.kind == Entry.Kind.WIKI:
@@ -62,6 +69,8 @@ def index_revisions(asset: Asset, revisions: Sequence[Revision]) -> None:
             outlines.append(outline_of(revision, parsed))
             names[revision.pk] = page_names(revision, parsed)
             pieces = list(enumerate(page_pieces(revision, parsed)))
+        elif revision.entry.kind == Entry.Kind.CODE:
+            pieces = file_pieces(revision.entry.path, revision.text, read[revision.pk])
         else:
             pieces = [(position, Piece(text)) for position, text in _pieces(revision)]
         passages += [
@@ -128,4 +137,6 @@ def drop_passages(team_id: int, passages: QuerySet[Passage]) -> None:
         update_statistics(team_id, [one for one in found if one.pk not in uncounted], -1)
         if any(passage.kind == Entry.Kind.WIKI for passage in found):
             Outline.objects.filter(revision__in=passages.values("revision")).delete()
+        if any(passage.kind == Entry.Kind.CODE for passage in found):
+            drop_symbols(CodeFile.objects.filter(revision__in=passages.values("revision")))
         passages.only("pk").delete()

@@ -1,0 +1,123 @@
+"""What one file says of itself, in the same terms for every language.
+
+Facts depend on that file alone, so a sync reads only what changed. Where a name leads depends on
+the other files, and is for `resolving` to find.
+"""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, Self
+
+SymbolKind = Literal[
+    "file", "function", "method", "class", "interface", "type", "variable", "route", "component"
+]
+EdgeKind = Literal["calls", "uses", "imports", "extends", "overrides"]
+
+# A name and what is done to it: `a.b().c` is ("a", "b", CALL, "c"). An instance of a class is a
+# call of it, whether it comes from `new Cart()` or from an annotation: ("Cart", CALL).
+Expression = tuple[str, ...]
+CALL = "()"
+# These only start an expression.
+SELF, SUPER, OWN_CLASS = "<self>", "<super>", "<class>"
+UNKNOWN = "<?>"  # anything else: `rows[0].save` is (UNKNOWN, "save")
+
+EVERYTHING = "*"
+RETURNED = "<return>"  # a name in a function's scope, for what it returns
+
+# The first definition is the file itself, and the first scope is the file's.
+FILE = 0
+NOWHERE = -1
+
+
+class Scope(NamedTuple):
+    """Where names are bound: a file, a class's body, a function's, a lambda, a block."""
+
+    parent: int  # NOWHERE for the file's
+    definition: int  # the nearest one that it belongs to
+
+
+class Definition(NamedTuple):
+    name: str
+    qualified: str  # within its file, joined by dots: `Cart.total`
+    kind: SymbolKind
+    scope: int  # where its name is bound
+    body: int  # its own scope, or NOWHERE
+    line: int  # from 1, that of its name
+    first_line: int  # with its decorators
+    last_line: int
+    signature: str
+    doc: str
+    comments: str = ""  # those inside it that belong to no inner definition
+    owner: Expression = ()  # its class, where that is written elsewhere, as in Go and Rust
+
+
+class Name(NamedTuple):
+    """A parameter, variable or field. One of UNKNOWN value still hides an outer name."""
+
+    scope: int  # for `self.x = …`, the class's
+    name: str
+    value: Expression
+    read_in: int  # the scope in which the value's first name is looked up
+    line: int
+    declared: bool = False  # by a type, which outranks what is assigned
+
+
+class Import(NamedTuple):
+    scope: int
+    module: str  # as written
+    name: str  # "" for the module itself, or EVERYTHING
+    alias: str  # the name that it binds; "" for none
+    line: int
+
+
+class Reference(NamedTuple):
+    scope: int  # the edge starts at this scope's definition; for `extends`, it is the class's body
+    kind: EdgeKind
+    target: Expression  # of a call, without the last CALL
+    line: int  # of the last name
+    column: int  # from 0, in bytes
+
+
+@dataclass
+class Facts:
+    language: str
+    definitions: list[Definition] = field(default_factory=list)
+    scopes: list[Scope] = field(default_factory=list)
+    names: list[Name] = field(default_factory=list)
+    imports: list[Import] = field(default_factory=list)
+    references: list[Reference] = field(default_factory=list)
+    # JSON that one language's rules need: a package's name, the scope of exports, path aliases.
+    extra: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, stored: dict[str, Any]) -> Self:
+        """From `vars(facts)` after a trip through JSON."""
+        return cls(
+            stored["language"],
+            [Definition._make([*row[:-1], tuple(row[-1])]) for row in stored["definitions"]],
+            [Scope._make(row) for row in stored["scopes"]],
+            [Name(at, name, tuple(value), *rest) for at, name, value, *rest in stored["names"]],
+            [Import._make(row) for row in stored["imports"]],
+            [Reference(at, kind, tuple(to), *rest) for at, kind, to, *rest in stored["references"]],
+            stored["extra"],
+        )
+
+
+class Place(NamedTuple):
+    path: str
+    definition: int
+
+
+class Link(NamedTuple):
+    """An edge, as resolving finds it."""
+
+    source: Place
+    target: Place | None  # None where too many definitions have the name to guess among them
+    kind: EdgeKind
+    name: str  # the last, as written
+    line: int
+    column: int
+    guess: bool  # matched by its name alone
+
+
+class Unparsable(Exception):
+    """Too much of the file is not of its language."""
