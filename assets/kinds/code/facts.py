@@ -16,9 +16,13 @@ EdgeKind = Literal["calls", "uses", "imports", "extends", "overrides"]
 # call of it, whether it comes from `new Cart()` or from an annotation: ("Cart", CALL).
 Expression = tuple[str, ...]
 CALL = "()"
+MANY = "[*]"  # a collection of what went before: `Cart[]` is ("Cart", CALL, MANY)
+ITEM = "[]"  # one out of a collection, by index or in a loop: `rows[0]` is ("rows", ITEM)
 # These only start an expression.
 SELF, SUPER, OWN_CLASS = "<self>", "<super>", "<class>"
-UNKNOWN = "<?>"  # anything else: `rows[0].save` is (UNKNOWN, "save")
+ROOT = "<root>"  # the outermost namespace, as in `::std`
+BUILT_IN = "<built-in>"  # a value of the language's own, such as a string
+UNKNOWN = "<?>"  # anything else: `(a + b).save` is (UNKNOWN, "save")
 
 EVERYTHING = "*"
 RETURNED = "<return>"  # a name in a function's scope, for what it returns
@@ -26,6 +30,7 @@ RETURNED = "<return>"  # a name in a function's scope, for what it returns
 # The first definition is the file itself, and the first scope is the file's.
 FILE = 0
 NOWHERE = -1
+UNCOUNTED = -1
 
 
 class Scope(NamedTuple):
@@ -48,6 +53,12 @@ class Definition(NamedTuple):
     doc: str
     comments: str = ""  # those inside it that belong to no inner definition
     owner: Expression = ()  # its class, where that is written elsewhere, as in Go and Rust
+    getter: bool = False  # naming it calls it
+    least: int = 0  # arguments, which tell overloads apart
+    most: int = UNCOUNTED
+
+
+_OWNER = Definition._fields.index("owner")
 
 
 class Name(NamedTuple):
@@ -75,6 +86,7 @@ class Reference(NamedTuple):
     target: Expression  # of a call, without the last CALL
     line: int  # of the last name
     column: int  # from 0, in bytes
+    arguments: int = UNCOUNTED
 
 
 @dataclass
@@ -93,7 +105,10 @@ class Facts:
         """From `vars(facts)` after a trip through JSON."""
         return cls(
             stored["language"],
-            [Definition._make([*row[:-1], tuple(row[-1])]) for row in stored["definitions"]],
+            [
+                Definition._make([*row[:_OWNER], tuple(row[_OWNER]), *row[_OWNER + 1 :]])
+                for row in stored["definitions"]
+            ],
             [Scope._make(row) for row in stored["scopes"]],
             [Name(at, name, tuple(value), *rest) for at, name, value, *rest in stored["names"]],
             [Import._make(row) for row in stored["imports"]],

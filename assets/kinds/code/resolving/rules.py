@@ -1,0 +1,97 @@
+"""What a language tells the resolver. Its module in this folder has a subclass, named `RULES`."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Final
+
+from assets.kinds.code.facts import FILE, Facts
+
+
+@dataclass(frozen=True, slots=True)
+class Namespace:
+    """Names that several files share. The outermost is "", and `a.b` is the member `b` of `a`."""
+
+    name: str
+
+
+class Outside(Enum):
+    OUTSIDE = "outside"
+
+
+# Known to be the language's own or another project's, so it gives no edge and no guess.
+EXTERNAL: Final = Outside.OUTSIDE
+
+# A file's path or a namespace. None is unknown, and calls through it are guessed.
+Module = str | Namespace | Outside | None
+
+
+class Rules:
+    """Languages with the same `RULES` are a family: they share namespaces, and guess each other's
+    definitions.
+
+    A bare name is looked up from its scope outwards. Each scope offers what is bound in it, then
+    its namespace, then what it imports with EVERYTHING. Last comes `predefined`.
+    """
+
+    # A bare name in a method may be a member of its class, inherited ones included. Otherwise
+    # the functions in a class do not see its scope.
+    implicit_self = False
+    # A call of a class also calls the first of these that it has. OWN_CLASS stands for methods
+    # that are named as their class.
+    constructors: tuple[str, ...] = ()
+    # Classes of one name in one namespace are parts of the same class.
+    reopens_classes = False
+    # Functions of one name in one scope are told apart by the number of arguments, and are
+    # guesses if several fit. Otherwise the last one holds.
+    overloads = False
+    # Code in the namespace `a.b` also sees the names of `a`, and of the outermost.
+    sees_outer_namespaces = False
+    # A field and a method may share a name, so a call looks for functions first.
+    calls_skip_variables = False
+    # Methods of the language's own types. On an unknown receiver they are never guessed.
+    common_methods: frozenset[str] = frozenset()
+    # The method that runs when an instance is called.
+    call_method = ""
+
+    def __init__(self, files: Mapping[str, Facts]) -> None:
+        """`files` are all of the graph, of every language and of `project`, by path."""
+        self.files = files
+
+    def find_module(self, path: str, module: str) -> Module:
+        """Where an `Import.module` written in that file leads. A namespace to which no file
+        adds, and that holds no other, counts as EXTERNAL."""
+        return None
+
+    def submodule(self, module: str | Namespace, name: str) -> Module:
+        """A member that the module does not bind itself."""
+        return None
+
+    def exports(self, path: str) -> int:
+        """The scope whose names are the file's members. To export a name under another, add a
+        scope with a Name or Import for each."""
+        return FILE
+
+    def whole_export(self, path: str) -> str:
+        """The exported name, if any, that stands for the file when it is called or extended."""
+        return ""
+
+    def in_everything(self, path: str, name: str) -> bool:
+        """Whether importing EVERYTHING from the file brings that name."""
+        return True
+
+    def namespaces(self, path: str) -> Mapping[int, str]:
+        """By scope, the namespace that its definitions and names join. Imports never do."""
+        return {}
+
+    def is_private(self, path: str, definition: int) -> bool:
+        """Whether it stays out of its namespace and of other files' guesses, as `static` in C."""
+        return False
+
+    def open_namespaces(self, path: str) -> Iterable[str]:
+        """Those whose members the file sees with no import, after all else."""
+        return ()
+
+    def predefined(self, path: str, name: str) -> Module:
+        """A bare name that nothing binds. With None, a call of it is guessed."""
+        return EXTERNAL
