@@ -4,12 +4,14 @@ It is an entry beside the files, so it is reviewed, rolled back and exported wit
 """
 
 import json
-from dataclasses import asdict, dataclass, field, fields
-from typing import Self
+from dataclasses import dataclass, field
+
+from pydantic import TypeAdapter
 
 from assets.drafts import Draft
 from assets.models import Entry
 from assets.scopes import Scope
+from hub.text.secrets import mask
 
 CHECKOUT_PATH = ".checkout.json"
 
@@ -25,9 +27,9 @@ class Checkout:
     skipped: dict[str, int] = field(default_factory=dict)  # files, by `files.Skip`
 
     @classmethod
-    def of(cls, text: str) -> Self:
-        known = {one.name for one in fields(cls)}
-        return cls(**{name: value for name, value in json.loads(text).items() if name in known})
+    def of(cls, text: str) -> "Checkout":
+        """Raises ValueError."""
+        return _READER.validate_json(text or "{}")  # a purge leaves no text
 
     @property
     def scope(self) -> Scope:
@@ -35,5 +37,10 @@ class Checkout:
         return Scope.of({"repo": self.repo, "branch": self.branch})
 
     def draft(self) -> Draft:
-        text = json.dumps(asdict(self), ensure_ascii=False, indent=2, sort_keys=True) + "\n"
-        return Draft(text, Entry.Kind.CHECKOUT, path=CHECKOUT_PATH, data=text.encode())
+        # Each by itself, as a mask in the JSON could take a quote with it.
+        values = {name: mask(v) if isinstance(v, str) else v for name, v in vars(self).items()}
+        text = json.dumps(values, ensure_ascii=False, indent=2, sort_keys=True) + "\n"
+        return Draft(text, Entry.Kind.CHECKOUT, path=CHECKOUT_PATH)
+
+
+_READER = TypeAdapter(Checkout)

@@ -30,7 +30,7 @@ class View:
         found = self.asset.revisions.filter(
             in_version(self.version), entry__kind=Entry.Kind.CHECKOUT
         )
-        return Checkout.of(found.values_list("text", flat=True).first() or "{}")
+        return Checkout.of(found.values_list("text", flat=True).first() or "")
 
     def files(self) -> QuerySet[CodeFile]:
         found = CodeFile.objects.filter(in_version(self.version, "revision__"), asset=self.asset)

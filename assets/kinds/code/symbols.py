@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from django.db.models import Q, QuerySet
 
-from assets.kinds.code.facts import FILE, NOWHERE, Facts
+from assets.kinds.code.facts import FILE, NOWHERE, Definition, Facts, Scope
 from assets.kinds.code.files import is_test
 from assets.kinds.code.languages import language_of
 from assets.kinds.code.parsing import lines_of, pack, parse, unpack
@@ -32,13 +32,20 @@ def _symbols(revision: Revision, facts: Facts) -> list[Symbol]:
     ]
 
 
+def _bare(path: str) -> Facts:
+    """For a file that was restored or copied, and that this release cannot parse."""
+    name = path.rpartition("/")[2]
+    file = Definition(name, name, "file", FILE, FILE, 1, 1, 1, "", "")
+    return Facts(language_of(path), [file], [Scope(NOWHERE, FILE)])
+
+
 def store_symbols(revisions: Sequence[Revision], parsed: Mapping[int, bytes]) -> dict[int, Facts]:
     """`parsed` has the facts of those that were read ahead. Both are by revision id."""
     found, files = {}, []
     for revision in revisions:
         path = revision.entry.path
         packed = parsed.get(revision.pk) or parse(path, revision.text)
-        facts = found[revision.pk] = unpack(packed) if packed else Facts(language_of(path))
+        facts = found[revision.pk] = unpack(packed) if packed else _bare(path)
         files.append(
             CodeFile(
                 revision=revision,
@@ -46,7 +53,7 @@ def store_symbols(revisions: Sequence[Revision], parsed: Mapping[int, bytes]) ->
                 path=path,
                 language=facts.language,
                 lines=len(lines_of(revision.text)),
-                symbol_count=max(len(facts.definitions) - 1, 0),
+                symbol_count=len(facts.definitions) - 1,
                 is_test=is_test(path),
                 facts=packed or pack(facts),
             )

@@ -10,10 +10,12 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from assets.kinds.wiki.converters import processes
+from assets.kinds.wiki.converters import isolated
 from assets.kinds.wiki.converters.charsets import decode_html
-from assets.kinds.wiki.converters.results import Converted, Unreadable
+from assets.kinds.wiki.converters.results import Converted
 from hub.errors import Invalid
+from hub.isolation import processes
+from hub.isolation.causes import Unreadable
 from hub.text.cleaning import clean
 from hub.text.decoding import decode
 from hub.text.secrets import mask
@@ -76,7 +78,7 @@ def _convert(kind: str, data: bytes) -> Converted:
     # A small file that takes long is hostile, and need not be waited for.
     seconds = min(most, most / 12 + len(data) * most / 2e6)
     try:
-        return processes.convert(kind, data, seconds, memory)
+        return Converted(**processes.read(isolated.__name__, kind, data, seconds, memory))
     except Unreadable as error:
         raise _refusal(error.cause, seconds) from None
 

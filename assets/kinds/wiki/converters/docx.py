@@ -12,7 +12,8 @@ import mammoth
 
 from assets.kinds.wiki.converters.html import to_markdown
 from assets.kinds.wiki.converters.parsing import parse
-from assets.kinds.wiki.converters.results import Converted, Unreadable
+from assets.kinds.wiki.converters.results import Converted
+from hub.isolation.causes import Unreadable
 from hub.text.secrets import mask
 
 _COMPOUND = b"\xd0\xcf\x11\xe0"  # the container of .doc files, and of encrypted new ones

@@ -7,7 +7,7 @@ import nh3
 from bs4 import BeautifulSoup
 
 from assets.kinds.wiki.converters.escaping import visible
-from assets.kinds.wiki.converters.results import Unreadable
+from hub.isolation.causes import Unreadable
 
 HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
 

@@ -13,7 +13,8 @@ from assets.kinds.wiki.converters.html import given_title
 from assets.kinds.wiki.converters.pdf_blocks import Layout
 from assets.kinds.wiki.converters.pdf_lines import Line, body_size, drop_margins, read_lines
 from assets.kinds.wiki.converters.pdf_unseen import drawing, leniently, unseen_text
-from assets.kinds.wiki.converters.results import Converted, Unreadable
+from assets.kinds.wiki.converters.results import Converted
+from hub.isolation.causes import Unreadable
 from hub.text.secrets import has_mask, mask
 
 _MAX_RATIO = 50  # of what draws the pages, unpacked, to the file

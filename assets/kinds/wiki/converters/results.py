@@ -1,4 +1,4 @@
-"""What a converter hands back. It runs without Django, so it only names causes."""
+"""What a converter hands back."""
 
 from dataclasses import dataclass, field
 
@@ -12,9 +12,3 @@ class Converted:
     masked_source: str = ""  # of an HTML file in which secrets could be masked
     # What the reader should be told, by cause, with a detail for the message.
     notes: dict[str, str] = field(default_factory=dict)
-
-
-class Unreadable(Exception):
-    def __init__(self, cause: str) -> None:
-        super().__init__(cause)
-        self.cause = cause

@@ -1,6 +1,6 @@
-"""Convert in another process, so that no file can hang or exhaust this one.
+"""Read a file in another process, so that no file can hang or exhaust this one.
 
-A process is kept for the next file, as starting one costs far more than converting a page.
+A process is kept for the next file, as starting one costs far more than reading a file.
 """
 
 import atexit
@@ -15,10 +15,10 @@ import time
 from dataclasses import dataclass
 from typing import Any
 
-from assets.kinds.wiki.converters import child
-from assets.kinds.wiki.converters.results import Converted, Unreadable
+from hub.isolation import child
+from hub.isolation.causes import Unreadable
 
-AT_ONCE = 2
+AT_ONCE = 2  # for each module
 _WAIT = 300  # seconds, for a turn
 
 
@@ -29,7 +29,7 @@ class _Worker:
     used_at: float = 0
 
 
-_turns = threading.BoundedSemaphore(AT_ONCE)
+_turns: dict[str, threading.BoundedSemaphore] = {}
 _idle: list[_Worker] = []
 os.register_at_fork(after_in_child=_idle.clear)
 
@@ -68,11 +68,11 @@ def _take(memory: int) -> _Worker:
     return _start(memory)
 
 
-def _ask(worker: _Worker, kind: str, data: bytes, seconds: float) -> dict[str, Any]:
+def _ask(worker: _Worker, request: list[object], data: bytes) -> dict[str, Any]:
     process = worker.process
     assert process.stdin and process.stdout
     with contextlib.suppress(BrokenPipeError):
-        process.stdin.write(json.dumps([kind, len(data), seconds]).encode() + b"\n")
+        process.stdin.write(json.dumps(request).encode() + b"\n")
         process.stdin.write(data)
         process.stdin.flush()
     if (line := process.stdout.readline()).endswith(b"\n"):
@@ -84,14 +84,18 @@ def _ask(worker: _Worker, kind: str, data: bytes, seconds: float) -> dict[str, A
     return {"cause": "memory" if ended_by == signal.SIGABRT else "stopped"}
 
 
-def convert(kind: str, data: bytes, seconds: float, memory: int) -> Converted:
-    """`kind` names the converter's module. `seconds` are of processor time, `memory` in bytes."""
-    if not _turns.acquire(timeout=_WAIT):
+def read(module: str, name: str, data: bytes, seconds: float, memory: int) -> Any:
+    """What the module's `read_isolated(name, data)` returns, which must be JSON.
+
+    `seconds` are of processor time, `memory` is in bytes. Raises Unreadable.
+    """
+    turns = _turns.setdefault(module, threading.BoundedSemaphore(AT_ONCE))
+    if not turns.acquire(timeout=_WAIT):
         raise Unreadable("busy")
     try:
         worker, answer = _take(memory), {"cause": "stopped"}
         try:
-            answer = _ask(worker, kind, data, seconds)
+            answer = _ask(worker, [module, name, len(data), seconds], data)
         finally:
             worker.used_at = time.monotonic()
             if answer.get("cause") in ("time", "memory", "stopped"):
@@ -99,7 +103,7 @@ def convert(kind: str, data: bytes, seconds: float, memory: int) -> Converted:
             else:
                 _idle.append(worker)
     finally:
-        _turns.release()
+        turns.release()
     if "cause" in answer:
         raise Unreadable(answer["cause"])
-    return Converted(**answer)  # type: ignore[arg-type]
+    return answer["result"]

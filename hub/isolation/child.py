@@ -1,6 +1,7 @@
-"""The process that converts files, one after another, within limits of time and memory.
+"""The process that reads files, one after another, within limits of time and memory.
 
-A request is a line of JSON and then the file. The answer is a line of JSON.
+A request is a line of JSON and then the file. The answer is a line of JSON. It runs without
+Django, so it only names causes.
 """
 
 import contextlib
@@ -10,23 +11,21 @@ import logging
 import resource
 import signal
 import sys
-from dataclasses import asdict
 from typing import Any
 
-from assets.kinds.wiki.converters.results import Converted, Unreadable
+from hub.isolation.causes import Unreadable
 
 IDLE = 60  # seconds, after which the process ends and frees its memory
-MAX_TEXT = 32_000_000  # characters
 _PATIENCE = 10  # seconds by the clock for each second of work, on a busy machine
 
 
-def _answer(kind: str, data: bytes, seconds: float) -> dict[str, Any]:
-    converter = importlib.import_module(f"{__package__}.{kind}")
+def _answer(module: str, name: str, data: bytes, seconds: float) -> dict[str, Any]:
+    reader = importlib.import_module(module)
     # Left unhandled, these signals end the process even in the middle of compiled code.
     signal.setitimer(signal.ITIMER_PROF, seconds)
     signal.setitimer(signal.ITIMER_REAL, IDLE + _PATIENCE * seconds)
     try:
-        converted: Converted = converter.convert(data)
+        return {"result": reader.read_isolated(name, data)}
     except Unreadable as error:
         return {"cause": error.cause}
     except MemoryError:
@@ -37,9 +36,6 @@ def _answer(kind: str, data: bytes, seconds: float) -> dict[str, Any]:
         return {"cause": "damaged"}
     finally:
         signal.setitimer(signal.ITIMER_PROF, 0)
-    if len(converted.text) > min(MAX_TEXT, 2_000_000 + 50 * len(data)):
-        return {"cause": "bomb"}
-    return asdict(converted)
 
 
 def serve(memory: int) -> None:
@@ -54,8 +50,9 @@ def serve(memory: int) -> None:
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
     while line := requests.readline():
         signal.alarm(IDLE)
-        kind, size, seconds = json.loads(line)
-        answers.write(json.dumps(_answer(kind, requests.read(size), seconds)).encode() + b"\n")
+        module, name, size, seconds = json.loads(line)
+        answer = _answer(module, name, requests.read(size), seconds)
+        answers.write(json.dumps(answer).encode() + b"\n")
         answers.flush()
         signal.alarm(IDLE)
 
