@@ -142,12 +142,12 @@ def _noted(actor: Actor, asset: Asset, out: IO[bytes]) -> Export:
 
 
 def export_files(actor: Actor, wanted: str) -> Export:
-    """A skill's or a wiki's live files as they came, in a folder of its name."""
+    """An asset's live files as they came, in a folder of its name."""
     out = tempfile.TemporaryFile()  # noqa: SIM115
     with _snapshot(out) as archive:
         asset = _named(actor, wanted)
-        if asset.kind not in (Asset.Kind.SKILL, Asset.Kind.WIKI):
-            raise Invalid(_("Only a skill or a wiki consists of files."))
+        if asset.kind == Asset.Kind.CHAT:
+            raise Invalid(_("Chat memory does not consist of files."))
         live = Revision.objects.restrict(actor).live().filter(asset=asset)
         if asset.kind == Asset.Kind.SKILL and not live.filter(entry__kind=Entry.Kind.SKILL):
             raise NotFound(_("This skill has no live SKILL.md."))

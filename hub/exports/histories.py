@@ -8,6 +8,8 @@ from itertools import pairwise
 
 from assets.drafts import Draft
 from assets.kinds.chat.wording import Line, Wording
+from assets.kinds.code.checkouts import CHECKOUT_PATH, Checkout
+from assets.kinds.code.languages import language_of
 from assets.kinds.skill.cards import CARD_PATH
 from assets.kinds.skill.files import MANIFEST, read_text
 from assets.kinds.skill.manifest import read_manifest
@@ -24,16 +26,22 @@ from hub.text.decoding import is_text
 from reviews.actions.files import is_safe_path
 
 Kind = Entry.Kind
-_FIXED_PATHS: dict[str, str] = {Kind.SKILL: MANIFEST, Kind.CARD: CARD_PATH}
+_FIXED_PATHS: dict[str, str] = {
+    Kind.SKILL: MANIFEST,
+    Kind.CARD: CARD_PATH,
+    Kind.CHECKOUT: CHECKOUT_PATH,
+}
 SCOPE = tuple(vars(Scope()))
 
 
 def _has_valid_path(entry: Fields, kind: str, asset_kind: str) -> bool:
     """One that an editor or an import could have given it."""
     path = entry.text("path")
-    if kind not in (Kind.FILE, Kind.WIKI):
+    if kind not in (Kind.FILE, Kind.WIKI, Kind.CODE):
         return path == _FIXED_PATHS.get(kind, "")
-    if asset_kind == Asset.Kind.SKILL and path in _FIXED_PATHS.values():
+    if asset_kind == Asset.Kind.SKILL and path in (MANIFEST, CARD_PATH):
+        return False
+    if kind == Kind.CODE and not language_of(path):
         return False
     try:
         return is_safe_path(path) or safe_path(path) == path
@@ -177,6 +185,11 @@ class History:
             wording = _wording(revision.inner("wording"), atoms)
             data = wording.data if revision.has("wording") else None
             return replace(draft, text=wording.text, data=data)
+        if draft.kind == Kind.CHECKOUT:
+            try:
+                return Checkout.of(draft.text).draft()
+            except ValueError:
+                raise revision.fault("text") from None
         if draft.kind not in layout.FILE_KINDS:
             return draft
         data = self._archive.read(self._path(f"{layout.FILES}/{revision.text('sha256', 64)}"))
@@ -200,7 +213,7 @@ class History:
         if draft.kind == Kind.FILE and not is_text(data):
             return replace(draft, text="", data=data)
         text, data = read_text(draft.path, data, self.warnings)
-        if draft.kind == Kind.FILE:
+        if draft.kind in (Kind.FILE, Kind.CODE):
             return replace(draft, text=text, data=data)
         manifest = read_manifest(text, draft.title)
         draft = replace(draft, title=manifest.name, summary=manifest.description)

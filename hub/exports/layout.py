@@ -40,9 +40,9 @@ ENTRY_KINDS: dict[str, tuple[str, ...]] = {
     Asset.Kind.CHAT: (Entry.Kind.ATOM, Entry.Kind.SCENARIO, Entry.Kind.PERSONA),
     Asset.Kind.SKILL: (Entry.Kind.SKILL, Entry.Kind.FILE, Entry.Kind.CARD),
     Asset.Kind.WIKI: (Entry.Kind.WIKI, Entry.Kind.FILE),
-    Asset.Kind.CODE: (),
+    Asset.Kind.CODE: (Entry.Kind.CODE, Entry.Kind.CHECKOUT),
 }
-FILE_KINDS = (Entry.Kind.SKILL, Entry.Kind.FILE, Entry.Kind.WIKI)
+FILE_KINDS = (Entry.Kind.SKILL, Entry.Kind.FILE, Entry.Kind.WIKI, Entry.Kind.CODE)
 
 # Ends the name of one who wrote or approved something in another hub. No real name has brackets.
 STAND_IN = " (restored)"

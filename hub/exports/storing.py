@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from assets.kinds.chat.documents import CITES
 from assets.kinds.chat.placements import note_changes
 from assets.kinds.chat.wording import Wording, stamp_of
+from assets.kinds.code.linking import queue_linking
 from assets.models import Asset, Document, Entry, EntryLink, Evidence, Placement, Revision, Version
 from assets.models.digests import SetAside
 from assets.models.entries import DOCUMENTS, in_version
@@ -136,6 +137,8 @@ class _Writer:
             self._store(batch)
         self._arrange()
         store_imported(asset, history)
+        if asset.kind == Asset.Kind.CODE and asset.version:
+            queue_linking(asset)
         return self.stored
 
     def _revisions(self) -> Iterator[list[tuple[Fields, Revision]]]:

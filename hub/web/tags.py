@@ -40,6 +40,7 @@ _KIND_ICONS = {
     "card": "clipboard-list",
     "wiki": "book-open",
     "code": "code",
+    "checkout": "git-commit-horizontal",
     "private": "lock",
     "restricted": "shield",
     "team": "users",

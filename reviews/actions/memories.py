@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from assets.actions.permissions import lock_asset
 from assets.drafts import Draft, Edit
-from assets.models import Entry, Revision
+from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor, require_writer
 from hub.errors import Conflict, Invalid, NotFound
 from reviews.actions.judging import editable_step
@@ -80,6 +80,8 @@ def require_live(memory: Memory, field: str | None = None) -> None:
 def require_atom(memory: Memory, field: str | None = None) -> None:
     if memory.revision.is_document:
         raise Invalid(_("This is a scenario or a persona, not a memory."), field)
+    if memory.revision.asset.kind == Asset.Kind.CODE:
+        raise Invalid(_("A code graph mirrors its repository. Change the file there."), field)
     if memory.entry.kind != Entry.Kind.ATOM:
         raise Invalid(_("This is a skill's file, not a memory."), field)
 
@@ -110,6 +112,7 @@ def edit_memory(actor: Actor, memory: Memory, **changes: Any) -> Outcome:
     require_writer(actor)
     # Scope and validity suit a file too. A document has its atoms', and a card its skill's.
     unscoped = memory.revision.is_document or memory.entry.kind == Entry.Kind.CARD
+    unscoped |= memory.revision.asset.kind == Asset.Kind.CODE
     if unscoped or changes.keys() - {"scope", "valid_from", "valid_to"}:
         require_atom(memory)
     asset, old = memory.revision.asset, memory.proposal

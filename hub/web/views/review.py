@@ -2,11 +2,13 @@
 
 from typing import Any
 
+from django.db.models import Case, QuerySet, When
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from assets.actions.grants import grantees
-from assets.models import Asset
+from assets.actions.versions import Step
+from assets.models import Asset, Entry, Revision
 from hub.accounts.actions.members import members
 from hub.accounts.actors import Actor
 from hub.accounts.models import BuiltInRole
@@ -20,12 +22,12 @@ from reviews.actions import judging
 from reviews.actions.discussion import comments
 from reviews.actions.proposals import findings_of, offered_revisions, steps_of
 from reviews.actions.reasons import proposed_reasons
-from reviews.gates import CAUSES, GATES
+from reviews.gates import CAUSES, GATES, Finding
 from reviews.models import Proposal, ProposalQuerySet
 from reviews.queue import queue, surroundings
 from reviews.scripts import scripts_in
 
-LISTED, SHOWN_ENTRIES = 25, 200
+LISTED, SHOWN_ENTRIES, SHOWN_SOURCES = 25, 200, 40
 State = Proposal.State
 
 
@@ -38,6 +40,20 @@ def _rows(actor: Actor, tab: str, filters: dict[str, Any]) -> ProposalQuerySet:
     return queue(actor, waiting=tab != "all", state=State.PENDING, **filters)
 
 
+def _flagged_first(
+    steps: list[Step], offered: QuerySet[Revision], findings: list[Finding]
+) -> tuple[list[Step], QuerySet[Revision]]:
+    """A repository is too much to read: where it came from, and then what a gate warned of."""
+    flagged = {finding.entry for finding in findings}
+    ordered = sorted(
+        steps, key=lambda one: (one.entry.kind != Entry.Kind.CHECKOUT, one.entry.pk not in flagged)
+    )
+    rank = Case(
+        When(entry__kind=Entry.Kind.CHECKOUT, then=0), When(entry__in=flagged, then=1), default=2
+    )
+    return ordered, offered.order_by(rank, "entry__path")
+
+
 def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
     steps, findings = steps_of(proposal), findings_of(proposal)
     subject = judging.subject_of(steps)
@@ -45,10 +61,13 @@ def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
     offered, scripts, shown = offered_revisions(proposal), scripts_in(proposal), steps
     if proposal.asset.kind == Asset.Kind.SKILL:
         shown, offered = riskiest_first(steps, offered, scripts)
+    most = SHOWN_ENTRIES
+    if proposal.asset.kind == Asset.Kind.CODE:
+        most, (shown, offered) = SHOWN_SOURCES, _flagged_first(steps, offered, findings)
     return {
-        "steps": shown[:SHOWN_ENTRIES],
-        "offered": offered[:SHOWN_ENTRIES],
-        "unshown": max(len(steps) + offered.count() - SHOWN_ENTRIES, 0),
+        "steps": shown[:most],
+        "offered": offered[:most],
+        "unshown": max(len(steps) + offered.count() - most, 0),
         "grantees": pending and proposal.visibility == "restricted" and grantees(proposal.asset),
         "subject": subject,
         "editable": subject and proposal.kind != Proposal.Kind.TRUST,
