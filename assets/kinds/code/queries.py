@@ -1,0 +1,41 @@
+"""The lookups that finding and walking share.
+
+A graph is read the moment it is written, before Postgres has statistics on it. So each statement
+goes from index to index in the order that it is written in, which `LATERAL` and `OFFSET 0` fix.
+"""
+
+from collections.abc import Iterable
+from typing import Any
+
+from assets.kinds.code.graphs import View
+from assets.models import Symbol
+from assets.search.statements import fixed_plans
+from hub.db.prepared import fetch, load
+
+# Of a row `{0}` of revisions or edges.
+IN_VERSION = "({0}.added_in <= %(version)s AND coalesce({0}.removed_in > %(version)s, true))"
+# Joins a file's id, if the view has that file.
+SERVED = f"""LATERAL (
+    SELECT FROM assets_revision r WHERE r.id = {{0}} AND {IN_VERSION.format("r")} IS TRUE
+        AND (SELECT withdrawn_at IS NULL FROM assets_entry WHERE id = r.entry_id) OFFSET 0
+) served"""
+
+
+def select(view: View, statement: str, **params: object) -> list[Any]:
+    """Inside `fixed_plans`."""
+    return fetch(statement, {"asset": view.asset.pk, "version": view.version, **params})
+
+
+def load_symbols(ids: Iterable[int]) -> dict[int, Symbol]:
+    """With their files, in order. For ids that a query on the view has just given."""
+    ids = list(dict.fromkeys(ids))
+    with fixed_plans():
+        found = {one.pk: one for one in load(Symbol, "id", ids, ("file",), ("file__facts",))}
+    return {pk: found[pk] for pk in ids if pk in found}
+
+
+def select_symbols(view: View, statement: str, **params: object) -> list[Symbol]:
+    """Those whose ids a statement selects."""
+    with fixed_plans():
+        rows = select(view, statement, **params)
+    return list(load_symbols(pk for (pk,) in rows).values())

@@ -1,0 +1,391 @@
+"""Follow a graph's edges: what calls a symbol, what it calls, and what a change to it reaches."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from assets.kinds.code.facts import FILE
+from assets.kinds.code.graphs import View
+from assets.kinds.code.queries import IN_VERSION, SERVED, load_symbols, select
+from assets.models import Symbol
+from assets.search.statements import fixed_plans
+
+MOST_EDGES = 4000  # that one walk reads
+# Tests are looked for this deep whatever the depth that is asked, while few symbols are to follow.
+TEST_DEPTH, FEW = 6, 100
+MOST_BASES = 10  # levels of overridden methods
+
+CALLS, USES, IMPORTS, EXTENDS, OVERRIDES = "calls", "uses", "imports", "extends", "overrides"
+_CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
+_RUST_TEST = re.compile(r"(?:^|\.)tests?\.")
+
+_NODE = "s.id, s.file_id, s.position, s.parent, s.name, s.qualified, s.kind"
+_EDGES = f"""
+    SELECT near, e.kind, e.lines, e.guess, {_NODE} FROM unnest(%(ids)s::bigint[]) near, LATERAL (
+        SELECT {{far}} AS far, kind, guess, array_agg(line) AS lines FROM assets_edge e
+        WHERE {{near}} = near AND (
+            kind = ANY(%(kinds)s::text[]) AND guess = ANY(%(guesses)s::bool[])
+            AND {IN_VERSION.format("e")}
+        ) IS TRUE
+        GROUP BY 1, 2, 3 OFFSET 0
+    ) e, LATERAL (SELECT {_NODE} FROM assets_symbol s WHERE s.id = e.far OFFSET 0) s
+    LIMIT %(limit)s
+"""
+_INCOMING = _EDGES.format(near="target_id", far="source_id")
+_OUTGOING = _EDGES.format(near="source_id", far="target_id")
+_OF_FILES = f"""
+    SELECT s.* FROM unnest(%(files)s::bigint[]) file, LATERAL (
+        SELECT {_NODE} FROM assets_symbol s WHERE file_id = file OFFSET 0
+    ) s
+"""
+_CLASSES = f"""
+    SELECT made.id, s.* FROM unnest(%(ids)s::bigint[], %(files)s::bigint[], %(parents)s::int[])
+        made (id, file, parent), LATERAL (
+        SELECT {_NODE} FROM assets_symbol s WHERE file_id = made.file AND position = made.parent
+        LIMIT 1
+    ) s
+"""
+_FILES = f"""
+    SELECT file, f.* FROM unnest(%(files)s::bigint[]) file, {SERVED.format("file")}, LATERAL (
+        SELECT path, is_test, language FROM assets_codefile WHERE revision_id = file OFFSET 0
+    ) f
+"""
+_UNRESOLVED = f"""
+    SELECT e.file_id, count(*) FROM unnest(%(names)s::text[]) wanted, LATERAL (
+        SELECT (SELECT file_id FROM assets_symbol WHERE id = e.source_id) FROM assets_edge e
+        WHERE asset_id = %(asset)s AND name = wanted COLLATE "C" AND target_id IS NULL
+            AND (kind = 'calls' AND {IN_VERSION.format("e")}) IS TRUE OFFSET 0
+    ) e GROUP BY 1
+"""
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    symbol: Symbol
+    kind: str  # of the edge
+    lines: list[int]  # in the file of the edge's source
+    guess: bool
+    through: Symbol | None  # what the source names, if that is a base's method or a class
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    items: list[Neighbour]  # the sure ones first
+    more: int
+    complete: bool  # or there are even more
+
+
+@dataclass(frozen=True)
+class Reached:
+    symbol: Symbol
+    depth: int
+    kind: str  # of the edge that it came by
+    line: int  # of that edge
+    via: Symbol  # one step nearer to the change
+    guess: bool  # no path without a guess was found
+    through: Symbol | None
+
+
+@dataclass(frozen=True)
+class Impact:
+    reached: list[Reached]  # without tests; the sure ones first, and then the nearest
+    more: int
+    tests: list[Reached]
+    more_tests: int
+    complete: bool  # or there are even more
+    unresolved: int
+    paths: dict[str, int]  # of all that is reached, with the depth; the nearest first
+    sure_paths: set[str]
+
+
+class _Node(NamedTuple):
+    """A walk meets thousands of symbols, and loads only those that it shows."""
+
+    id: int
+    file: int
+    position: int
+    parent: int
+    name: str
+    qualified: str
+    kind: str
+
+    @property
+    def constructs(self) -> bool:
+        like_its_class = self.qualified.split(".")[-2:] == [self.name] * 2
+        return self.kind == "method" and (self.name in _CONSTRUCTORS or like_its_class)
+
+
+class _File(NamedTuple):
+    path: str
+    is_test: bool
+    language: str
+
+
+class _Step(NamedTuple):
+    near: int
+    far: _Node
+    kind: str
+    lines: list[int]
+    guess: bool
+    through: int | None = None
+
+
+def _node(one: Symbol) -> _Node:
+    return _Node(one.pk, one.file_id, one.position, one.parent, one.name, one.qualified, one.kind)
+
+
+class _Walk:
+    """Use it inside `fixed_plans`."""
+
+    def __init__(self, view: View) -> None:
+        self.view, self.room = view, MOST_EDGES
+        self.files: dict[int, _File] = {}
+        self._read: dict[tuple[object, ...], dict[int, list[_Step]]] = defaultdict(dict)
+        self._classes: dict[int, _Node] = {}
+
+    @property
+    def complete(self) -> bool:
+        return self.room > 0
+
+    def meet(self, files: Iterable[int]) -> None:
+        if new := set(files).difference(self.files):
+            rows = select(self.view, _FILES, files=list(new))
+            self.files |= {pk: _File(*row) for pk, *row in rows}
+
+    def is_test(self, node: _Node) -> bool:
+        file = self.files[node.file]
+        return file.is_test or (file.language == "rust" and bool(_RUST_TEST.search(node.qualified)))
+
+    def place(self, step: _Step) -> tuple[str, int]:
+        return self.files[step.far.file].path, step.far.position
+
+    def edges(
+        self, statement: str, ids: Collection[int], kinds: Sequence[str], guess: bool
+    ) -> list[_Step]:
+        read = self._read[statement, tuple(kinds), guess]
+        if self.complete and (new := [pk for pk in ids if pk not in read]):
+            wanted = {"ids": new, "kinds": list(kinds), "guesses": [guess], "limit": self.room}
+            rows = select(self.view, statement, **wanted)
+            self.room -= len(rows)
+            steps = [_Step(row[0], _Node(*row[4:]), *row[1:4]) for row in rows]
+            self.meet(step.far.file for step in steps)
+            read.update({pk: [] for pk in new})
+            for step in steps:
+                if step.far.file in self.files:
+                    read[step.near].append(step)
+        return [step for pk in ids for step in read.get(pk, ())]
+
+    def with_members(self, nodes: list[_Node]) -> list[_Node]:
+        found = {node.id: node for node in nodes}
+        held = {(node.file, node.position) for node in nodes}
+        files = {node.file for node in nodes if node.kind not in ("function", "method")}
+        rows = select(self.view, _OF_FILES, files=list(files)) if files else []
+        others = {(node.file, node.position): node for node in map(_Node._make, rows)}
+        for (file, at), node in others.items():
+            for _level in range(MOST_BASES):
+                if (file, at) in held or at == FILE:
+                    break
+                at = others[file, at].parent
+            if (file, at) in held:
+                found[node.id] = node
+        return list(found.values())
+
+    def _overridden(self, methods: list[int]) -> dict[int, int]:
+        """Each base's method, with one of those that a call of it may run."""
+        found: dict[int, int] = {}
+        level = {pk: pk for pk in methods}
+        for _level in range(MOST_BASES):
+            steps = self.edges(_OUTGOING, level, [OVERRIDES], False)
+            level = {one.far.id: level[one.near] for one in steps if one.far.id not in found}
+            found |= level
+        return found
+
+    def _made_by(self, constructors: list[_Node]) -> dict[int, int]:
+        if new := [one for one in constructors if one.id not in self._classes]:
+            ids, files, _positions, parents = map(list, list(zip(*new, strict=True))[:4])
+            rows = select(self.view, _CLASSES, ids=ids, files=files, parents=parents)
+            self._classes |= {pk: _Node(*row) for pk, *row in rows}
+        classes = {one.id: self._classes.get(one.id) for one in constructors}
+        return {one.id: pk for pk, one in classes.items() if one and one.position != FILE}
+
+    def dependents(self, nodes: Collection[_Node], guess: bool) -> list[_Step]:
+        """Also what names a method's base, or a constructor's class."""
+        own = {node.id: node for node in nodes}
+        methods = [node for node in nodes if node.kind == "method"]
+        bases = self._overridden([one.id for one in methods if not one.constructs])
+        classes = self._made_by([one for one in methods if one.constructs])
+        kinds = CALLS, USES, EXTENDS, OVERRIDES
+        steps = self.edges(_INCOMING, own | bases | classes, kinds, guess)
+        found = []
+        for step in steps:
+            if step.near in own:
+                found.append(step)
+            elif step.near in classes:
+                if step.kind in (CALLS, EXTENDS):
+                    found.append(step._replace(near=classes[step.near], through=step.near))
+            # A namesake that names the base is another override, or its call of `super`.
+            elif (step.far.name, step.far.kind) != (own[bases[step.near]].name, "method"):
+                found.append(step._replace(near=bases[step.near], through=step.near))
+        return found
+
+    def unresolved(self, nodes: Iterable[_Node]) -> int:
+        names = {node.name for node in nodes if node.position != FILE}
+        counts = dict(select(self.view, _UNRESOLVED, names=list(names)))
+        self.meet(counts)
+        return sum(count for file, count in counts.items() if file in self.files)
+
+
+def _listed(walk: _Walk, steps: list[_Step], limit: int) -> Neighbours:
+    """One item a symbol, with the sites of its best kind of edge."""
+    best: dict[int, _Step] = {}
+    for step in sorted(steps, key=lambda one: (one.guess, one.kind != CALLS, bool(one.through))):
+        first = best.setdefault(step.far.id, step)
+        if (first.guess, first.kind) == (step.guess, step.kind):
+            best[step.far.id] = first._replace(lines=sorted({*first.lines, *step.lines}))
+    ranked = sorted(
+        best.values(),
+        key=lambda one: (one.guess, walk.is_test(one.far), one.kind != CALLS, walk.place(one)),
+    )
+    shown = ranked[:limit]
+    symbols = load_symbols(pk for one in shown for pk in (one.far.id, one.through) if pk)
+    items = [
+        Neighbour(
+            symbols[one.far.id], one.kind, one.lines, one.guess, symbols.get(one.through or 0)
+        )
+        for one in shown
+        if one.far.id in symbols
+    ]
+    return Neighbours(items, len(ranked) - len(items), walk.complete)
+
+
+def neighbours(
+    view: View, symbols: Sequence[Symbol], kinds: Sequence[str], incoming: bool, limit: int = 20
+) -> Neighbours:
+    walk, ids = _Walk(view), [one.pk for one in symbols]
+    statement = _INCOMING if incoming else _OUTGOING
+    with fixed_plans():
+        steps = [
+            step for guess in (False, True) for step in walk.edges(statement, ids, kinds, guess)
+        ]
+    return _listed(walk, steps, limit)
+
+
+def callers(view: View, symbols: Sequence[Symbol], limit: int = 20) -> Neighbours:
+    """What calls them or names them. Of a file, what imports it."""
+    walk, nodes = _Walk(view), [_node(one) for one in symbols]
+    with fixed_plans():
+        steps = _importers(walk, nodes)
+        for guess in (False, True):
+            steps += [one for one in walk.dependents(nodes, guess) if one.kind in (CALLS, USES)]
+    return _listed(walk, steps, limit)
+
+
+def callees(view: View, symbols: Sequence[Symbol], limit: int = 20) -> Neighbours:
+    return neighbours(view, symbols, [CALLS, USES], False, limit)
+
+
+def calls_among(view: View, symbols: Sequence[Symbol]) -> list[tuple[Symbol, Symbol, bool]]:
+    """Each caller and callee, and whether that is a guess."""
+    walk, by_id = _Walk(view), {one.pk: one for one in symbols}
+    with fixed_plans():
+        steps = [
+            one for guess in (True, False) for one in walk.edges(_OUTGOING, by_id, [CALLS], guess)
+        ]
+    pairs = {(one.near, one.far.id): one.guess for one in steps if one.far.id in by_id}
+    found = [(by_id[near], by_id[far], guess) for (near, far), guess in pairs.items()]
+    return sorted(found, key=lambda call: call[2])
+
+
+def unresolved(view: View, symbols: Sequence[Symbol]) -> int:
+    """How many calls have the name of one of these, and too many namesakes for a guess."""
+    with fixed_plans():
+        return _Walk(view).unresolved(map(_node, symbols))
+
+
+def _importers(walk: _Walk, nodes: list[_Node]) -> list[_Step]:
+    inside = [one.id for one in walk.with_members([one for one in nodes if one.position == FILE])]
+    return [
+        one for guess in (False, True) for one in walk.edges(_INCOMING, inside, [IMPORTS], guess)
+    ]
+
+
+class _Found(NamedTuple):
+    step: _Step
+    depth: int
+    guess: bool
+
+
+def _spread(
+    walk: _Walk,
+    start: list[_Node],
+    first: list[_Step],
+    depth: int,
+    guessing: bool,
+    further: int = 0,
+) -> dict[int, _Found]:
+    """Breadth first. `first` are more steps from the start."""
+    found: dict[int, _Found] = {}
+    seen, level = {node.id for node in start}, start
+    for number in range(1, max(depth, further) + 1):
+        if not level or (number > depth and len(level) > FEW):
+            break
+        steps = walk.dependents(level, False) + (walk.dependents(level, True) if guessing else [])
+        steps += [one for one in first if number == 1 and (guessing or not one.guess)]
+        steps.sort(
+            key=lambda one: (one.guess, one.kind != CALLS, bool(one.through), min(one.lines))
+        )
+        level = []
+        for step in steps:
+            if step.far.id not in seen:
+                seen.add(step.far.id)
+                level.append(step.far)
+                found[step.far.id] = _Found(step, number, guessing)
+    return found
+
+
+def _loaded(found: list[_Found]) -> list[Reached]:
+    ends = (pk for (step, *_rest) in found for pk in (step.far.id, step.near, step.through))
+    symbols = load_symbols(filter(None, ends))
+    return [
+        Reached(
+            symbols[step.far.id],
+            depth,
+            step.kind,
+            min(step.lines),
+            symbols[step.near],
+            guess,
+            symbols.get(step.through or 0),
+        )
+        for step, depth, guess in found
+        if step.far.id in symbols and step.near in symbols
+    ]
+
+
+def impact(
+    view: View, symbols: Sequence[Symbol], depth: int = 2, limit: int = 100, test_limit: int = 20
+) -> Impact:
+    """A change to a class is one to its members, and a change to a file one to all that it has."""
+    walk, nodes = _Walk(view), [_node(one) for one in symbols]
+    with fixed_plans():
+        start, importers = walk.with_members(nodes), _importers(walk, nodes)
+        # Sure paths first, so that guesses take neither their place nor their room.
+        sure = _spread(walk, start, importers, depth, False)
+        found = _spread(walk, start, importers, depth, True) | sure
+        complete = walk.complete
+        deeper = _spread(walk, start, importers, depth, False, TEST_DEPTH)
+        missed = walk.unresolved(nodes)
+    found |= {pk: one for pk, one in deeper.items() if walk.is_test(one.step.far)}
+    ranked = sorted(found.values(), key=lambda one: (one.guess, one.depth, walk.place(one.step)))
+    tests = [one for one in ranked if walk.is_test(one.step.far)]
+    others = [one for one in ranked if not walk.is_test(one.step.far)]
+
+    paths = {one.file.path: 0 for one in symbols}
+    sure_paths = {*paths, *(walk.place(one.step)[0] for one in sure.values())}
+    for one in sorted(ranked, key=lambda one: one.depth):
+        if one.depth <= depth:
+            paths.setdefault(walk.place(one.step)[0], one.depth)
+    reached, tested = _loaded(others[:limit]), _loaded(tests[:test_limit])
+    more, more_tests = len(others) - len(reached), len(tests) - len(tested)
+    return Impact(reached, more, tested, more_tests, complete, missed, paths, sure_paths)
