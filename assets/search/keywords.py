@@ -13,7 +13,7 @@ from django.db.models import F
 from django.db.models.functions import Greatest
 
 from assets.kinds.wiki.headings import TRAIL_JOINT
-from assets.models import Corpus, Passage, TermCount
+from assets.models import Corpus, Entry, Passage, TermCount
 from hub.db.locks import lock
 from hub.db.prepared import fetch
 from hub.text.identifiers import identifiers
@@ -86,6 +86,9 @@ def name_ids(team_id: int, name: str) -> list[int]:
 def _count(team_id: int, passage: Passage, names: Sequence[str]) -> Counter[int]:
     """Names and headings count extra, or a page would lose to every list that links to it."""
     count = count_terms(team_id, passage.indexed)
+    if passage.kind == Entry.Kind.CODE:  # or a definition would lose to its callers
+        own = {passage.section, passage.section.rpartition(".")[2]}
+        count.update({term for name in own for term in name_ids(team_id, name)})
     if not names:
         return count
     stressed = {term_id(team_id, word) for name in names[:2] for word in words(name)}

@@ -53,15 +53,16 @@ _BEST = f"""
         keyword, cosine, identifier, date, speaker, score
     FROM (
         SELECT * FROM (
-            SELECT DISTINCT ON (revision_id, turn_id) *, {SCORE} AS score
+            SELECT DISTINCT ON ({{each}}) *, {SCORE} AS score
             FROM ({{signals}} OFFSET 0) signals
             WHERE {{matching}}
-            ORDER BY revision_id, turn_id, score DESC
+            ORDER BY {{each}}, score DESC
         ) scored
         ORDER BY score DESC, id DESC OFFSET 0
     ) best, {{checked}}
     ORDER BY score DESC, best.id DESC LIMIT %(limit)s
 """
+_EACH_SOURCE, _EACH_PASSAGE = "revision_id, turn_id", "id"
 _MATCHING = "keyword > 0 OR (keyword = 0 AND cosine IS NOT NULL)"
 _JUDGED = "({0}.kind <> 'skill' OR {0}.position = 0 OR %(whole_skills)s)"
 _VECTORS = f"""
@@ -124,14 +125,16 @@ def _match(row: tuple[Any, ...]) -> Match:
     return Match(passage, revision, turn, entry, asset, kind, keyword, cosine, parts)
 
 
-def best_matches(pool: Pool, question: Question, weights: Weights, limit: int) -> list[Match]:
+def best_matches(
+    pool: Pool, question: Question, weights: Weights, limit: int, each: str = _EACH_SOURCE
+) -> list[Match]:
     """As `rank`, inside `fixed_plans`."""
     wanted = limit + CANDIDATES
     params = question.params | weights.params() | {"limit": limit, "wanted": wanted}
 
     def best_of(signals: str, **more: object) -> list[Match]:
         checked = CHECKED.format(check=pool.check, id="best.id")
-        statement = _BEST.format(signals=signals, matching=_MATCHING, checked=checked)
+        statement = _BEST.format(signals=signals, matching=_MATCHING, checked=checked, each=each)
         return [_match(row) for row in select(pool, statement, params | more)]
 
     [(size, everything)] = select(pool, _SIZE, {"exact": EXACT_UP_TO})
@@ -168,6 +171,12 @@ def rank(pool: Pool, question: Question, weights: Weights, limit: int) -> list[M
         return best_matches(pool, question, weights, limit)
 
 
+def rank_passages(pool: Pool, question: Question, weights: Weights, limit: int) -> list[Match]:
+    """As `rank`, but a revision may have several matches."""
+    with fixed_plans():
+        return best_matches(pool, question, weights, limit, _EACH_PASSAGE)
+
+
 def rank_among(
     pool: Pool, question: Question, weights: Weights, revisions: Collection[int]
 ) -> list[Match]:
@@ -175,6 +184,7 @@ def rank_among(
     statement = _BEST.format(
         signals=_OF_CANDIDATES.format(candidates=_OF_REVISIONS),
         matching="true",
+        each=_EACH_SOURCE,
         checked=CHECKED.format(check=pool.check, id="best.id"),
     )
     params = question.params | weights.params()

@@ -26,7 +26,7 @@ _EDGES = f"""
     SELECT near, e.kind, e.lines, e.guess, {_NODE} FROM unnest(%(ids)s::bigint[]) near, LATERAL (
         SELECT {{far}} AS far, kind, guess, array_agg(line) AS lines FROM assets_edge e
         WHERE {{near}} = near AND (
-            kind = ANY(%(kinds)s::text[]) AND guess = ANY(%(guesses)s::bool[])
+            kind = ANY(%(kinds)s::text[]) AND guess = %(guess)s
             AND {IN_VERSION.format("e")}
         ) IS TRUE
         GROUP BY 1, 2, 3 OFFSET 0
@@ -38,13 +38,6 @@ _OUTGOING = _EDGES.format(near="source_id", far="target_id")
 _OF_FILES = f"""
     SELECT s.* FROM unnest(%(files)s::bigint[]) file, LATERAL (
         SELECT {_NODE} FROM assets_symbol s WHERE file_id = file OFFSET 0
-    ) s
-"""
-_CLASSES = f"""
-    SELECT made.id, s.* FROM unnest(%(ids)s::bigint[], %(files)s::bigint[], %(parents)s::int[])
-        made (id, file, parent), LATERAL (
-        SELECT {_NODE} FROM assets_symbol s WHERE file_id = made.file AND position = made.parent
-        LIMIT 1
     ) s
 """
 _FILES = f"""
@@ -67,7 +60,7 @@ class Neighbour:
     kind: str  # of the edge
     lines: list[int]  # in the file of the edge's source
     guess: bool
-    through: Symbol | None  # what the source names, if that is a base's method or a class
+    through: Symbol | None  # what the source names, if that is a base's method
 
 
 @dataclass(frozen=True)
@@ -112,9 +105,9 @@ class _Node(NamedTuple):
     kind: str
 
     @property
-    def constructs(self) -> bool:
-        like_its_class = self.qualified.split(".")[-2:] == [self.name] * 2
-        return self.kind == "method" and (self.name in _CONSTRUCTORS or like_its_class)
+    def may_override(self) -> bool:
+        """A call of a base's constructor never runs a subclass's."""
+        return self.kind == "method" and self.name not in _CONSTRUCTORS
 
 
 class _File(NamedTuple):
@@ -143,7 +136,6 @@ class _Walk:
         self.view, self.room = view, MOST_EDGES
         self.files: dict[int, _File] = {}
         self._read: dict[tuple[object, ...], dict[int, list[_Step]]] = defaultdict(dict)
-        self._classes: dict[int, _Node] = {}
 
     @property
     def complete(self) -> bool:
@@ -166,7 +158,7 @@ class _Walk:
     ) -> list[_Step]:
         read = self._read[statement, tuple(kinds), guess]
         if self.complete and (new := [pk for pk in ids if pk not in read]):
-            wanted = {"ids": new, "kinds": list(kinds), "guesses": [guess], "limit": self.room}
+            wanted = {"ids": new, "kinds": list(kinds), "guess": guess, "limit": self.room}
             rows = select(self.view, statement, **wanted)
             self.room -= len(rows)
             steps = [_Step(row[0], _Node(*row[4:]), *row[1:4]) for row in rows]
@@ -184,9 +176,7 @@ class _Walk:
         rows = select(self.view, _OF_FILES, files=list(files)) if files else []
         others = {(node.file, node.position): node for node in map(_Node._make, rows)}
         for (file, at), node in others.items():
-            for _level in range(MOST_BASES):
-                if (file, at) in held or at == FILE:
-                    break
+            while (file, at) not in held and others[file, at].parent < at != FILE:
                 at = others[file, at].parent
             if (file, at) in held:
                 found[node.id] = node
@@ -202,29 +192,14 @@ class _Walk:
             found |= level
         return found
 
-    def _made_by(self, constructors: list[_Node]) -> dict[int, int]:
-        if new := [one for one in constructors if one.id not in self._classes]:
-            ids, files, _positions, parents = map(list, list(zip(*new, strict=True))[:4])
-            rows = select(self.view, _CLASSES, ids=ids, files=files, parents=parents)
-            self._classes |= {pk: _Node(*row) for pk, *row in rows}
-        classes = {one.id: self._classes.get(one.id) for one in constructors}
-        return {one.id: pk for pk, one in classes.items() if one and one.position != FILE}
-
     def dependents(self, nodes: Collection[_Node], guess: bool) -> list[_Step]:
-        """Also what names a method's base, or a constructor's class."""
+        """Also what names a method that one of them overrides."""
         own = {node.id: node for node in nodes}
-        methods = [node for node in nodes if node.kind == "method"]
-        bases = self._overridden([one.id for one in methods if not one.constructs])
-        classes = self._made_by([one for one in methods if one.constructs])
-        kinds = CALLS, USES, EXTENDS, OVERRIDES
-        steps = self.edges(_INCOMING, own | bases | classes, kinds, guess)
+        bases = self._overridden([node.id for node in nodes if node.may_override])
         found = []
-        for step in steps:
+        for step in self.edges(_INCOMING, own | bases, (CALLS, USES, EXTENDS, OVERRIDES), guess):
             if step.near in own:
                 found.append(step)
-            elif step.near in classes:
-                if step.kind in (CALLS, EXTENDS):
-                    found.append(step._replace(near=classes[step.near], through=step.near))
             # A namesake that names the base is another override, or its call of `super`.
             elif (step.far.name, step.far.kind) != (own[bases[step.near]].name, "method"):
                 found.append(step._replace(near=bases[step.near], through=step.near))

@@ -2,6 +2,7 @@ from rest_framework import serializers
 
 from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.permissions import find_asset
+from assets.kinds.code.pieces import line_of
 from assets.kinds.wiki.links import MAX_NAME
 from assets.models import Entry, Turn
 from assets.models.entries import DOCUMENTS
@@ -44,8 +45,9 @@ class HitOut(Output):
     scope = scope_out(None)
     valid_from = serializers.DateTimeField(required=False, allow_null=True)
     valid_to = serializers.DateTimeField(required=False, allow_null=True)
-    # Of wiki pages.
+    # Of wiki pages and source files.
     path = serializers.CharField(required=False)
+    line = serializers.IntegerField(required=False, help_text="Of the symbol that matched best")
     section = serializers.CharField(required=False, help_text="Headings, as `Upper > Lower`")
     anchor = serializers.CharField(required=False, help_text="Opens the page at that section")
     stale = serializers.BooleanField(required=False, help_text="A source of it has changed")
@@ -83,11 +85,15 @@ def _describe(hit: Hit) -> Data:
     if source.entry.kind == Entry.Kind.WIKI:
         common |= {"path": source.entry.path, "section": hit.section, "anchor": hit.anchor}
         common["stale"] = hit.stale
+    title = source.title
+    if source.entry.kind == Entry.Kind.CODE:
+        title = hit.section or source.entry.path
+        common |= {"text": hit.passage, "path": source.entry.path, "line": line_of(hit.anchor)}
     return common | {
         "id": source.entry_id,
         "kind": source.entry.kind,
         "asset": source.asset_id,
-        "title": source.title,
+        "title": title,
         "type": source.type,
         "tier": source.entry.tier,
         "scope": source.scope.stated(),
