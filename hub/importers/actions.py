@@ -31,6 +31,8 @@ Result = ImportedFile.Result
 # Conversations are streamed, so they may unpack to this many times what was sent. Not so a bomb.
 MAX_RATIO = 30
 
+_TARGETS: dict[str, str] = {Asset.Kind.WIKI: "wiki", Asset.Kind.CODE: "graph"}
+
 
 @transaction.atomic
 def start_import(
@@ -41,15 +43,17 @@ def start_import(
     source: str = "",
     **options: object,
 ) -> Import:
-    """`asset` is the id of a wiki to import into, and `source` any text that tells the folder
-    from others of its name. Other options are fields of the import.
+    """`asset` is the id of a wiki or graph to import into, and `source` any text that tells the
+    folder from others of its name. Other options are fields of the import.
     """
     require_writer(actor)
     if asset:
-        wiki = find_asset(actor, asset, "asset")
-        if wiki.kind != Asset.Kind.WIKI or options.get("kind") not in (None, "", Import.Kind.WIKI):
-            raise Invalid(_("Only a wiki can be imported into, and only pages."), "asset")
-        options |= {"asset": wiki, "wiki": wiki, "kind": Import.Kind.WIKI}
+        target = find_asset(actor, asset, "asset")
+        field = _TARGETS.get(target.kind)
+        if not field or options.get("kind") not in (None, "", target.kind):
+            reason = _("Only a wiki can be imported into, with pages, or a code graph, with code.")
+            raise Invalid(reason, "asset")
+        options |= {"asset": target, field: target, "kind": target.kind}
     options["source"] = source and hashlib.sha256(source.encode()).hexdigest()
     if not actor.in_person:  # or one agent could write to its person's others, unreviewed
         options["open_to_agents"] = False

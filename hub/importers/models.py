@@ -13,6 +13,7 @@ from assets.models import Asset, Entry
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, Team, User
 from hub.db.fields import IdField, MaskedText
+from hub.jobs.models import Job
 from reviews.models import Proposal
 
 STALLED = timedelta(minutes=10)  # enough for a large upload to arrive
@@ -31,6 +32,7 @@ class Import(models.Model):
         CHAT = "chat", _("Conversations")
         SKILL = "skill", _("Skills")
         WIKI = "wiki", _("Wiki")
+        CODE = "code", _("Code graph")
 
     id = IdField("imp")
     team = models.ForeignKey(Team, models.CASCADE, related_name="+")
@@ -66,6 +68,12 @@ class Import(models.Model):
     missing_paths = models.JSONField(default=list)  # the first of those
     renamed = models.JSONField(default=dict)  # from paths in its folder to others in the wiki
     notes = models.JSONField(default=list)  # sentences about all of it
+
+    # Its code graph, which is stored whole or not at all.
+    graph = models.ForeignKey(Asset, models.SET_NULL, null=True, related_name="+")
+    version = models.PositiveIntegerField(default=0)  # of the graph, once the import had ended
+    skipped = models.JSONField(default=dict)  # files, by cause
+    error = MaskedText(blank=True)
 
     # Progress. The hub has a file only while its request lasts.
     received = models.PositiveIntegerField(default=0)  # files
@@ -142,7 +150,7 @@ class Sighting(models.Model):
 
 
 class StagedFile(models.Model):
-    """A file of a wiki, kept until its import ends. It has no `data` if the hub had no need."""
+    """A page or source file, until its import ends. It has no `data` if the hub had no need."""
 
     run = models.ForeignKey(Import, models.CASCADE, related_name="staged", db_index=False)
     path = models.TextField()  # in the wiki
@@ -197,3 +205,40 @@ class SourceFile(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["asset", "path"], name="one_source_file")]
+
+
+class Listing(models.Model):
+    """What an upload of code says that its folder holds, kept until its import ends."""
+
+    run = models.OneToOneField(Import, models.CASCADE, primary_key=True, related_name="listing")
+    checkout = models.JSONField()
+    files = models.JSONField(default=dict)  # by path: a size and a SHA-256, or null if unreadable
+    others = models.JSONField(default=list)  # the paths of those that are no source files
+
+
+class Mirror(models.Model):
+    """How a code graph's newest sync stands."""
+
+    asset = models.OneToOneField(Asset, models.CASCADE, primary_key=True, related_name="+")
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    run = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="+")
+    failure = MaskedText(blank=True)
+    as_of = models.DateTimeField(null=True)  # the start of the last sync that needed no review
+
+
+class Feed(models.Model):
+    """What a person, or one of their agents, last synced into a code graph."""
+
+    asset = models.ForeignKey(Asset, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    agent = models.ForeignKey(Agent, models.CASCADE, null=True, related_name="+")
+    sources = ArrayField(models.TextField(), default=list)  # the `Import.source` of its last runs
+    seals = models.JSONField(default=dict)  # by path, of the files that were masked or skipped
+    as_of = models.DateTimeField(null=True)  # the start of its last sync
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(
+                fields=["asset", "user", "agent"], nulls_distinct=False, name="one_feed"
+            )
+        ]

@@ -78,5 +78,7 @@ def _extraction(run: Import) -> Extraction:
 
 def status(run: Import) -> Status:
     jobs = Job.objects.filter(team=run.team_id, batch=run.pk).counts()
+    if run.kind == Import.Kind.CODE:  # it counts those that have come, and then those parsed
+        return Status(run, run.received, jobs, Extraction(0, 0, 0, None))
     read = run.files.count() + run.staged.filter(arrived=True).count()
     return Status(run, read, jobs, _extraction(run))

@@ -8,6 +8,7 @@ from io import BufferedReader
 from typing import cast
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -20,7 +21,7 @@ from hub.errors import Conflict, Invalid
 from hub.importers import origins, progress, sorting
 from hub.importers.failures import failure_of
 from hub.importers.ledger import Ledger, seal_of
-from hub.importers.models import Import, ImportedFile, StagedFile
+from hub.importers.models import Import, ImportedFile, Listing, StagedFile
 from hub.importers.syncing import PART_BYTES, PART_FILES
 from hub.importers.uploads import Upload, check_size
 from hub.text.decoding import is_text
@@ -171,12 +172,15 @@ def drafts(run: Import, paths: Sequence[str]) -> dict[str, Draft]:
 def close(run: Import) -> None:
     Import.objects.filter(pk=run.pk).update(closed=True)
     run.staged.all().delete()
+    Listing.objects.filter(run=run).delete()
 
 
 def clear_abandoned() -> None:
     """Such an import is closed too: with its files gone, it would find every page missing."""
     idle = Import.objects.filter(moved_at__lt=timezone.now() - ABANDONED)
-    idle = idle.filter(pk__in=StagedFile.objects.values("run"))
+    idle = idle.filter(
+        Q(pk__in=StagedFile.objects.values("run")) | Q(pk__in=Listing.objects.values("run"))
+    )
     for pk in idle.values_list("pk", flat=True):
         with transaction.atomic():
             if run := idle.select_for_update(no_key=True, skip_locked=True).filter(pk=pk).first():

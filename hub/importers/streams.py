@@ -23,6 +23,7 @@ class Member:
     size: int = 0
     open: Callable[[], IO[bytes]] | None = None
     fault: str = ""
+    is_link: bool = False  # or anything else that is no regular file
 
 
 @contextmanager

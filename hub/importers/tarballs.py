@@ -1,6 +1,8 @@
-"""Unpack a tar.gz into a temporary folder. Unlike a ZIP, it can be read only from the start."""
+"""Unpack a tar file into a temporary folder. Unlike a ZIP, it can be read only from the start."""
 
+import bz2
 import gzip
+import lzma
 import shutil
 import tarfile
 import tempfile
@@ -8,8 +10,9 @@ import zlib
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
+import zstandard
 from django.utils.translation import gettext as _
 
 from hub.errors import Invalid
@@ -22,13 +25,35 @@ _PADDING = 16 * _PIECE  # the most that is read after the last member
 Spend = Callable[[int], None]
 
 
-class _Unzipped(gzip.GzipFile):
+def _decompressed(stream: IO[bytes]) -> IO[bytes]:
+    """By its first bytes: a browser may unpack a download and leave its name."""
+    head = stream.read(6)
+    stream.seek(0)
+    if head.startswith(b"\x1f\x8b"):
+        return cast(IO[bytes], gzip.GzipFile(fileobj=stream))
+    if head.startswith(b"BZh"):
+        return bz2.BZ2File(stream)
+    if head.startswith(b"\xfd7zXZ"):
+        return lzma.LZMAFile(stream)
+    if head.startswith(b"\x28\xb5\x2f\xfd"):
+        return zstandard.ZstdDecompressor().stream_reader(stream, read_across_frames=True)
+    return stream
+
+
+class _Unzipped:
     last = b""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = _decompressed(stream)
+        self.seek, self.tell = self._stream.seek, self._stream.tell
+
+    def seekable(self) -> bool:
+        return True
 
     def read(self, size: int | None = -1) -> bytes:
         if size is None or not 0 <= size <= _PIECE:  # tarfile reads a header whole, however long
             raise tarfile.ReadError
-        self.last = super().read(size)
+        self.last = self._stream.read(size)
         return self.last
 
     def check_end(self) -> None:
@@ -46,7 +71,7 @@ def _open(folder: "tempfile.TemporaryDirectory[str]", name: str) -> IO[bytes]:
 
 def _unpack(stream: _Unzipped, spend_bytes: Spend, spend_files: Spend) -> Iterator[Member]:
     folder = tempfile.TemporaryDirectory(prefix="hub-import-")
-    with tarfile.open(fileobj=stream, mode="r:", encoding="utf-8") as archive:
+    with tarfile.open(fileobj=cast(IO[bytes], stream), mode="r:", encoding="utf-8") as archive:
         for number, entry in enumerate(archive):
             spend_files(1)
             try:
@@ -59,9 +84,11 @@ def _unpack(stream: _Unzipped, spend_bytes: Spend, spend_files: Spend) -> Iterat
             if clean(entry.name) != entry.name:
                 yield Member(entry.name, fault=_("Its name is not UTF-8. Rename it."))
             elif entry.issym() or entry.islnk():
-                yield Member(entry.name, fault=_("It is a symbolic or hard link."))
+                yield Member(
+                    entry.name, fault=_("It is a symbolic or hard link."), is_link=entry.issym()
+                )
             elif not (entry.isreg() and (content := archive.extractfile(entry))):
-                yield Member(entry.name, fault=_("It is not a regular file."))
+                yield Member(entry.name, fault=_("It is not a regular file."), is_link=True)
             else:
                 with Path(folder.name, str(number)).open("wb") as copy:
                     shutil.copyfileobj(content, copy)
@@ -77,11 +104,13 @@ def members(
     fault, damaged = None, Invalid(_("The archive is damaged or incomplete."))
     try:
         with opener() as stream:
-            for member in _unpack(_Unzipped(fileobj=stream), spend_bytes, spend_files):
+            for member in _unpack(_Unzipped(stream), spend_bytes, spend_files):
                 found.append(member)
-    except (gzip.BadGzipFile, zlib.error):  # any of them may be wrong
+    except (zlib.error, lzma.LZMAError, zstandard.ZstdError):  # any of them may be wrong
         raise damaged from None
-    except OSError:
+    except OSError as error:
+        if error.errno is None:  # from gzip or bzip2
+            raise damaged from None
         raise Invalid(_("The hub has no room left for temporary files.")) from None
     except (tarfile.TarError, EOFError, ValueError, RecursionError):
         fault = damaged

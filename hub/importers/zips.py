@@ -42,9 +42,9 @@ class _Counted(io.BufferedReader):
 
 
 def open_zip(
-    opener: Callable[[], IO[bytes]], check_count: Callable[[int], None]
+    opener: Callable[[], IO[bytes]], check_count: Callable[[int], None], surely: bool = False
 ) -> zipfile.ZipFile | None:
-    """None if the file is no archive."""
+    """None if the file is no archive. `surely` says that it is no document in ZIP form."""
     with opener() as head:
         if not head.read(4).startswith(_SIGNATURES):
             return None
@@ -62,7 +62,7 @@ def open_zip(
     weakref.finalize(archive, stream.close)
     if not (names := archive.namelist()):
         raise Invalid(_("The ZIP is empty."))
-    return archive if _DOCUMENT_ENTRIES.isdisjoint(names) else None
+    return archive if surely or _DOCUMENT_ENTRIES.isdisjoint(names) else None
 
 
 def _unicode_path(entry: zipfile.ZipInfo) -> str:
@@ -125,7 +125,7 @@ def members(archive: zipfile.ZipFile) -> Iterator[Member]:
         try:
             _check_entry(archive, entry)
         except Invalid as error:
-            yield Member(name, fault=error.message)
+            yield Member(name, fault=error.message, is_link=stat.S_ISLNK(entry.external_attr >> 16))
         else:
             yield Member(name, entry.file_size, partial(open_guarded, partial(archive.open, entry)))
     if not code_page:

@@ -21,6 +21,6 @@ THREADS = sum(SLOTS.values()) + 3
 
 
 def lane_of(kind: str, batch: str) -> str:
-    if kind in ("sync", "link"):  # a code graph does not wait for its vectors
+    if kind in ("sync", "import", "link"):  # a code graph does not wait for its vectors
         return "sync"
     return ("batch" if batch else "live") + ("-model" if kind in MODEL_KINDS else "")
