@@ -17,6 +17,9 @@ _URL = re.compile(r"[a-z][a-z0-9+]*://(?:[^/]*@)?([^/:]*)(?::\d*)?(.*)", re.DOTA
 _SCP = re.compile(r"(?:[^/@]+@)?([^/:]{2,}):(.+)", re.DOTALL)
 _WILDCARD = re.compile(r"(\*\*/|\*+|\?)")
 
+# In SQL, the folders of a revision's path glob before its first wildcard. An index has it.
+PATH_ROOT = "left(regexp_replace(path, '/?[^/]*[*?].*$|/+$', ''), 500)"
+
 
 def normalise_repo(remote: str) -> str:
     """`host/owner/name`, whether the remote is SSH or HTTPS."""

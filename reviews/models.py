@@ -115,6 +115,7 @@ class Proposal(models.Model):
         SCHEDULE = "schedule", _("Review date")
         MERGE = "merge", _("Merge")
         DIGEST = "digest", _("Digest")
+        CODE = "code", _("Possibly stale")
 
     id = IdField("prp")
     team = models.ForeignKey(Team, models.CASCADE, related_name="+", db_index=False)
@@ -185,6 +186,24 @@ class Change(models.Model):
     # What the author proposed, once a reviewer has put their own revision in its place.
     original = models.ForeignKey(Revision, models.CASCADE, null=True, related_name="+")
     source = models.CharField(choices=Source, default=Source.PROPOSED)
+
+
+class Absence(models.Model):
+    """Code that a memory names, and that a graph has lost. Read it through `reviews.absences`."""
+
+    class Kind(models.TextChoices):
+        SCOPE = "scope"  # its path scope matches no file any more
+        PATH = "path"
+        SYMBOL = "symbol"
+
+    proposal = models.ForeignKey(Proposal, models.CASCADE, related_name="absences")
+    graph = models.ForeignKey(Asset, models.CASCADE, related_name="+")
+    version = models.PositiveIntegerField()  # the graph's first without it
+    kind = models.CharField(choices=Kind)
+    name = models.TextField()  # as the memory writes it
+    path = models.TextField()  # of a file that had it
+    qualified = models.TextField(blank=True)  # a symbol's name there
+    moved_to = models.TextField(blank=True)
 
 
 class Comment(models.Model):

@@ -7,12 +7,13 @@ from typing import Self
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import F, Q
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from assets.models.assets import Asset, asset_ids
 from assets.models.sessions import Turn
-from assets.scopes import Scope
+from assets.scopes import PATH_ROOT, Scope
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, User
 from hub.db.fields import IdField, MaskedText
@@ -173,6 +174,9 @@ class Revision(models.Model):
                 include=["id", "entry", "valid_to", "recorded_at"],
                 condition=Q(added_in__isnull=False, removed_in=None),
                 name="revision_current",
+            ),
+            models.Index(
+                RawSQL(PATH_ROOT, []), F("id"), condition=~Q(path=""), name="revision_by_path"
             ),
             models.Index(fields=["asset", "digest"], name="revision_by_digest"),
             models.Index(fields=["asset", "added_in", "removed_in"], name="revision_by_version"),

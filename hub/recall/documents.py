@@ -23,7 +23,7 @@ FEW_WORDS = 2  # a line that has no more than these beyond its atoms' says nothi
 
 
 def _compose(assembly: Assembly, revisions: Sequence[Revision]) -> list[tuple[Composed, list[Row]]]:
-    """A line cannot say that its atom is in conflict, so that is left to the atom."""
+    """A line cannot say that its atom is in conflict or stale, so that is left to the atom."""
     query = assembly.query
     found = compose_all(revisions, Reading(query.scope, query.as_of, query.pins, for_pack=True))
     doubted = contested(assembly, [atom for one in found for atom in one.atoms])

@@ -56,6 +56,7 @@ class Item:
     parts: dict[str, float] = field(default_factory=dict)  # none unless the query brought it
     shortened: bool = False  # a summary, where its binding asks for all of it
     conflicts: list[str] = field(default_factory=list)
+    possibly_stale: bool = False  # code that it names is gone, and a reviewer has yet to look
     reasons: list["Item"] = field(default_factory=list)
     superseded: frozenset[str] = frozenset()  # the digests of what it took the place of
     rows: tuple[Row, ...] = ()  # of a scenario or persona, the lines that `text` is made of
@@ -146,7 +147,8 @@ class Item:
             cites = [one for row in self.rows for one in row.cites]
             return " ".join([CITING, str(zlib.crc32(self.text.encode())), *cites])
         place = f" {zlib.crc32(self.anchor.encode())}" if self.anchor else ""
-        return f"{self.revision.pk} {self.tier} {','.join(self.conflicts)}{place}"
+        trust = f"{self.tier}{'?' * self.possibly_stale}"
+        return f"{self.revision.pk} {trust} {','.join(self.conflicts)}{place}"
 
     @property
     def opened_by(self) -> str:
@@ -175,6 +177,7 @@ class Item:
             repo = self.revision.repo if any(not row.cites for row in self.rows) else ""
             return [f"{self.kind} {self.title}", *[f"repo {repo}"] * bool(repo)]
         doubt = ["unverified"] if self.tier == Entry.Tier.HINT else []
+        doubt += ["possibly stale"] * self.possibly_stale
         if self.revision is None or self.kind != Entry.Kind.ATOM:
             scope = self.revision.scope.stated() if self.revision else {}
             limits = [f"{name} {value}" for name, value in scope.items()]
@@ -216,6 +219,6 @@ class Item:
         return bare if self.form == PackItem.Form.SUMMARY and bare.tokens <= limit else None
 
 
-def render(items: list[Item], first: str = "") -> str:
-    lines = first + "".join(item.line for item in items)
+def render(items: list[Item], first: str = "", last: str = "") -> str:
+    lines = first + "".join(item.line for item in items) + last
     return OPENING + lines + CLOSING if lines else ""

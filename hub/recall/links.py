@@ -14,10 +14,12 @@ from hub.db.prepared import fetch
 from hub.recall.assembly import Assembly
 from hub.recall.items import Item
 from hub.recall.rivals import rivals_among
+from reviews.models import Proposal
 
 Kind = EntryLink.Kind
 
 MAX_REASONS, MAX_RIVALS = 2, 5
+_STALE = "stale"  # comes with the links, which saves each pack a statement
 
 _LINKS = f"""
     SELECT kind, source_id, target_id FROM assets_entrylink
@@ -25,6 +27,12 @@ _LINKS = f"""
         AND kind NOT IN ('{Kind.CONTENDS_WITH}', '{Kind.CITES}')
     UNION SELECT kind, target_id, source_id FROM assets_entrylink
     WHERE target_id = ANY(%(ids)s::varchar[]) AND kind = '{Kind.CONFLICTS_WITH}'
+    UNION SELECT '{_STALE}', c.entry_id, '' FROM reviews_change c, LATERAL (
+        SELECT FROM reviews_proposal p, assets_revision r
+        WHERE p.id = c.proposal_id AND r.id = c.base_id AND r.removed_in IS NULL
+            AND (p.origin = '{Proposal.Origin.CODE}' AND p.state = 'pending') IS TRUE OFFSET 0
+    ) asked
+    WHERE c.entry_id = ANY(%(ids)s::varchar[])
     ORDER BY 3
 """
 
@@ -42,11 +50,12 @@ def _rivals(assembly: Assembly, ids: list[str]) -> set[str]:
 
 
 def contested(assembly: Assembly, ids: list[str]) -> set[str]:
-    """Those of the atoms that have a rival."""
+    """Those of the atoms that have a rival, or are possibly stale."""
     links = fetch(_LINKS, {"ids": ids})
     pairs = [(one, other) for kind, one, other in links if kind == Kind.CONFLICTS_WITH]
     rivals = _rivals(assembly, [other for _one, other in pairs]) if pairs else set()
-    return {one for one, other in pairs if other in rivals}
+    stale = {one for kind, one, _other in links if kind == _STALE}
+    return stale | {one for one, other in pairs if other in rivals}
 
 
 def _reasons(assembly: Assembly, ids: list[str]) -> dict[str, Item]:
@@ -74,7 +83,7 @@ def follow_links(assembly: Assembly, items: list[Item], follow: bool = True) -> 
     """The items, with what they link to that the actor may be served. Reasons bring no reasons."""
     if not items:
         return []
-    links: dict[str, dict[str, list[str]]] = {kind: defaultdict(list) for kind in Kind.values}
+    links: dict[str, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for kind, source, target in fetch(_LINKS, {"ids": [item.id for item in items]}):
         links[kind][source].append(target)
 
@@ -93,11 +102,13 @@ def follow_links(assembly: Assembly, items: list[Item], follow: bool = True) -> 
         return replace(
             item,
             conflicts=against[:MAX_RIVALS],
+            possibly_stale=item.id in links[_STALE],
             reasons=[replace(reasons[one], why=why) for one in because[:MAX_REASONS]],
             superseded=frozenset(digest for one in old for digest in digests.get(one, [])),
         )
 
-    return [with_links(item) for item in items] if rivals or digests or reasons else items
+    changed = rivals or digests or reasons or links[_STALE]
+    return [with_links(item) for item in items] if changed else items
 
 
 def _named_before(assembly: Assembly, items: list[Item]) -> list[Revision]:
@@ -133,6 +144,8 @@ def unlinked_rivals(
 def labelled(item: Item, rivals: dict[str, set[str]]) -> Item:
     """With all its conflicts. `why` takes them to the trace, which hides what cannot be read."""
     found = sorted(rivals.get(item.id, set()).difference(item.conflicts))
+    if item.possibly_stale:
+        item = replace(item, why=f"{item.why}; possibly stale")
     if not (conflicts := (item.conflicts + found)[:MAX_RIVALS]):
         return item
     why = f"{item.why}; conflicts with {', '.join(conflicts)}"

@@ -45,7 +45,7 @@ class Recalled:
     notices: list[str]
 
 
-def _start(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
+def start_assembly(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
     bindings = own_bindings(actor, task)
     kept = task_pins(actor, task) if task else {}
     query = Query(
@@ -78,7 +78,7 @@ def _store(pack: Pack, items: list[Item], decision: Decision | None) -> None:
 def recall(actor: Actor, request: RecallRequest) -> Recalled:
     started = perf_counter()
     task = use_task(actor, request.task) if request.task else None
-    assembly, plan = _start(actor, request, task), plan_for(actor, request, task)
+    assembly, plan = start_assembly(actor, request, task), plan_for(actor, request, task)
 
     room = request.budget_tokens - FRAME_TOKENS
     handover = handover_for(assembly, room)

@@ -1,0 +1,166 @@
+"""What the team has decided about some code: the memories and skills that apply to it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from posixpath import basename, dirname
+
+from django.db.models import Q
+
+from assets.kinds.code.facts import FILE
+from assets.kinds.code.graphs import View
+from assets.kinds.code.mentions import mentions, module_of, term_for
+from assets.models import Entry, Revision, Symbol, Task
+from assets.scopes import PATH_ROOT
+from assets.search.keywords import term_id
+from assets.search.pools import servable, visible_assets
+from assets.search.queries import load_revisions
+from assets.search.statements import fixed_plans
+from hub.db.prepared import compiled, fetch
+from hub.recall.assembly import Assembly
+from hub.recall.items import FRAME_TOKENS, Item, render
+from hub.recall.links import follow_links, labelled, unlinked_rivals
+from hub.recall.packs import start_assembly
+from hub.recall.requests import RecallRequest
+from hub.recall.sifting import without_repeats, without_superseded
+from hub.text.tokens import estimate_tokens
+
+MOST_NOTES, MOST_PATHS, MOST_SYMBOLS = 20, 300, 20
+MOST_READ = 100  # of the texts that have an asked name in them
+LONGEST_NOTE = 200  # tokens
+
+_TYPES = ["constraint", "decision", "rejected_approach", ""]  # in order; a skill has none
+
+# With `(?n)` a pattern is tried on each line, and so on all paths below a root at once.
+_FOUND = f"""(
+    SELECT id FROM (
+        SELECT near.id FROM unnest(%(roots)s::text[], %(below)s::text[]) place(root, paths),
+        LATERAL (
+            SELECT scoped.id FROM (
+                SELECT id, path_pattern FROM assets_revision
+                WHERE path <> '' AND {PATH_ROOT} = place.root
+                    AND (type = ANY(%(types)s::varchar[]) AND asset_id = ANY(%(assets)s::varchar[]))
+                        IS TRUE
+                ORDER BY id DESC OFFSET 0
+            ) scoped, LATERAL (SELECT FROM ({{served}}) s WHERE s.id = scoped.id OFFSET 0) served
+            WHERE place.paths ~ ('(?n)' || scoped.path_pattern) LIMIT {MOST_NOTES}
+        ) near LIMIT {3 * MOST_NOTES}
+    ) nearest
+) UNION (
+    SELECT naming.id FROM (
+        SELECT DISTINCT revision_id AS id FROM assets_passage
+        WHERE terms && %(terms)s::int[]
+            AND (kind IN ('atom', 'skill') AND asset_id = ANY(%(assets)s::varchar[])) IS TRUE
+            AND text ~ %(written)s
+        ORDER BY 1 DESC OFFSET 0
+    ) naming, LATERAL (SELECT FROM ({{served}}) s WHERE s.id = naming.id OFFSET 0) served
+    LIMIT {MOST_READ}
+)"""
+
+
+def _roots(paths: Sequence[str]) -> dict[str, list[str]]:
+    """Each `PATH_ROOT` that a glob may have if it matches some of the paths, with those."""
+    roots = defaultdict(list)
+    for path in paths:
+        own, above = [], path
+        while above:
+            own += [above, basename(above)]
+            above = dirname(above)
+        for root in dict.fromkeys([*own, ""]):
+            roots[root].append(path)
+    return roots
+
+
+def _names(symbols: Sequence[Symbol]) -> set[str]:
+    paths = {symbol.file.path for symbol in symbols}
+    names = {symbol.name for symbol in symbols if symbol.position != FILE}
+    return names | set(map(basename, paths)) | {module_of(path)[-1] for path in paths}
+
+
+def _as_code(name: str) -> str:
+    """Spares reading all the prose that has the same word."""
+    name = re.escape(name)
+    if not name.isalpha() or not name[1:].islower():
+        return name
+    return rf"[`./\\:#>]{name}\M|\m{name}(\(|[.#:]+\w)"
+
+
+def _candidates(
+    assembly: Assembly, view: View, symbols: Sequence[Symbol], paths: Sequence[str]
+) -> list[Revision]:
+    actor, query = assembly.actor, assembly.query
+    assets = visible_assets(actor, query).filter(kind__in=["chat", "skill"])
+    wanted = Q(type__in=_TYPES, entry__kind__in=[Entry.Kind.ATOM, Entry.Kind.SKILL])
+    applying = servable(query.scope, None, query.pins)
+    if not query.scope.repo:  # a plain folder is taken for the repository that has its name
+        applying &= Q(repo="") | Q(repo__endswith=f"/{view.asset.name.lower()}")
+    served = compiled(Revision.objects.filter(wanted, applying).values("id"), "served")
+    assert served is not None
+    roots, names = _roots(paths), _names(symbols)
+    params = {
+        "assets": list(assets.values_list("pk", flat=True)),
+        "roots": list(roots),
+        "below": ["\n".join(below) for below in roots.values()],
+        "types": _TYPES,
+        "terms": [term_id(actor.team.pk, term) for term in map(term_for, names) if term],
+        "written": "|".join(map(_as_code, sorted(names))),
+    }
+    with fixed_plans():
+        rows = fetch(_FOUND.format(served=served.text), {**served.params, **params})
+    return list(load_revisions(pk for (pk,) in rows).values())
+
+
+def _ground(
+    revision: Revision, symbols: Sequence[Symbol], paths: Sequence[str]
+) -> tuple[int, str] | None:
+    """How near it is, and why it applies."""
+    scoped = None
+    if revision.path:
+        pattern = re.compile(revision.path_pattern)
+        scoped = next((at for at, path in enumerate(paths) if pattern.match(path)), None)
+        if scoped is None:
+            return None
+    named = mentions(revision.text)
+    for symbol in symbols:
+        path = symbol.file.path
+        if symbol.position != FILE and any(one.is_symbol(path, symbol.qualified) for one in named):
+            return -2, f"Names {symbol.qualified}"
+    for path in dict.fromkeys(symbol.file.path for symbol in symbols):
+        if any(one.is_file(path) for one in named):
+            return -1, f"Names {path}"
+    return None if scoped is None else (scoped, f"Scoped to {paths[scoped]}")
+
+
+def notes_on(
+    view: View, symbols: Sequence[Symbol], paths: Sequence[str], task: Task | None = None
+) -> list[Item]:
+    """Those that name the symbols or their files, and then those scoped to the nearest paths."""
+    symbols = symbols[:MOST_SYMBOLS]
+    paths = list(dict.fromkeys([*(one.file.path for one in symbols), *paths]))[:MOST_PATHS]
+    request = RecallRequest("", scope=view.checkout.scope)
+    assembly = start_assembly(view.actor, request, task)
+    ranked = []
+    for revision in _candidates(assembly, view, symbols, paths):
+        if ground := _ground(revision, symbols, paths):
+            nearness, why = ground
+            item = Item.of(revision, assembly.query.pins, why)
+            item = item if item.kind == Entry.Kind.ATOM else item.summarised()
+            narrow = len(re.split(r"[*?]", revision.path)[0])
+            ranked.append(((nearness, -narrow, _TYPES.index(revision.type), -revision.pk), item))
+    items = [item for _order, item in sorted(ranked, key=lambda pair: pair[0])]
+    items = follow_links(assembly, items[: 2 * MOST_NOTES], follow=False)
+    items = without_repeats(assembly, without_superseded(assembly, items, []), [])[:MOST_NOTES]
+    rivals = unlinked_rivals(assembly, items)
+    return [labelled(item, rivals) for item in items]
+
+
+def render_notes(items: Sequence[Item], budget_tokens: int = 800) -> str:
+    """In a pack's frame. Those that do not fit are counted."""
+    more = "{} more did not fit.\n"
+    room, shown = budget_tokens - FRAME_TOKENS - estimate_tokens(more), []
+    for item in items:
+        if fitted := item.within(min(room, LONGEST_NOTE)):
+            shown.append(fitted)
+            room -= fitted.tokens
+    left = len(items) - len(shown)
+    return render(shown, last=more.format(left) if left else "")
