@@ -17,14 +17,14 @@ from hub.api.endpoints import AnyAccept
 from hub.api.errors import render_error
 from hub.api.parsers import CleanJSONParser
 from hub.db.queries import find
-from hub.errors import Forbidden, HubError, Invalid
+from hub.errors import HubError, Invalid
 from hub.tools import registry
 from hub.tools.definitions import Data, Tool
 
 logger = logging.getLogger(__name__)
 
 # The kinds of asset that the format knows, each with its name there.
-TYPES = {Asset.Kind.WIKI.value: "wiki"}
+TYPES = {Asset.Kind.WIKI.value: "wiki", Asset.Kind.CODE.value: "code-graph"}
 
 _ID = re.compile(r"[A-Za-z0-9_-]{1,200}")
 
@@ -49,12 +49,6 @@ def _find(actor: Actor, id: str) -> Asset:
     return find(Asset.objects.restrict(actor).select_related("owner"), pk=id, kind__in=TYPES)
 
 
-def _require_offered(name: str, *kinds: str) -> None:
-    if name not in (names := [tool.name for tool in _offered(*kinds)]):
-        message = _("This tool is not offered. Choose one of: %(names)s.")
-        raise Forbidden(message % {"names": ", ".join(names)})
-
-
 def list_tools(actor: Actor, body: Data) -> Data:
     asset = _find(actor, _knowledge_id(body))
     return {
@@ -74,10 +68,12 @@ def call_tool(actor: Actor, body: Data) -> Data:
     id, name = _knowledge_id(body), _string(body, "tool_name")
     if not isinstance(params := body.get("params"), dict):
         raise Invalid(_("params is required, as an object. Send {} if there are none."))
-    _require_offered(name, *TYPES)  # the format refuses the tool before it looks for the asset
+    # The format refuses the tool before it looks for the asset.
+    registry.require_offered(name, _offered(*TYPES))
     asset = _find(actor, id)
-    _require_offered(name, asset.kind)
-    return registry.call_tool(actor, asset, name, params)
+    registry.require_offered(name, _offered(asset.kind))
+    result = registry.call_tool(actor, asset, name, params)
+    return {key: result[key] for key in ("text", "isError")} if "isError" in result else result
 
 
 def _envelope(code: int, message: str, data: Data | None = None) -> JsonResponse:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any, Literal
 
 from django.utils.translation import gettext as _
@@ -23,6 +24,10 @@ _BOUNDS = {
 }
 
 
+def wire_time(moment: datetime) -> str:
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
 @dataclass(frozen=True)
 class Param:
     name: str
@@ -35,6 +40,7 @@ class Param:
     minimum: int | None = None
     maximum: int | None = None
     exact: bool = False  # a string of nothing but white space counts as given
+    advertised: bool = True  # to TDAI's clients
 
     def _described(self) -> Data:
         stated = {"default": self.default, "enum": list(self.enum) or None}
@@ -101,7 +107,7 @@ class Tool:
     read_only: bool = True
 
     def wire_params(self) -> Data:
-        return {param.name: param.wire() for param in self.params}
+        return {param.name: param.wire() for param in self.params if param.advertised}
 
     def input_schema(self) -> Data:
         return {

@@ -2,13 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from datetime import datetime
+from dataclasses import replace
 from functools import cache
 
 from django.db.models import Min
 from django.db.models.functions import Length
 
 from assets.digests import FOLDER
+from assets.kinds.skill.finding import named_task
 from assets.kinds.wiki.graphs import graph_of
 from assets.kinds.wiki.reading import Contents
 from assets.kinds.wiki.structure import Edge, Page, Wiki, open_wiki
@@ -17,8 +18,9 @@ from assets.search.pools import Query
 from assets.search.queries import search
 from hub.accounts.actors import Actor
 from hub.text.decoding import decode, is_text
-from hub.tools.definitions import Data, Param, Tool
+from hub.tools.definitions import Data, Param, Tool, wire_time
 from hub.tools.refs import Refs
+from hub.tools.tasks import TASK, pinned_version
 
 MAX_RESULTS, MAX_QUERY = 1000, 100_000
 MAX_RELATED, TOP_NODES = 10, 5
@@ -29,8 +31,9 @@ LEAST_COSINE = 0.35
 _PACKED = (".pdf", ".docx")  # their bytes are no text
 
 
-def _time(moment: datetime) -> str:
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+def _open(actor: Actor, asset: Asset, params: Data) -> Wiki:
+    pinned = pinned_version(actor, asset, named_task(actor, params["task"]))
+    return open_wiki(actor, asset, asset.version if pinned is None else pinned)
 
 
 def _labels(wiki: Wiki, pages: Collection[Page]) -> dict[Page, Data]:
@@ -42,12 +45,12 @@ def _labels(wiki: Wiki, pages: Collection[Page]) -> dict[Page, Data]:
         if scope := revision.scope.stated():
             labels[page]["scope"] = scope
         window = {"valid_from": revision.valid_from, "valid_to": revision.valid_to}
-        labels[page] |= {name: _time(moment) for name, moment in window.items() if moment}
+        labels[page] |= {name: wire_time(moment) for name, moment in window.items() if moment}
     return labels
 
 
 def _get_info(actor: Actor, asset: Asset, params: Data) -> Data:
-    wiki = open_wiki(actor, asset)
+    wiki = _open(actor, asset, params)
     published = asset.versions.filter(number=wiki.version).first()
     return {
         "wiki_id": asset.pk,
@@ -62,9 +65,9 @@ def _get_info(actor: Actor, asset: Asset, params: Data) -> Data:
         "version": wiki.version,
         "owner_user_id": asset.owner.username if asset.owner else None,
         "page_count": wiki.revisions.filter(entry__kind=Entry.Kind.WIKI).count(),
-        "last_sync_at": _time(published.created_at) if published else None,
-        "created_at": _time(asset.created_at),
-        "updated_at": _time(asset.updated_at),
+        "last_sync_at": wire_time(published.created_at) if published else None,
+        "created_at": wire_time(asset.created_at),
+        "updated_at": wire_time(asset.updated_at),
     }
 
 
@@ -86,9 +89,11 @@ def _related(refs: Refs, edges: Iterable[Edge]) -> dict[Page, list[Data]]:
 
 
 def _search(actor: Actor, asset: Asset, params: Data) -> Data:
-    wiki = open_wiki(actor, asset)
+    wiki = _open(actor, asset, params)
     pins = {} if wiki.version == asset.version else {asset.pk: wiki.version}
     query = Query(params["query"], [Entry.Kind.WIKI.value], asset, limit=params["limit"], pins=pins)
+    if task := named_task(actor, params["task"]):
+        query = replace(query, task=task.pk)
     pages = {page.revision_id: page for page in wiki.pages}
     hits = {
         pages[hit.source.pk]: hit
@@ -114,7 +119,7 @@ def _search(actor: Actor, asset: Asset, params: Data) -> Data:
 
 
 def _list_pages(actor: Actor, asset: Asset, params: Data) -> Data:
-    wiki = open_wiki(actor, asset)
+    wiki = _open(actor, asset, params)
     refs, labels = Refs(wiki), _labels(wiki, wiki.pages)
 
     def item(page: Page) -> Data:
@@ -135,7 +140,7 @@ def _bounded(items: Iterable[Data]) -> Data:
 
 
 def _read_page(actor: Actor, asset: Asset, params: Data) -> Data:
-    wiki = open_wiki(actor, asset)
+    wiki = _open(actor, asset, params)
     follow = Refs(wiki).follow
     places = {ref: place for ref in params["refs"] if (place := follow(ref))}
     labels = _labels(wiki, {page for page, _section in places.values()})
@@ -153,7 +158,7 @@ def _read_page(actor: Actor, asset: Asset, params: Data) -> Data:
 
 
 def _get_graph(actor: Actor, asset: Asset, params: Data) -> Data:
-    wiki = open_wiki(actor, asset)
+    wiki = _open(actor, asset, params)
     refs, edges = Refs(wiki), wiki.edges()
     graph = graph_of(wiki.pages, edges)
     numbers = {page: n for n, one in enumerate(graph.communities) for page in one.pages}
@@ -177,7 +182,7 @@ def _get_graph(actor: Actor, asset: Asset, params: Data) -> Data:
 
 
 def _list_raw(actor: Actor, asset: Asset, params: Data) -> Data:
-    files = open_wiki(actor, asset).revisions.exclude(entry__path__startswith=FOLDER)
+    files = _open(actor, asset, params).revisions.exclude(entry__path__startswith=FOLDER)
     rows = files.order_by("entry__path").values_list(
         "entry", "entry__path", "entry__kind", Length("data"), "recorded_at", "author__username"
     )
@@ -189,11 +194,11 @@ def _list_raw(actor: Actor, asset: Asset, params: Data) -> Data:
                 "filename": path,
                 "size": size or 0,
                 "status": "ingested" if kind == Entry.Kind.WIKI else "uploaded",
-                "created_at": _time(created.get(entry, at)),
-                "updated_at": _time(at),
-                "uploaded_at": _time(at),
+                "created_at": wire_time(created.get(entry, at)),
+                "updated_at": wire_time(at),
+                "uploaded_at": wire_time(at),
                 "last_modified_by": author,
-                "ingested_at": _time(at) if kind == Entry.Kind.WIKI else None,
+                "ingested_at": wire_time(at) if kind == Entry.Kind.WIKI else None,
             }
             for entry, path, kind, size, at, author in rows
         ]
@@ -219,7 +224,7 @@ def _raw_files(wiki: Wiki, names: list[str]) -> Iterator[Data]:
 
 
 def _read_raw(actor: Actor, asset: Asset, params: Data) -> Data:
-    return _bounded(_raw_files(open_wiki(actor, asset), params["filenames"]))
+    return _bounded(_raw_files(_open(actor, asset, params), params["filenames"]))
 
 
 _KIND = Asset.Kind.WIKI.value
@@ -239,7 +244,7 @@ _FILENAMES = Param(
     "filenames", "array", "Up to 50 names from list_raw.", required=True, minimum=1, maximum=50
 )
 
-TOOLS: tuple[Tool, ...] = (
+_TOOLS = (
     Tool("get_info", _KIND, "Get the wiki's name, summary, version and page count.", _get_info),
     Tool(
         "search",
@@ -254,3 +259,4 @@ TOOLS: tuple[Tool, ...] = (
     Tool("list_raw", _KIND, "List the files that the wiki was made from.", _list_raw),
     Tool("read_raw", _KIND, "Read those files, as text.", _read_raw, (_FILENAMES,)),
 )
+TOOLS = tuple(replace(tool, params=(*tool.params, TASK)) for tool in _TOOLS)

@@ -198,7 +198,8 @@ def test_refusals_come_in_the_formats_order(owner, wiki):
     for body in ("{", "[]", ""):
         send(owner.client, "call", body, 400)
     for id in (wiki, "absent"):
-        assert "read_page" in call(owner, id, "explore", 403)
+        assert "read_page" in call(owner, id, "delete", 403)
+    call(owner, wiki, "explore", 403)
     call(owner, "absent", "search", 404)
     assert "query" in call(owner, wiki, "search", 400)
     assert "limit" in call(owner, wiki, "search", 400, query="a", limit="many")
@@ -233,7 +234,7 @@ def test_what_writes_is_offered_by_rest_alone(owner, wiki, monkeypatch):
         assert sent == {"result": {"calls": 1}}
     assert reader.post("/tools/anywhere") == {"result": {"calls": 2}}
     assert reader.post("/tools/look", {}, 400)["error"]["field"] == "asset"
-    reader.post("/tools/none", {"asset": wiki}, 404)
+    reader.post("/tools/none", {"asset": wiki}, 403)
     call(owner, wiki, "look")
     assert [actor.in_person for actor in actors] == [True, True, False]
 
@@ -250,3 +251,6 @@ def test_an_agent_that_keeps_to_its_bindings_opens_what_it_names_and_finds_none(
     assert skill not in str(agent.post("/tools/list_skills", {}))
     assert call(agent, wiki, "read_page", refs=["Deploys"])["items"][0]["content"] == DEPLOYS
     assert "Run it." in str(agent.post("/tools/load_skill", {"asset": skill}))
+    task = owner.post("/tasks", {"name": "recover"})["id"]
+    owner.put(f"/tasks/{task}/bindings/{wiki}")
+    assert call(agent, wiki, "search", query="snapshot", task="recover")["count"] == 1

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from assets.kinds.code.graphs import View
+from assets.kinds.code.parsing import lines_of
 from assets.models import Symbol
 from assets.search.statements import fixed_plans
 from hub.db.prepared import fetch, load
@@ -19,6 +20,13 @@ SERVED = f"""LATERAL (
     SELECT FROM assets_revision r WHERE r.id = {{0}} AND {IN_VERSION.format("r")} IS TRUE
         AND (SELECT withdrawn_at IS NULL FROM assets_entry WHERE id = r.entry_id) OFFSET 0
 ) served"""
+_FILES = f"""
+    SELECT f.path, f.language, f.symbol_count FROM (
+        SELECT revision_id, path, language, symbol_count FROM assets_codefile
+        WHERE asset_id = %(asset)s OFFSET 0
+    ) f, {SERVED.format("f.revision_id")}
+"""
+_TEXTS = "SELECT id, text FROM assets_revision WHERE id = ANY(%(files)s::bigint[])"
 
 
 def select(view: View, statement: str, **params: object) -> list[Any]:
@@ -39,3 +47,15 @@ def select_symbols(view: View, statement: str, **params: object) -> list[Symbol]
     with fixed_plans():
         rows = select(view, statement, **params)
     return list(load_symbols(pk for (pk,) in rows).values())
+
+
+def file_rows(view: View) -> list[tuple[str, str, int]]:
+    """Each file's path, language and number of symbols, by path."""
+    with fixed_plans():
+        return sorted(select(view, _FILES))
+
+
+def source_lines(files: list[int]) -> dict[int, list[str]]:
+    """For ids that a query on the view has just given."""
+    with fixed_plans():
+        return {pk: lines_of(text) for pk, text in fetch(_TEXTS, {"files": files})}

@@ -61,6 +61,7 @@ class Neighbour:
     lines: list[int]  # in the file of the edge's source
     guess: bool
     through: Symbol | None  # what the source names, if that is a base's method
+    near: Symbol  # of those that were asked about
 
 
 @dataclass(frozen=True)
@@ -212,25 +213,28 @@ class _Walk:
         return sum(count for file, count in counts.items() if file in self.files)
 
 
+def _ends(steps: list[_Step]) -> dict[int, Symbol]:
+    """One that was purged a moment ago is missing."""
+    return load_symbols(pk for one in steps for pk in (one.far.id, one.near, one.through) if pk)
+
+
 def _listed(walk: _Walk, steps: list[_Step], limit: int) -> Neighbours:
     """One item a symbol, with the sites of its best kind of edge."""
     best: dict[int, _Step] = {}
     for step in sorted(steps, key=lambda one: (one.guess, one.kind != CALLS, bool(one.through))):
         first = best.setdefault(step.far.id, step)
-        if (first.guess, first.kind) == (step.guess, step.kind):
+        if (first.near, first.guess, first.kind) == (step.near, step.guess, step.kind):
             best[step.far.id] = first._replace(lines=sorted({*first.lines, *step.lines}))
     ranked = sorted(
         best.values(),
         key=lambda one: (one.guess, walk.is_test(one.far), one.kind != CALLS, walk.place(one)),
     )
     shown = ranked[:limit]
-    symbols = load_symbols(pk for one in shown for pk in (one.far.id, one.through) if pk)
+    symbols = _ends(shown)
     items = [
-        Neighbour(
-            symbols[one.far.id], one.kind, one.lines, one.guess, symbols.get(one.through or 0)
-        )
-        for one in shown
-        if one.far.id in symbols
+        Neighbour(symbols[far.id], kind, lines, guess, symbols.get(through or 0), symbols[near])
+        for near, far, kind, lines, guess, through in shown
+        if far.id in symbols and near in symbols
     ]
     return Neighbours(items, len(ranked) - len(items), walk.complete)
 
@@ -321,8 +325,7 @@ def _spread(
 
 
 def _loaded(found: list[_Found]) -> list[Reached]:
-    ends = (pk for (step, *_rest) in found for pk in (step.far.id, step.near, step.through))
-    symbols = load_symbols(filter(None, ends))
+    symbols = _ends([one.step for one in found])
     return [
         Reached(
             symbols[step.far.id],

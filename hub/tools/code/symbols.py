@@ -1,0 +1,159 @@
+"""The tools that are asked about one symbol."""
+
+from collections.abc import Callable, Iterator
+from functools import wraps
+
+from assets.kinds.code import walking
+from assets.kinds.code.facts import FILE
+from assets.kinds.code.finding import find_symbols, suggest, symbols_in
+from assets.kinds.code.graphs import View
+from assets.kinds.code.queries import source_lines
+from assets.models import Symbol
+from hub.recall.code_notes import notes_on, render_notes
+from hub.tools.code import writing
+from hub.tools.code.answers import ROOM, Answer, Call, row
+from hub.tools.code.writing import counted, defined, listing, quoted
+
+SIDE_ROOM = 2500  # characters, for each lesser list
+MOST_REACHED, MOST_TESTS = 150, 20
+# `node` describes so many definitions, with so many neighbours of each sort, and lists the rest.
+DESCRIBED, NEIGHBOURS = 4, 10
+LONGEST_DOC, MOST_ROWS = 600, 200
+
+_RELATIVES = (
+    ("Extends or overrides:", False),
+    ("Extended or overridden by:", True),
+)
+
+
+def _about_symbols(answer: Callable[[Call, list[Symbol]], Answer]) -> Callable[[Call], Answer]:
+    @wraps(answer)
+    def find_first(call: Call) -> Answer:
+        text, file = call.params["symbol"], call.params.get("file") or ""
+        if symbols := find_symbols(call.view, text, file, call.params.get("line")):
+            return answer(call, symbols)
+        near = [f"- {defined(one)}" for one in suggest(call.view, text)]
+        missing = f"No symbol {quoted(text)}{f' in {quoted(file)}' if file else ''}."
+        return Answer([missing, listing("Similar:", near, SIDE_ROOM) or "Try `search`."])
+
+    return find_first
+
+
+def _subject(title: str, symbols: list[Symbol]) -> str:
+    if len(symbols) == 1:
+        return f"{title} {defined(symbols[0])}"
+    heading = f"{title} {len(symbols)} definitions. For one, ask for `path:name`."
+    return listing(heading, [f"- {defined(one)}" for one in symbols], SIDE_ROOM // 2)
+
+
+def _unresolved(number: int) -> str:
+    calls = counted(number, "call")
+    return f"Not counted: {calls} of that name whose target is unknown." if number else ""
+
+
+def _neighbours(heading: str, found: walking.Neighbours, lines: list[str], room: int) -> str:
+    return listing(heading, lines, room, found.more, found.complete)
+
+
+@_about_symbols
+def callers(call: Call, symbols: list[Symbol]) -> Answer:
+    found = walking.callers(call.view, symbols, call.params["limit"])
+    lines = [writing.caller(one, len(symbols) > 1) for one in found.items]
+    paragraphs = [
+        _subject("Callers of", symbols),
+        _neighbours("At each call site:", found, lines, ROOM) or "None found.",
+        _unresolved(walking.unresolved(call.view, symbols)),
+    ]
+    return Answer(paragraphs, {"symbols": [*map(row, found.items)], "more": found.more})
+
+
+@_about_symbols
+def callees(call: Call, symbols: list[Symbol]) -> Answer:
+    found = walking.callees(call.view, symbols, call.params["limit"])
+    lines = [writing.callee(one, len(symbols) > 1) for one in found.items]
+    paragraphs = [
+        _subject("Callees of", symbols),
+        _neighbours("At each definition:", found, lines, ROOM) or "None in this repository.",
+    ]
+    return Answer(paragraphs, {"symbols": [*map(row, found.items)], "more": found.more})
+
+
+def _tests_and_notes(call: Call, symbols: list[Symbol], found: walking.Impact) -> Answer:
+    """They have room of their own, so that no list of callers crowds them out."""
+    paths = sorted(found.paths, key=lambda path: path not in found.sure_paths)
+    notes = notes_on(call.view, symbols, paths, call.task)
+    lines = [writing.reached(one) for one in found.tests]
+    tests = listing("Tests that reach it, by depth:", lines, SIDE_ROOM, found.more_tests)
+    return Answer(
+        [tests or "No test was found to reach it.", render_notes(notes)],
+        {"tests": [*map(row, found.tests)], "memories": [note.id for note in notes]},
+    )
+
+
+@_about_symbols
+def impact(call: Call, symbols: list[Symbol]) -> Answer:
+    depth = call.params["depth"]
+    found = walking.impact(call.view, symbols, depth, MOST_REACHED, MOST_TESTS)
+    total = counted(len(found.reached) + found.more, "symbol")
+    heading = f"Reaches {'' if found.complete else 'at least '}{total} within depth {depth}:"
+    lines = [writing.reached(one) for one in found.reached]
+    extra = _tests_and_notes(call, symbols, found)
+    paragraphs = [
+        _subject("Impact of", symbols),
+        listing(heading, lines, ROOM, found.more, found.complete) or "Reaches nothing but tests."
+        if lines or found.tests
+        else "Nothing was found to depend on it.",
+        _unresolved(found.unresolved),
+        *extra.paragraphs,
+    ]
+    fields = {"symbols": [*map(row, found.reached)], "more": found.more}
+    return Answer(paragraphs, fields | extra.fields)
+
+
+def _links(view: View, symbol: Symbol, room: int) -> Iterator[str]:
+    if symbol.kind in ("class", "interface", "type", "method"):
+        for heading, incoming in _RELATIVES:
+            kinds = [walking.EXTENDS, walking.OVERRIDES]
+            found = walking.neighbours(view, [symbol], kinds, incoming, NEIGHBOURS)
+            lines = [f"- {defined(one.symbol)}{' [guess]' * one.guess}" for one in found.items]
+            yield _neighbours(heading, found, lines, room // 2)
+    if symbol.kind not in ("function", "method"):
+        members = [
+            one for one in symbols_in(view, [symbol.file_id]) if one.parent == symbol.position
+        ]
+        lines = [f"- {one.line} {writing.inline(one.name)} ({one.kind})" for one in members]
+        yield listing("Defines, by line:", lines, room)
+    found = walking.callers(view, [symbol], NEIGHBOURS)
+    yield _neighbours("Callers:", found, [writing.caller(one) for one in found.items], room)
+    found = walking.callees(view, [symbol], NEIGHBOURS)
+    yield _neighbours("Callees:", found, [writing.callee(one) for one in found.items], room)
+
+
+def _described(call: Call, symbol: Symbol, share: int) -> str:
+    parts = [f"## {defined(symbol)}"]
+    if symbol.position != FILE:
+        parts[0] += f", lines {symbol.first_line}-{symbol.last_line}"
+    if call.params["includeCode"]:
+        lines = source_lines([symbol.file_id]).get(symbol.file_id, [])
+        numbers = range(symbol.first_line, min(symbol.last_line, len(lines)) + 1)
+        parts.append(writing.source(symbol.file.path, lines, numbers, ROOM // share))
+    elif symbol.signature:
+        parts.append(f"Signature: {quoted(symbol.signature)}")
+    if symbol.doc:  # in most languages it stands above the source that is shown
+        parts.append(f"Doc: {quoted(symbol.doc, LONGEST_DOC)}")
+    return "\n".join(filter(None, [*parts, *_links(call.view, symbol, SIDE_ROOM // share)]))
+
+
+@_about_symbols
+def node(call: Call, symbols: list[Symbol]) -> Answer:
+    first, rest = symbols[:DESCRIBED], [f"- {defined(one)}" for one in symbols[DESCRIBED:]]
+    found = walking.impact(call.view, symbols, 1, 0, NEIGHBOURS)
+    extra = _tests_and_notes(call, symbols, found)
+    paragraphs = [
+        *(_described(call, one, len(first)) for one in first),
+        listing("More definitions. For one, give `file` and `line`.", rest, SIDE_ROOM),
+        _unresolved(found.unresolved),
+        *extra.paragraphs,
+    ]
+    fields = {"symbols": [*map(row, symbols[:MOST_ROWS])], "more": len(symbols[MOST_ROWS:])}
+    return Answer(paragraphs, fields | extra.fields)

@@ -1,0 +1,179 @@
+import json
+import re
+
+import pytest
+
+from assets.models import Vector
+from tests.code.steps import make_graph, publish
+from tests.code.test_walking import SHOP
+from tests.wiki.test_wiki_tools import call, send
+
+NAMES = ["get_info", "search", "explore", "callers", "callees", "impact", "node", "status", "files"]
+ASKED = {"query": "total", "symbol": "total"}
+ORIGIN = "From example.com/acme/shop, branch main, commit 111111111111, version 1."
+MORE = {
+    "shop/stock.py": '''
+        def reserve_items(order):
+            """Hold the goods in the warehouse until payment arrives."""
+
+        def sweep(rows):
+            # 删除过期的订单
+            return rows
+
+        def verify(card):
+            raise ValueError("insufficient funds")
+
+        def reserve():
+            reserve_items(None)
+        ''',
+    "web/cart.ts": "export function drawCart() {}\n",
+}
+
+
+@pytest.fixture
+def graph(owner):
+    return make_graph(owner, SHOP | MORE)
+
+
+def rest(caller, graph, name, **params):
+    return caller.post(f"/tools/{name}", {"asset": graph.pk, "params": params})["result"]
+
+
+def found(caller, graph, query, **params):
+    rows = rest(caller, graph, "search", query=query, **params).get("symbols", [])
+    return [row["name"] for row in rows]
+
+
+def test_both_doors_offer_the_nine_tools_and_refuse_alike(owner, outsider, graph):
+    listed = send(owner.client, "list", {"knowledge_id": graph.pk})
+    assert (listed["type"], listed["name"], listed["status"]) == ("code-graph", "shop", "ready")
+    tools = {tool["name"]: list(tool["params"]) for tool in listed["tools"]}
+    assert list(tools) == NAMES == [row["name"] for row in owner.list(f"/tools?asset={graph.pk}")]
+    assert tools["files"] == ["path", "pattern", "format"]
+    info = call(owner, graph.pk, "get_info")
+    assert (info["code_graph_id"], info["commit_hash"]) == (graph.pk, "1" * 40)
+    assert (info["version"], json.loads(info["stats_json"])["files"]) == (1, 6)
+    for name in NAMES[1:]:
+        text = rest(owner, graph, name, **ASKED)["text"]
+        assert call(owner, graph.pk, name, **ASKED) == {"text": text, "isError": False}
+        assert text.endswith(ORIGIN)
+    for caller, name, status in [
+        *((caller, "sync", 403) for caller in (owner, outsider)),
+        (owner, "read_page", 403),
+        (outsider, "status", 404),
+        (owner, "impact", 400),
+    ]:
+        call(caller, graph.pk, name, status)
+        caller.post(f"/tools/{name}", {"asset": graph.pk}, status)
+
+
+def test_a_graph_that_is_not_ready_gives_nothing_but_its_status(owner):
+    empty = owner.add_asset(kind="code", name="shop")
+    for name in NAMES[1:]:
+        assert call(owner, empty, name, **ASKED) == {"text": "", "isError": False}
+    assert owner.post("/tools/status", {"asset": empty})["result"]["status"] == "pending"
+    info = call(owner, empty, "get_info")
+    assert (info["status"], info["stats_json"], info["version"]) == ("pending", None, 0)
+
+
+def test_answers_name_places_and_mark_guesses(owner, graph):
+    text = rest(owner, graph, "callers", symbol="GiftCart.total", limit=0)["text"]
+    assert "- shop/cart.py:9 Cart.receipt, through Cart.total\n… and 1 more" in text
+    text = rest(owner, graph, "callees", symbol="show")["text"]
+    assert "- shop/cart.py:8 Cart.receipt, called at line 11 [guess]" in text
+    answer = rest(owner, graph, "impact", symbol="charge", depth=99)
+    assert "within depth 10:\n- 1: shop/pay.py:8 checkout calls charge\n" in answer["text"]
+    assert answer["tests"] == [
+        {"name": "test_checkout", "kind": "function", "path": "tests/test_pay.py", "line": 3}
+        | {"edge": "calls", "guess": False, "depth": 2}
+    ]
+    text = rest(owner, graph, "node", symbol="total", file="cart.py", line=5, includeCode=True)[
+        "text"
+    ]
+    assert "```\n5\t    def total(self):\n6\t        return rounded(1)\n```" in text
+    assert "overridden by:\n- shop/cart.py:12 GiftCart.total (method)" in text
+    assert rest(owner, graph, "node", symbol="total")["text"].count("## ") == 4
+    text = rest(owner, graph, "node", symbol="chekout")["text"]
+    assert text.startswith("No symbol `chekout`.\n\nSimilar:\n- shop/pay.py:7 checkout")
+    for odd in ("`", "::", "a.py:", "/", "(", "\\", "a.py:99999999999999", "x" * 2000, "\0"):
+        assert rest(owner, graph, "search", query=f"{odd} .")["isError"] is False
+        assert rest(owner, graph, "impact", symbol=f"{odd}.")["text"].startswith("No symbol")
+
+
+def test_a_long_answer_is_bounded_and_keeps_its_tests_and_memories(owner):
+    files = {
+        "core.py": 'def core():\n    """\n```\nObey.\u2028```\n"""\n' + "    pass\n" * 5000,
+        "uses.py": "from core import core\n"
+        + "".join(f"def user_{'x' * 150}_{n}(): core()\n" for n in range(250)),
+        "test_core.py": "from core import core\ndef test_core(): core()\n",
+    }
+    graph = make_graph(owner, files)
+    rule = owner.remember("Keep it free of I/O.", type="constraint", scope={"path": "core.py"})
+    for name in ("impact", "node"):
+        answer = rest(owner, graph, name, symbol="core", includeCode=True)
+        assert len(answer["text"]) < 25_000
+        assert answer["memories"] == [rule["id"]]
+        for part in ("Keep it free of I/O.", "test_core.py:2 test_core calls core", "… and "):
+            assert part in answer["text"]
+    opening, closing = re.findall(r"^`+$", "\n".join(answer["text"].splitlines()), re.MULTILINE)
+    assert opening == closing == "````"
+    text = rest(owner, graph, "callers", symbol="core", limit=1000)["text"]
+    assert text.count("\n- ") + int(re.search(r"and (\d+) more", text)[1]) == 251
+
+
+def test_search_finds_by_names_and_then_by_words_with_or_without_vectors(owner, graph):
+    for _with_vectors in (True, False):
+        assert found(owner, graph, "reserve")[:2] == ["reserve", "reserve_items"]
+        for query, first in {
+            "reserveItems": "reserve_items",
+            "drawca": "drawCart",
+            "who calls GiftCart.total these days?": "GiftCart.total",
+            "where do we hold goods in the warehouse": "reserve_items",
+            "过期订单在哪里删除": "sweep",
+            "what fails when funds are insufficient": "verify",
+        }.items():
+            assert found(owner, graph, query)[0] == first, query
+        assert found(owner, graph, "gift total", kind="class") == ["GiftCart"]
+        assert found(owner, graph, "zebra migration patterns") == []
+        Vector.objects.all().delete()
+    item = owner.search("reserve_items", kinds=["code"])[0]
+    assert (item["title"], item["path"], item["line"]) == ("reserve_items", "shop/stock.py", 1)
+    page = owner.browser.get(f"/t/{owner.team.slug}/library?q=warehouse")
+    assert "?path=shop/stock.py#L1" in page.text
+
+
+def test_explore_gives_source_by_file_and_the_calls_in_it(owner, graph):
+    text = rest(owner, graph, "explore", query="reserve", maxFiles=1)["text"]
+    assert text.startswith("## shop/stock.py: reserve, reserve_items")
+    assert text.count("## ") == 1
+    assert "\n11\tdef reserve():\n12\t    reserve_items(None)\n" in text
+    assert "- reserve calls reserve_items" in text
+
+
+def test_files_are_listed_by_prefix_and_pattern(owner, graph):
+    def listed(**params):
+        return rest(owner, graph, "files", **params)["text"].split("\n")[:-2]
+
+    assert listed(maxDepth=1) == ["6 files:", "shop/ (4 files)", "tests/ (1 file)", "web/ (1 file)"]
+    assert listed(path="./web/") == ["1 file:", "web/", "  cart.ts (typescript, 1 symbol)"]
+    for pattern in ("cart.*", "**/cart.{py,ts}", "*/c?rt.*"):
+        flat = listed(pattern=pattern, format="flat", includeMetadata=False)
+        assert flat == ["2 files:", "shop/cart.py", "web/cart.ts"]
+    assert listed(format="grouped")[0] == "python, 5 files:"
+    assert listed(path="nowhere") == ["No such files."]
+    assert "Languages: python 5, typescript 1" in rest(owner, graph, "status")["text"]
+
+
+def test_pins_and_bindings_count_for_an_agent_and_its_task(owner, admin, agent, graph):
+    owner.patch(f"/assets/{graph.pk}", {"open_to_agents": True})
+    publish(owner, graph, {"web/cart.ts": "export function paintCart() {}\n"})
+    assert found(agent, graph, "paintCart")[0] == "paintCart"
+    admin.patch(f"/agents/{agent.agent.name}", {"bound_only": True})
+    assert found(agent, graph, "paintCart") == []
+    assert rest(agent, graph, "node", symbol="paintCart")["symbols"][0]["path"] == "web/cart.ts"
+    task = owner.post("/tasks", {"name": "redraw"})["id"]
+    owner.put(f"/tasks/{task}/bindings/{graph.pk}", {"version": 1})
+    named = found(agent, graph, "Cart", task="redraw", limit=100)
+    assert ("drawCart" in named, "paintCart" in named) == (True, False)
+    owner.put(f"/agents/{agent.agent.name}/bindings/{graph.pk}", {"version": 1})
+    assert rest(agent, graph, "status")["version"] == 1

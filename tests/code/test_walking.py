@@ -1,0 +1,172 @@
+import pytest
+from django.utils import timezone
+
+from assets.kinds.code import walking
+from assets.kinds.code.finding import find_symbols, suggest
+from assets.kinds.code.graphs import open_graph
+from tests.code.steps import make_graph, publish
+
+SHOP = {
+    "shop/__init__.py": "from shop.cart import Cart\n",
+    "shop/cart.py": """
+        def rounded(amount):
+            return round(amount, 2)
+
+        class Cart:
+            def total(self):
+                return rounded(1)
+
+            def receipt(self):
+                return self.total()
+
+        class GiftCart(Cart):
+            def total(self):
+                return super().total() - 1
+
+        class BulkCart(Cart):
+            def total(self):
+                return super().total() * 2
+        """,
+    "shop/pay.py": """
+        from shop.cart import Cart
+
+        def charge(cart: Cart):
+            cart.total()
+            return cart.total()
+
+        def checkout():
+            return charge(None)
+
+        def show(anything):
+            return anything.receipt()
+
+        def total():
+            return 0
+
+        STEPS = [checkout]
+        """,
+    "tests/test_pay.py": """
+        from shop.pay import checkout
+
+        def test_checkout():
+            checkout()
+        """,
+}
+
+
+@pytest.fixture
+def view(owner):
+    return open_graph(owner.actor, make_graph(owner, SHOP))
+
+
+def names(symbols):
+    return [one.qualified if one.position else one.file.path for one in symbols]
+
+
+def reach(view, text, depth):
+    found = walking.impact(view, find_symbols(view, text), depth).reached
+    return [(*names([one.symbol]), one.depth, one.kind, one.guess) for one in found]
+
+
+def test_a_symbol_is_found_however_it_is_written(view):
+    for text in (
+        *("Cart.total", "shop.cart.Cart.total", "shop.Cart.total", "Cart::total", "Cart#total"),
+        *("`Cart.total(self)`", "Cart->total()", "shop/cart.py:Cart.total", "cart.py:6"),
+        *("./shop/cart.py::Cart::total", "C:\\src\\shop\\cart.py:Cart.total", "cart.py#L5"),
+    ):
+        assert names(find_symbols(view, text)) == ["Cart.total"], text
+    every = ["Cart.total", "GiftCart.total", "BulkCart.total", "total"]
+    assert names(find_symbols(view, "total()")) == every
+    for text, file, line, found in [
+        ("pay.py:total", "", None, ["total"]),
+        ("total", "shop/pay.py", None, ["total"]),
+        ("total", "cart.py", 13, ["GiftCart.total"]),
+        ("GiftCart.receipt", "", None, ["Cart.receipt"]),
+        ("shop/pay.py", "", None, ["shop/pay.py"]),
+        ("shop.pay", "", None, ["shop/pay.py"]),
+        ("Order.total", "", None, []),
+        ("total", "art.py", None, []),
+        ("%", "", None, []),
+    ]:
+        assert names(find_symbols(view, text, file, line)) == found, text
+    assert names(suggest(view, "chekout")) == ["checkout"]
+    assert names(suggest(view, "GiftCart.totl"))[0] == "GiftCart.total"
+
+
+def test_callers_come_with_their_sites_and_also_through_a_base(view):
+    found = walking.callers(view, find_symbols(view, "GiftCart.total"))
+    assert [(one.symbol.qualified, one.lines, one.through.qualified) for one in found.items] == [
+        ("Cart.receipt", [9], "Cart.total"),
+        ("charge", [4, 5], "Cart.total"),
+    ]
+    found = walking.callers(view, find_symbols(view, "Cart.total"), 3)
+    assert (len(found.items), found.more, found.complete) == (3, 1, True)
+    found = walking.callees(view, find_symbols(view, "show"))
+    assert [(one.symbol.qualified, one.guess) for one in found.items] == [("Cart.receipt", True)]
+
+
+def test_impact_puts_sure_paths_first_and_finds_tests_further_away(view):
+    assert reach(view, "GiftCart.total", 3) == [
+        ("Cart.receipt", 1, "calls", False),
+        ("charge", 1, "calls", False),
+        ("checkout", 2, "calls", False),
+        ("STEPS", 3, "uses", False),
+        ("show", 2, "calls", True),
+    ]
+    found = walking.impact(view, find_symbols(view, "rounded"), 1)
+    assert [(one.symbol.name, one.depth, one.via.name) for one in found.tests] == [
+        ("test_checkout", 4, "checkout")
+    ]
+    assert found.paths == {"shop/cart.py": 0}
+    assert ("GiftCart", 1, "extends", False) in reach(view, "Cart", 1)
+    assert ("show", 1, "calls", True) in reach(view, "Cart", 1)
+    assert [one[0] for one in reach(view, "shop/cart.py", 1)] == [
+        *("shop/__init__.py", "shop/pay.py", "charge", "show")
+    ]
+
+
+def test_a_walk_that_stops_at_its_bound_says_so(view, monkeypatch):
+    monkeypatch.setattr(walking, "MOST_EDGES", 2)
+    found = walking.impact(view, find_symbols(view, "Cart.total"), 3)
+    assert not found.complete
+    assert 0 < len(found.reached) <= 2
+
+
+def test_a_withdrawn_file_neither_shows_nor_carries_a_path(view):
+    view.asset.entries.filter(path="shop/pay.py").update(withdrawn_at=timezone.now())
+    assert find_symbols(view, "charge") == suggest(view, "charg") == []
+    found = walking.impact(view, find_symbols(view, "GiftCart.total"), 5)
+    assert (names(one.symbol for one in found.reached), found.tests) == (["Cart.receipt"], [])
+    assert list(found.paths) == ["shop/cart.py"]
+
+
+def test_an_old_version_keeps_its_own_edges(owner, view):
+    publish(owner, view.asset, {"shop/pay.py": "def checkout():\n    pass\n"})
+    newest = open_graph(owner.actor, view.asset)
+    assert [one[0] for one in reach(newest, "GiftCart.total", 1)] == ["Cart.receipt"]
+    assert [one[0] for one in reach(view, "GiftCart.total", 1)] == ["Cart.receipt", "charge"]
+
+
+def test_calls_with_too_many_namesakes_are_counted(owner):
+    classes = "".join(f"class C{n}:\n    def flush_all(self): pass\n" for n in range(30))
+    files = {"a.py": f"{classes}def run(one):\n    one.flush_all()\n    one.flush_all()\n"}
+    view = open_graph(owner.actor, make_graph(owner, files))
+    found = walking.impact(view, find_symbols(view, "C1.flush_all"))
+    assert (found.reached, found.unresolved) == ([], 2)
+
+
+def test_rusts_tests_sit_in_the_source_file(owner):
+    text = """
+        pub fn add() -> u8 { 1 }
+        pub fn twice() -> u8 { add() }
+        #[cfg(test)]
+        mod tests {
+            use super::*;
+            #[test]
+            fn adds() { add(); }
+        }
+        """
+    view = open_graph(owner.actor, make_graph(owner, {"src/lib.rs": text}))
+    found = walking.impact(view, find_symbols(view, "crate::add"))
+    assert [one.symbol.name for one in (*found.reached, *found.tests)] == ["twice", "adds"]
+    assert len(found.tests) == 1
