@@ -1,0 +1,75 @@
+"""Where C#'s names lead."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from assets.kinds.code.facts import OWN_CLASS
+from assets.kinds.code.resolving.declared import Declared
+
+
+class CSharp(Declared):
+    implicit_self = overloads = calls_skip_variables = True
+    reopens_classes = sees_outer_namespaces = True
+    constructors = (OWN_CLASS,)
+    item_methods = frozenset(
+        [
+            "First",
+            "FirstOrDefault",
+            "Last",
+            "LastOrDefault",
+            "Single",
+            "SingleOrDefault",
+            "Find",
+            "Peek",
+            "Pop",
+            "Dequeue",
+        ]
+    )
+    same_methods = frozenset(
+        ["Values", "Where", "OrderBy", "Distinct", "Skip", "Take", "ToList", "ToArray"]
+    )
+    common_methods = (
+        item_methods
+        | same_methods
+        | frozenset(
+            [
+                "Add",
+                "AddRange",
+                "Any",
+                "Append",
+                "Clear",
+                "CompareTo",
+                "ConfigureAwait",
+                "Contains",
+                "ContainsKey",
+                "Count",
+                "Dispose",
+                "Equals",
+                "GetEnumerator",
+                "GetHashCode",
+                "GetType",
+                "Invoke",
+                "Remove",
+                "Replace",
+                "Select",
+                "Split",
+                "StartsWith",
+                "ToString",
+                "Trim",
+                "TryGetValue",
+            ]
+        )
+    )
+
+    @cached_property
+    def _global_usings(self) -> list[str]:
+        found = {
+            one for _, facts in self.of_language("csharp") for one in facts.extra.get("global", ())
+        }
+        return sorted(found)
+
+    def open_namespaces(self, path: str) -> Iterable[str]:
+        return self._global_usings
+
+
+RULES = CSharp
