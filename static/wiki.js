@@ -1,5 +1,5 @@
 "use strict";
-// A wiki's reader, graph and editor. They also work without this.
+// A wiki's reader, graph and editor, and a code graph's files. They also work without this.
 
 // A long page comes in parts, and the server does not see which heading an address ends in.
 function openPartOfHeading() {
@@ -12,7 +12,18 @@ function openPartOfHeading() {
   location.replace(address);
 }
 
+// The same for a long source file, and its lines.
+function openPartOfLine() {
+  const address = new URL(location);
+  const [id, line] = address.hash.match(/(?<=^#)L(\d{1,9})$/) ?? [];
+  if (!id || !document.querySelector("[data-lines]") || document.getElementById(id)) return;
+  if (address.searchParams.get("line") === line) return;
+  address.searchParams.set("line", line);
+  location.replace(address);
+}
+
 addEventListener("hashchange", openPartOfHeading);
+addEventListener("hashchange", openPartOfLine);
 
 document.addEventListener("htmx:load", ({ target }) => {
   const tree = target.querySelector(".tree");
@@ -22,6 +33,7 @@ document.addEventListener("htmx:load", ({ target }) => {
   if (map) map.scrollLeft = (map.scrollWidth - map.clientWidth) / 2;
   if (target.querySelector("[data-unsaved]")) scrollTo(0, 0); // to the reason
   openPartOfHeading();
+  openPartOfLine();
 });
 
 addEventListener("beforeunload", (event) => {

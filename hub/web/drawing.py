@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,6 +19,7 @@ WIDTH, HEIGHT = 196, 72  # of a box
 ACROSS, DOWN = WIDTH + 58, HEIGHT + 14  # from one box to the next
 MARGIN, ARC, APART = 14, 30, 16
 COLUMNS = 4  # that fit beside the navigation
+SLIM_WIDTH, SLIM_HEIGHT, HEADING = 218, 42, 22  # of a box with one line, and of a column's name
 LINES, LINE_WIDTH = 3, WIDTH - 20
 _BREAKS = re.compile(r"\s*(?:[!-~\u00a1-\u052f]+|\S)")
 
@@ -30,6 +31,7 @@ class Box:
     label: str
     address: str
     style: str = ""  # CSS classes
+    title: str = ""  # where the label does not say all
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,7 @@ class Drawing:
     links: list[PlacedLink]
     box_width: int = WIDTH
     box_height: int = HEIGHT
+    headings: Sequence[tuple[int, str]] = ()  # of the columns, each with its x
 
     @property
     def legend(self) -> list[Link]:
@@ -138,19 +141,18 @@ def _places(parts: list[list[list[str]]]) -> dict[str, tuple[int, int]]:
     return places
 
 
-def _path(start: tuple[int, int], end: tuple[int, int], shifts: tuple[int, int]) -> str:
+def _path(start: tuple[int, int], end: tuple[int, int], width: int) -> str:
     (x1, y1), (x2, y2) = start, end
-    y1, y2 = y1 + HEIGHT // 2 + shifts[0], y2 + HEIGHT // 2 + shifts[1]
     if x1 == x2:
-        side = x1 + WIDTH
+        side = x1 + width
         return f"M{side} {y1}C{side + ARC} {y1} {side + ARC} {y2} {side} {y2}"
-    x1, x2 = (x1 + WIDTH, x2) if x1 < x2 else (x1, x2 + WIDTH)
+    x1, x2 = (x1 + width, x2) if x1 < x2 else (x1, x2 + width)
     middle = (x1 + x2) // 2
     return f"M{x1} {y1}C{middle} {y1} {middle} {y2} {x2} {y2}"
 
 
 def _shifts(
-    links: Sequence[Link], places: dict[str, tuple[int, int]]
+    links: Sequence[Link], places: dict[str, tuple[int, int]], height: int
 ) -> dict[tuple[int, str], int]:
     """Spreads the links that meet one side of a box, in the order of their other ends."""
     sides: dict[tuple[str, bool], list[tuple[int, int]]] = {}
@@ -160,10 +162,64 @@ def _shifts(
             sides.setdefault((one, on_left), []).append((places[other][1], number))
     shifts = {}
     for (one, _on_left), ends in sides.items():
-        step = min(14, (HEIGHT - 16) / len(ends))
+        step = min(14, (height - 16) / len(ends))
         for rank, (_y, number) in enumerate(sorted(ends)):
             shifts[number, one] = round((rank - (len(ends) - 1) / 2) * step)
     return shifts
+
+
+def _placed(
+    links: Sequence[Link],
+    boxes: dict[str, Box],
+    places: dict[str, tuple[int, int]],
+    size: tuple[int, int],
+) -> list[PlacedLink]:
+    width, height = size
+    shifts, placed = _shifts(links, places, height), []
+    for number, link in enumerate(links):
+        start, end = (
+            (places[one][0], places[one][1] + height // 2 + shifts[number, one])
+            for one in (link.source, link.target)
+        )
+        path = _path(start, end, width)
+        placed.append(PlacedLink(link, boxes[link.source], boxes[link.target], path))
+    return placed
+
+
+def clip(text: str, width: float) -> str:
+    """Cut in the middle, as names that are alike differ at either end."""
+    keep, shown = min(len(text), 100), text
+    while text_width(shown) > width:
+        keep -= 1
+        shown = f"{text[: (keep + 1) // 2]}…{text[len(text) - keep // 2 :]}"
+    return shown
+
+
+def draw_columns(columns: Sequence[tuple[str, Sequence[Box]]], links: Sequence[Link]) -> Drawing:
+    """Slim boxes, in the columns and the order that are given. Each column has a heading."""
+    across, down, room = SLIM_WIDTH + 56, SLIM_HEIGHT + 8, SLIM_WIDTH - 16
+    tallest = max(len(boxes) for _heading, boxes in columns)
+    placed = [
+        PlacedBox(
+            replace(box, caption=clip(box.caption, room * 1.15)),  # its letters are smaller
+            MARGIN + column * across,
+            MARGIN + HEADING + row * down + (tallest - len(boxes)) * down // 2,
+            [clip(box.label, room)],
+        )
+        for column, (_heading, boxes) in enumerate(columns)
+        for row, box in enumerate(boxes)
+    ]
+    places = {one.box.id: (one.x, one.y) for one in placed}
+    by_id = {one.box.id: one.box for one in placed}
+    return Drawing(
+        width=2 * MARGIN + (len(columns) - 1) * across + SLIM_WIDTH,
+        height=2 * MARGIN + HEADING + (tallest - 1) * down + SLIM_HEIGHT,
+        boxes=placed,
+        links=_placed(links, by_id, places, (SLIM_WIDTH, SLIM_HEIGHT)),
+        box_width=SLIM_WIDTH,
+        box_height=SLIM_HEIGHT,
+        headings=[(MARGIN + at * across, name) for at, (name, _boxes) in enumerate(columns)],
+    )
 
 
 def draw(boxes: Sequence[Box], links: Sequence[Link], focus: str = "") -> Drawing:
@@ -176,18 +232,11 @@ def draw(boxes: Sequence[Box], links: Sequence[Link], focus: str = "") -> Drawin
     graph.add_edges_from((link.source, link.target) for link in links)
     parts = [[one for one in by_id if one in part] for part in nx.connected_components(graph)]
     places = _places([_columns(graph, part, focus) for part in parts])
-    shifts, placed = _shifts(links, places), []
-    for number, link in enumerate(links):
-        source, target = link.source, link.target
-        path = _path(
-            places[source], places[target], (shifts[number, source], shifts[number, target])
-        )
-        placed.append(PlacedLink(link, by_id[source], by_id[target], path))
     return Drawing(
         width=max((x for x, _y in places.values()), default=0) + WIDTH + ARC,
         height=max((y for _x, y in places.values()), default=0) + HEIGHT + MARGIN,
         boxes=[
             PlacedBox(by_id[one], x, y, wrap(by_id[one].label)) for one, (x, y) in places.items()
         ],
-        links=placed,
+        links=_placed(links, by_id, places, (WIDTH, HEIGHT)),
     )

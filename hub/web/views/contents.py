@@ -16,6 +16,7 @@ from hub.api.routes.offers import OfferFilterIn
 from hub.api.shapes.fields import optional
 from hub.web.pages import page, paged_by_key, read
 from hub.web.views.assets import render_asset
+from hub.web.views.code import browsing as code
 from hub.web.views.skills import reading as skills
 from hub.web.views.wikis import reading as wikis
 
@@ -49,5 +50,5 @@ def _atoms(request: HttpRequest, actor: Actor, asset: Asset, number: int | None)
 @page
 def content(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     asset, number = find_asset(actor, id), read(AtVersionIn, request.GET).get("version")
-    view = {"skill": skills.content, "wiki": wikis.content}.get(asset.kind, _atoms)
-    return view(request, actor, asset, number)
+    views = {"skill": skills.content, "wiki": wikis.content, "code": code.content}
+    return views.get(asset.kind, _atoms)(request, actor, asset, number)

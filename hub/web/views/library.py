@@ -11,10 +11,16 @@ from hub.accounts.actors import Actor
 from hub.api.routes.assets import AssetIn
 from hub.web.hits import is_only_near, worth_showing
 from hub.web.pages import action, address, done, page, paged, read
+from hub.web.views.code.overview import origin
 from hub.web.views.wikis.snippets import snippet_of
 from reviews.actions.sharing import add_asset
 
-_SEARCHED = {"chat": ["turn", "atom", "scenario", "persona"], "skill": ["skill"], "wiki": ["wiki"]}
+_SEARCHED = {
+    "chat": ["turn", "atom", "scenario", "persona"],
+    "skill": ["skill"],
+    "wiki": ["wiki"],
+    "code": ["code"],
+}
 
 
 def _assets(actor: Actor, kind: str) -> Any:
@@ -23,6 +29,8 @@ def _assets(actor: Actor, kind: str) -> Any:
     found = Asset.objects.listed(actor).select_related("owner").order_by("-updated_at", "pk")
     return (found.filter(kind=kind) if kind else found).annotate(
         summary=Case(When(kind=Asset.Kind.SKILL, then=Subquery(skill.values("summary")[:1]))),
+        repo=Case(When(kind=Asset.Kind.CODE, then=origin("repo"))),
+        branch=Case(When(kind=Asset.Kind.CODE, then=origin("branch"))),
         agents=Subquery(bound.annotate(count=Count("pk")).values("count")),
     )
 

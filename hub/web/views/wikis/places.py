@@ -33,6 +33,10 @@ class Places:
         return address(self.actor, "asset", self.asset.pk)
 
     @cached_property
+    def folders(self) -> str:
+        return address(self.actor, "wiki-folder", self.asset.pk)
+
+    @cached_property
     def keep(self) -> str:
         """For a template, to end a query string with."""
         return "" if self.number is None else f"&version={self.number}"

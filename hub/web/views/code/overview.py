@@ -1,0 +1,93 @@
+"""Where a graph comes from, what it holds, and how its sync is going."""
+
+import shlex
+from typing import Any
+
+from django.db.models import Count, OuterRef, QuerySet, Subquery, Sum
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from assets.kinds.code.files import Skip
+from assets.kinds.code.graphs import View
+from assets.kinds.code.languages import PROJECT
+from assets.models import Asset, Entry, Revision
+from hub.accounts.actors import Actor
+from hub.addresses import base_url
+from hub.importers.code.status import status_of
+from hub.sources.models import Source
+from hub.web.pages import page
+from hub.web.views.code.frames import Frame
+
+MOST_BRANCHES = 30
+
+_LANGUAGES = {
+    "javascript": "JavaScript",
+    "typescript": "TypeScript",
+    "tsx": "TSX",
+    "cpp": "C++",
+    "csharp": "C#",
+    "php": "PHP",
+}
+
+
+def language_name(language: str) -> str:
+    return "" if language == PROJECT else _LANGUAGES.get(language, language.title())
+
+
+def origin(field: str) -> Subquery:
+    """For an asset's row: the `repo` or the `branch` that all of a graph's files have."""
+    files = Revision.objects.current().filter(asset=OuterRef("pk"), entry__kind=Entry.Kind.CODE)
+    return Subquery(files.values(field)[:1])
+
+
+def _branches(view: View) -> QuerySet[Asset]:
+    graphs = Asset.objects.restrict(view.actor).filter(kind=Asset.Kind.CODE)
+    graphs = graphs.annotate(repo=origin("repo"), branch=origin("branch")).select_related("owner")
+    others = graphs.filter(repo=view.checkout.repo).exclude(repo="").exclude(pk=view.asset.pk)
+    return others.order_by("-updated_at")[:MOST_BRANCHES]
+
+
+def _languages(view: View) -> list[tuple[str, int, float]]:
+    """Each with its files, and its percentage of the lines."""
+    files = view.files().exclude(language=PROJECT).values_list("language")
+    rows = list(files.annotate(count=Count("pk"), size=Sum("lines")).order_by("-size", "language"))
+    total = sum(size for _name, _count, size in rows)
+    return [(language_name(name), count, 100 * size / total) for name, count, size in rows]
+
+
+def about(view: View) -> dict[str, Any]:
+    skipped = view.checkout.skipped
+    return {
+        "languages": _languages(view),
+        "skipped": [(label, skipped[cause]) for cause, label in Skip.choices if skipped.get(cause)],
+        "branches": _branches(view),
+    }
+
+
+def _command(request: HttpRequest, asset: Asset | None = None) -> str:
+    into = f" --name={shlex.quote(asset.name)}" + " --share" * asset.shared if asset else ""
+    return f"export HUB_URL={base_url(request)} HUB_KEY=…\nmemory-hub import . --kind code{into}"
+
+
+def syncing(frame: Frame) -> dict[str, Any]:
+    actor, asset = frame.places.actor, frame.places.asset
+    own = Source.objects.restrict(actor).filter(assets=asset, membership=actor.membership)
+    return {
+        "status": status_of(actor, asset),
+        "source": own.first(),
+        "command": _command(frame.request, asset),
+    }
+
+
+def progress(frame: Frame) -> HttpResponse:
+    """What the overview polls. It loads afresh once another version than the one seen is ready."""
+    context = syncing(frame) | {"asset": frame.places.asset}
+    response = render(frame.request, "code/progress.html", context)
+    if frame.request.GET["seen"] != str(context["status"].version or ""):
+        response["HX-Refresh"] = "true"
+    return response
+
+
+@page
+def add(request: HttpRequest, actor: Actor) -> HttpResponse:
+    return render(request, "code/add.html", {"command": _command(request)})

@@ -1,0 +1,123 @@
+"""A symbol's page. Definitions of one name in one file, such as overloads, share it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from assets.kinds.code import walking
+from assets.kinds.code.facts import FILE
+from assets.kinds.code.finding import find_symbols, suggest, symbols_in
+from assets.kinds.code.graphs import View
+from assets.kinds.code.parsing import lines_of
+from assets.models import Edge, Revision, Symbol
+from hub.accounts.actors import Actor
+from hub.api.shapes.fields import Input, Text
+from hub.web.pages import page, read
+from hub.web.views.code.frames import Frame, open_frame
+from hub.web.views.code.impact import draw_impact, step_name
+from hub.web.views.code.listings import listing
+from hub.web.views.code.notes import notes
+from hub.web.views.code.places import CodePlaces
+from hub.web.views.wikis.tree import crumbs
+
+DEPTHS = (1, 2, 3, 4)
+A_FEW, MANY = 15, 500  # rows of a list: at first, and when all are asked for
+MOST_REACHED, MOST_LINES, MOST_DEFINITIONS, MOST_MEMBERS = 200, 80, 10, 100
+
+
+class SymbolIn(Input):
+    path = Text(max_length=2000, default="", allow_blank=True, trim_whitespace=False)
+    name = Text(max_length=2000, default="", allow_blank=True, trim_whitespace=False)
+    depth = serializers.IntegerField(min_value=DEPTHS[0], max_value=DEPTHS[-1], default=2)
+    all = serializers.BooleanField(default=False)
+
+
+def _sources(view: View, places: CodePlaces, symbols: Sequence[Symbol]) -> list[dict[str, Any]]:
+    """A file's own source has its own page."""
+    if symbols[0].position == FILE:
+        return []
+    file = symbols[0].file
+    lines = lines_of(Revision.objects.values_list("text", flat=True).get(pk=file.pk))
+    sources, after = [], 1
+    for one in symbols[:MOST_DEFINITIONS]:
+        shown = range(
+            max(one.first_line, after), min(one.last_line + 1, one.first_line + MOST_LINES)
+        )
+        if shown:
+            html = listing(view, places, file, lines, shown, excerpt=True)
+            left = one.last_line + 1 - shown.stop
+            sources.append({"html": html, "left": left, "rest": places.line(file, shown.stop)})
+            after = shown.stop
+    return sources
+
+
+def _relations(view: View, symbols: Sequence[Symbol], limit: int) -> list[dict[str, Any]]:
+    """Those of other kinds than calls and uses that it has."""
+    kinds = (
+        ("bases", _("Extends"), Edge.Kind.EXTENDS, False),
+        ("subtypes", _("Extended by"), Edge.Kind.EXTENDS, True),
+        ("overrides", _("Overrides"), Edge.Kind.OVERRIDES, False),
+        ("overriders", _("Overridden by"), Edge.Kind.OVERRIDES, True),
+        ("imports", Edge.Kind.IMPORTS.label, Edge.Kind.IMPORTS, False),
+        ("importers", _("Imported by"), Edge.Kind.IMPORTS, True),
+    )
+    return [
+        {"id": id, "heading": heading, "incoming": incoming, "found": found}
+        for id, heading, kind, incoming in kinds
+        if (found := walking.neighbours(view, symbols, [kind.value], incoming, limit)).items
+    ]
+
+
+def _missing(frame: Frame, view: View, path: str, name: str) -> HttpResponse:
+    """An address may outlive its symbol, which has often only moved."""
+    wanted = name or path.rpartition("/")[2]
+    alike = find_symbols(view, wanted)[:A_FEW] or suggest(view, wanted)
+    response = frame.render("missing", path=path, name=name, symbols=alike)
+    response.status_code = 404
+    return response
+
+
+@page
+def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    frame, asked = open_frame(request, actor, id), read(SymbolIn, request.GET)
+    if (view := frame.view) is None or not asked["path"]:
+        return HttpResponseRedirect(frame.places.to("asset"))
+    path, name, places = asked["path"], asked["name"], frame.places
+    inside = symbols_in(view, list(view.files().filter(path=path).values_list("pk", flat=True)))
+    symbols = [one for one in inside[1:] if one.qualified == name] if name else inside[:1]
+    if not symbols:
+        return _missing(frame, view, path, name)
+    first, positions = symbols[0], {one.position for one in symbols}
+    limit = MANY if asked["all"] else A_FEW
+    impact = walking.impact(view, symbols, asked["depth"], max(limit, MOST_REACHED), limit)
+    members = {one.qualified: one for one in inside if one.parent in positions}
+    return frame.render(
+        "symbol",
+        symbol=first,
+        file=first.file,
+        crumbs=crumbs(path),
+        name=path.rpartition("/")[2],
+        holder=next((one for one in inside[1:] if one.position == first.parent), None),
+        signatures=list(dict.fromkeys(one.signature for one in symbols if one.signature)),
+        doc=next((one.doc for one in symbols if one.doc), ""),
+        sources=_sources(view, places, symbols),
+        members=list(members.values())[:MOST_MEMBERS],
+        more_members=max(len(members) - MOST_MEMBERS, 0),
+        callers=walking.callers(view, symbols, limit),
+        callees=walking.callees(view, symbols, limit),
+        relations=_relations(view, symbols, limit),
+        impact=impact,
+        affected=len(impact.reached) + impact.more,
+        drawing=impact.reached and draw_impact(places, first, impact),
+        steps=[
+            (depth, step_name(depth), level)
+            for depth in DEPTHS
+            if (level := [one for one in impact.reached if one.depth == depth])
+        ],
+        depths=DEPTHS,
+        asked=asked,
+        **notes(view, symbols, list(impact.paths), path),
+    )
