@@ -70,6 +70,7 @@ class Name(NamedTuple):
     read_in: int  # the scope in which the value's first name is looked up
     line: int
     declared: bool = False  # by a type, which outranks what is assigned
+    until: int = 0  # the last line at which it has surely replaced what was assigned above
 
 
 class Import(NamedTuple):

@@ -1,6 +1,7 @@
 """What all readers share: parse a file, walk its tree, and note facts of bounded size."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import PurePosixPath
@@ -98,6 +99,7 @@ class Builder:
         found = QueryCursor(_comment_query(grammar)).captures(self.root).get("comment", [])
         self._comments = sorted(found, key=lambda node: node.start_byte)
         self._comment_by_last_line = {last_line_of(node): node for node in self._comments}
+        self._comment_starts = [node.start_byte for node in self._comments]
         self._docs: set[int] = set()  # where the comments start that serve as docs
 
     def text(self, node: Node | None) -> str:
@@ -105,6 +107,13 @@ class Builder:
 
     def _between(self, start: int, end: int) -> str:
         return self.source[start:end].decode(errors="replace").replace("\0", "")
+
+    def _without_comments(self, start: int, end: int) -> str:
+        parts, starts = [], self._comment_starts
+        for comment in self._comments[bisect_left(starts, start) : bisect_left(starts, end)]:
+            parts.append(self._between(start, comment.start_byte))
+            start = comment.end_byte
+        return " ".join([*parts, self._between(start, end)])
 
     def walk(self, handlers: Mapping[str, Handler], start: Visits | None = None) -> None:
         """Visit in the order of the source, with no recursion. `handlers` are by type of node.
@@ -119,9 +128,11 @@ class Builder:
             elif node.named_child_count:
                 waiting.extend([(child, scope) for child in node.named_children[::-1]])
 
-    def add_scope(self, parent: int) -> int:
-        """For a lambda, a block or a namespace. A definition brings its own."""
-        self.facts.scopes.append(Scope(parent, self.facts.scopes[parent].definition))
+    def add_scope(self, parent: int, beside: int | None = None) -> int:
+        """For a lambda, a block or a namespace. One `beside` a definition's own scope belongs to
+        that definition but sees none of its names, as its decorators do."""
+        of = self.facts.scopes[parent if beside is None else beside].definition
+        self.facts.scopes.append(Scope(parent, of))
         return len(self.facts.scopes) - 1
 
     def holder(self, scope: int) -> Definition:
@@ -154,7 +165,7 @@ class Builder:
         name = one_line(name if isinstance(name, str) else self.text(name), MAX_NAME)
         if signature is None:
             end = body.start_byte if body else node.end_byte
-            signature = self._between(
+            signature = self._without_comments(
                 node.start_byte, min(end, node.start_byte + 8 * MAX_SIGNATURE)
             )
         holder = self.holder(scope)
@@ -191,14 +202,14 @@ class Builder:
         read_in: int | None = None,
         line: int = 0,
         declared: bool = False,
+        until: int = 0,
     ) -> None:
         """A `variable` definition gets its value from a name in the same scope."""
         if not isinstance(name, str):
             name, line = self.text(name), line or line_of(name)
         read_in = scope if read_in is None else read_in
-        self.facts.names.append(
-            Name(scope, name[:MAX_NAME], _bounded(value) or (UNKNOWN,), read_in, line, declared)
-        )
+        value = _bounded(value) or (UNKNOWN,)
+        self.facts.names.append(Name(scope, name[:MAX_NAME], value, read_in, line, declared, until))
 
     def add_import(self, scope: int, module: str, name: str, alias: str, node: Node) -> None:
         self.facts.imports.append(

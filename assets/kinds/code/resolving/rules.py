@@ -15,6 +15,13 @@ class Namespace:
     name: str
 
 
+@dataclass(frozen=True, slots=True)
+class Folder:
+    """A module with no file of its own. Its members come from `Rules.submodule`."""
+
+    path: str
+
+
 class Outside(Enum):
     OUTSIDE = "outside"
 
@@ -23,7 +30,7 @@ class Outside(Enum):
 EXTERNAL: Final = Outside.OUTSIDE
 
 # A file's path or a namespace. None is unknown, and calls through it are guessed.
-Module = str | Namespace | Outside | None
+Module = str | Namespace | Folder | Outside | None
 
 
 class Rules:
@@ -37,6 +44,8 @@ class Rules:
     # A bare name in a method may be a member of its class, inherited ones included. Otherwise
     # the functions in a class do not see its scope.
     implicit_self = False
+    # A scope is run from top to bottom, a class's too, and its code sees what is bound above.
+    runs_in_order = False
     # A call of a class also calls the first of these that it has. OWN_CLASS stands for methods
     # that are named as their class.
     constructors: tuple[str, ...] = ()
@@ -51,6 +60,8 @@ class Rules:
     calls_skip_variables = False
     # Methods of the language's own types. On an unknown receiver they are never guessed.
     common_methods: frozenset[str] = frozenset()
+    # External functions that never give back one of the project's objects. Nor does any class.
+    plain_functions: frozenset[str] = frozenset()
     # The method that runs when an instance is called.
     call_method = ""
 
@@ -63,7 +74,7 @@ class Rules:
         adds, and that holds no other, counts as EXTERNAL."""
         return None
 
-    def submodule(self, module: str | Namespace, name: str) -> Module:
+    def submodule(self, module: str | Namespace | Folder, name: str) -> Module:
         """A member that the module does not bind itself."""
         return None
 

@@ -1,0 +1,80 @@
+"""What an expression can stand for."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from assets.kinds.code.resolving.rules import EXTERNAL, Folder, Outside
+from assets.kinds.code.resolving.tables import Family, File, Space, Symbol
+
+# More possibilities than this say nothing.
+MAX_CHOICES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Instance:
+    of: Symbol
+
+
+@dataclass(frozen=True, slots=True)
+class Above:
+    """`super`: the ancestors of a class."""
+
+    of: Symbol
+
+
+@dataclass(frozen=True, slots=True)
+class Many:
+    of: "Value"
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    folder: Folder
+    family: Family
+
+
+@dataclass(frozen=True, slots=True)
+class Either:
+    """Each of these, on some way through the code."""
+
+    choices: tuple["Value", ...]
+
+
+# None is unknown.
+Value = Symbol | Instance | Above | Many | Either | File | Package | Space | Outside | None
+
+
+class Found(NamedTuple):
+    value: Value
+    symbols: tuple[Symbol, ...] = ()  # what the name itself stands for
+    unsure: bool = False  # only one of the symbols is meant
+    held: bool = False  # by way of a local variable or a field, which is not their name
+
+
+NOT_KNOWN = Found(None)
+OUTSIDE = Found(EXTERNAL)
+
+
+def choices_of(value: Value) -> tuple[Value, ...]:
+    return value.choices if isinstance(value, Either) else (value,)
+
+
+def either(values: Iterable[Value]) -> Value:
+    """What is known of the project outranks what is unknown, and that outranks what is external."""
+    distinct = dict.fromkeys(one for value in values for one in choices_of(value))
+    known = tuple(one for one in distinct if one is not None and one is not EXTERNAL)
+    if len(known) > 1:
+        return Either(known) if len(known) <= MAX_CHOICES else None
+    if known:
+        return known[0]
+    return EXTERNAL if distinct and None not in distinct else None
+
+
+def any_of(found: list[Found], unsure: bool = False) -> Found:
+    if len(found) == 1:
+        return found[0]
+    symbols = tuple(dict.fromkeys(symbol for one in found for symbol in one.symbols))
+    unsure = len(symbols) > 1 and (unsure or any(one.unsure for one in found))
+    held = all(one.held for one in found if one.symbols)
+    return Found(either(one.value for one in found), symbols, unsure, held)
