@@ -5,6 +5,7 @@ Git's files are only read. Git itself is never run, as a repository's settings c
 
 import functools
 import json
+import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -15,7 +16,7 @@ from typing import IO
 _HEAD = 4 * 1024 * 1024  # of a session: its first prompt may hold an image
 _MAX_GIT_FILE = 1024 * 1024
 _CWD = re.compile(r'(?<!\\)"cwd"\s?:\s?("(?:[^"\\]|\\.){1,2000}")')
-_SECTION = re.compile(r'\[\s*remote\s+"(.*)"\s*\]', re.IGNORECASE)
+_SECTION = re.compile(r'\[\s*([\w.-]+)(?:\s+"(.*)")?\s*\]')
 _URL = re.compile(r"(?:https?|ssh|git|git\+ssh)://(?:[^/]*@)?([^/@\s]+)/([^?#\s]+)")
 _SCP = re.compile(r"(?:[^/]*@)?([^/@:\s]{2,}):(?!//)([^?#@\s]+)")
 
@@ -61,7 +62,9 @@ def remote_of(cwd: str) -> str:
         if _is_local(folder) and folder.is_dir():
             for above in (folder := folder.resolve(), *folder.parents):
                 if (above / ".git").exists():
-                    return _without_credentials(_url(_common_folder(above / ".git") / "config"))
+                    return _without_credentials(
+                        remote_in(settings(common_folder(above / ".git") / "config"))[1]
+                    )
     return ""
 
 
@@ -70,31 +73,42 @@ def _is_local(path: Path) -> bool:
     return path.is_absolute() and not str(path).startswith(("//", "\\\\"))
 
 
-def _read(path: Path) -> str:
-    if not (_is_local(path) and path.is_file()):
+def read(path: Path, limit: int = _MAX_GIT_FILE) -> str:
+    if not (_is_local(path) and os.path.isfile(path)):
         return ""
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
-        return stream.read(_MAX_GIT_FILE)
+        return stream.read(limit)
 
 
-def _common_folder(git: Path) -> Path:
+def git_folder(git: Path) -> Path:
     """In a worktree or a submodule, `.git` is a file that names the real folder."""
-    if git.is_file():
-        git = git.parent / _read(git).removeprefix("gitdir:").strip()
-    return git / _read(git / "commondir").strip()
+    return git.parent / read(git).removeprefix("gitdir:").strip() if os.path.isfile(git) else git
 
 
-def _url(config: Path) -> str:
-    urls: dict[str, str] = {}
-    remote = None
-    for line in map(str.strip, _read(config).split("\n")):
+def common_folder(git: Path) -> Path:
+    git = git_folder(git)
+    return git / read(git / "commondir").strip()
+
+
+def settings(config: Path) -> dict[str, str]:
+    """By names such as `remote.origin.url`. Of several values, a remote's first is the one."""
+    found: dict[str, str] = {}
+    section = ""
+    for line in map(str.strip, read(config).split("\n")):
         if line.startswith("["):
-            remote = found[1] if (found := _SECTION.match(line)) else None
+            named = _SECTION.match(line)
+            section = ".".join(filter(None, [named[1].lower(), named[2]])) if named else ""
             continue
         name, _equals, value = line.partition("=")
-        if remote and name.strip().lower() == "url":
-            urls.setdefault(remote, value.strip().strip('"'))
-    return urls.get("origin") or (urls.popitem()[1] if len(urls) == 1 else "")
+        found.setdefault(f"{section}.{name.strip().lower()}", value.strip().strip('"'))
+    return found
+
+
+def remote_in(config: dict[str, str]) -> tuple[str, str]:
+    """The name and URL of `origin`, or else of the only remote."""
+    named = ((re.fullmatch(r"remote\.(.+)\.url", name), url) for name, url in config.items())
+    urls = {found[1]: url for found, url in named if found}
+    return urls.popitem() if len(urls) == 1 else ("origin", urls.get("origin", ""))
 
 
 def _without_credentials(url: str) -> str:
@@ -106,3 +120,9 @@ def _without_credentials(url: str) -> str:
 def public(given: str) -> str:
     """What a person named as the repo, less any credentials."""
     return _without_credentials(given.strip()) or given
+
+
+def address(url: str) -> str:
+    """Without credentials, but still of its own scheme and port."""
+    scheme = url.partition("://")[0] if url.startswith(("http://", "https://")) else "ssh"
+    return _without_credentials(url).replace("ssh", scheme, 1)

@@ -4,17 +4,33 @@ import argparse
 import os
 from pathlib import Path
 
-from hub.client import checkouts, http, listing, sending, waiting, walking
+from hub.client import checkouts, code, http, listing, sending, waiting, walking
 from hub.client.http import ClientError
 from hub.client.report import Report, counted
 from hub.client.walking import File
 
 _INTERRUPTED = 130
+_SOURCE = (
+    ".py",
+    ".js",
+    ".ts",
+    ".tsx",
+    ".vue",
+    ".go",
+    ".java",
+    ".rs",
+    ".c",
+    ".cpp",
+    ".cs",
+    ".rb",
+    ".php",
+)
+_CODE_HINT = "To import its source files as a code graph, add --kind code."
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("path", metavar="PATH", help="a file, a folder, an archive or a git URL")
-    parser.add_argument("--kind", help="import only chat, skill or wiki (default: detect)")
+    parser.add_argument("--kind", help="chat, skill, wiki or code (default: detect any but code)")
     parser.add_argument("--name", help="a name for what is imported")
     parser.add_argument("--share", action="store_true", help="share it with the team")
     parser.add_argument(
@@ -27,7 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--with-deleted", action="store_true", help="also take conversations that you have deleted"
     )
-    parser.add_argument("--repo", metavar="URL", help="the git remote of sessions that have none")
+    parser.add_argument(
+        "--repo", metavar="URL", help="the git remote of the code, or of sessions that have none"
+    )
     parser.add_argument("--user", metavar="ID", help="whose facts to take from a mem0 dump")
 
 
@@ -48,15 +66,25 @@ def run(args: argparse.Namespace) -> int:
 
 def _import(args: argparse.Namespace, report: Report) -> None:
     hub = http.from_environment()
+    # Not Path(path).exists(): an empty variable in a script would import the current folder.
+    if not os.path.lexists(args.path):
+        raise ClientError(f'There is no file or folder "{args.path}".')
+    if args.kind == "code":
+        code.import_code(hub, args, _options(args), report)
+        return
     files = _find(args.path, report)
+    is_code = not args.kind and any(file.path.lower().endswith(_SOURCE) for file in files)
     run = sending.start(hub, _options(args), report, files) if files else None
     if run:
         _send(run)
     if not (run and report.imported):
         pages = not (args.kind or report.results["failed"]) and any(map(walking.is_page, files))
         hint = " To import its pages as a wiki, add --kind wiki." if pages else ""
+        hint += f" {_CODE_HINT}" if is_code else ""
         raise ClientError(f"Nothing was imported from {args.path}.{hint}")
     report.summary()
+    if is_code and os.path.lexists(Path(args.path, ".git")):
+        report.remark(_CODE_HINT)
     if args.dry_run:
         return
     status = waiting.settle(hub, run.id, report)
@@ -75,6 +103,11 @@ def _send(run: sending.Run) -> None:
         sending.send(run, batch, more=sent < total)
 
 
+def _repo(args: argparse.Namespace) -> str:
+    given = (args.repo or "").strip()
+    return (args.kind == "code" and checkouts.address(given)) or checkouts.public(given)
+
+
 def _options(args: argparse.Namespace) -> dict[str, str]:
     switches = {"share": args.share, "open_to_agents": not args.no_agents, "dry_run": args.dry_run}
     switches |= {"with_deleted": True} if args.with_deleted else {}
@@ -83,7 +116,7 @@ def _options(args: argparse.Namespace) -> dict[str, str]:
         "kind": args.kind,
         "source": listing.source_of(args.path),
         "name": args.name,
-        "repo": checkouts.public(args.repo or ""),
+        "repo": _repo(args),
         "user": args.user,
     }
     options = {name: "true" if on else "false" for name, on in switches.items()}
@@ -91,9 +124,6 @@ def _options(args: argparse.Namespace) -> dict[str, str]:
 
 
 def _find(path: str, report: Report) -> list[File]:
-    # Not Path(path).exists(): an empty variable in a script would import the current folder.
-    if not os.path.lexists(path):
-        raise ClientError(f'There is no file or folder "{path}".')
     files = []
     for found in walking.walk(Path(path)):
         if isinstance(found, File):

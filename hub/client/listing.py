@@ -25,12 +25,12 @@ def manifest(files: list[File], report: Report) -> dict[str, str | None]:
             report.progress(f"Comparing {len(hashes) + 1:,} of {counted(len(files), 'file')}")
             try:
                 skip = len(unit) == 1 and file.path.lower().endswith(_UNHASHED)
-                hashes[file.path] = "" if skip else _sha256(file)
+                hashes[file.path] = "" if skip else sha256(file)
             except OSError as error:
                 report.leave_out(walking.unreadable(file.path, error))
     return hashes | dict.fromkeys(report.left_out)
 
 
-def _sha256(file: File) -> str:
+def sha256(file: File) -> str:
     with file.source.open("rb") as stream:
         return hashlib.file_digest(stream, "sha256").hexdigest()

@@ -72,6 +72,10 @@ class Report:
         for warning in warnings:
             self._print(f"{'':<9}  warning: {warning}", sys.stdout)
 
+    def unnamed(self, result: str, count: int) -> None:
+        self.results[result] += count
+        self._print(f"{result:<9}  {counted(count, 'more file')}", sys.stdout)
+
     def summary(self) -> None:
         if self._summed_up or not self.results.total():
             return

@@ -45,17 +45,23 @@ def address(import_id: str) -> str:
     return f"/imports/{quote(import_id, safe='')}"
 
 
-def _status(hub: Hub, import_id: str) -> Status | None:
+def read_status(hub: Hub, import_id: str) -> dict[str, Any] | None:
     """None if the hub does not answer just now. It may be restarting; its jobs outlive that."""
     try:
-        answer = http.request(hub, "GET", f"{address(import_id)}/status")
-        found = answer["extraction"] | answer["progress"] | answer["jobs"]
-        found["to_read"] = answer["extraction"]["sessions"]
-        return Status(**{field.name: found[field.name] for field in fields(Status)})
+        return http.request(hub, "GET", f"{address(import_id)}/status")
     except ClientError as error:
         if error.status is not None and error.status < 500 and error.status != 429:
             raise
         return None
+
+
+def _status(hub: Hub, import_id: str) -> Status | None:
+    if (answer := read_status(hub, import_id)) is None:
+        return None
+    try:
+        found = answer["extraction"] | answer["progress"] | answer["jobs"]
+        found["to_read"] = answer["extraction"]["sessions"]
+        return Status(**{field.name: found[field.name] for field in fields(Status)})
     except (KeyError, TypeError):
         raise http.not_a_hub(hub) from None
 

@@ -90,7 +90,7 @@ def _visit(source: Path, path: str, root: Path, above: frozenset[Path]) -> Itera
         status = source.stat()
         if stat.S_ISDIR(status.st_mode):
             for child in sorted(source.iterdir()):
-                if not _is_litter(child.name):
+                if not is_litter(child.name):
                     inner = f"{path}/{child.name}".lstrip("/")
                     yield from _visit(child, inner, root, above | {source})
         elif stat.S_ISREG(status.st_mode):
@@ -105,14 +105,14 @@ def _visit(source: Path, path: str, root: Path, above: frozenset[Path]) -> Itera
 def _link_fault(target: Path, root: Path, above: frozenset[Path]) -> str | None:
     if not target.is_relative_to(root):
         return "leads out of the imported folder"
-    if any(_is_litter(part) for part in target.relative_to(root).parts):
+    if any(is_litter(part) for part in target.relative_to(root).parts):
         return "leads to a file that is never imported"
     if target in above:
         return "leads back to a folder above it"
     return None if target.exists() else "leads nowhere"
 
 
-def _is_litter(name: str) -> bool:
+def is_litter(name: str) -> bool:
     return name.lower() in _LITTER or name.startswith("._")
 
 

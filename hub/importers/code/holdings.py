@@ -91,7 +91,9 @@ class Holdings:
             if (now := self.current.get(path)) and self._makes(path, sha256, now.digest):
                 found[path] = now
             elif path in self._seals:
-                found |= {path: skip for skip in Skip if self._makes(path, sha256, skip.value)}
+                for skip in Skip:
+                    if self._makes(path, sha256, skip.value):
+                        found[path] = skip
         for path, revisions in self._earlier([one for one in hashes if one not in found]).items():
             if same := [one for one in revisions if self._makes(path, hashes[path], one.digest)]:
                 found[path] = same[0]

@@ -1,11 +1,13 @@
 """Bring a code graph in line with the complete listing of its source."""
 
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,7 +16,7 @@ from assets.actions.permissions import find_asset, lock_asset, may
 from assets.kinds.code.checkouts import Checkout
 from assets.models import Asset
 from hub.accounts.actors import Actor, require_writer
-from hub.errors import Conflict, Invalid, TooLarge
+from hub.errors import Conflict, HubError, Invalid, TooLarge
 from hub.importers import sharing, staging
 from hub.importers.code import finding, planning, status
 from hub.importers.code.holdings import Holdings, withdrawn
@@ -60,7 +62,8 @@ def _refuse_older(actor: Actor, run: Import, asset: Asset) -> None:
 def _refuse_unfit(run: Import, plan: Plan) -> None:
     if plan.lost:  # a graph with some files of another commit would answer wrongly
         reason = _(
-            "Files that the hub needs were not sent (%(count)s, such as %(path)s). Nothing was changed."
+            "Files that the hub needs were not sent (%(count)s, such as %(path)s). "
+            "Nothing was changed."
         )
         raise Invalid(reason % {"count": len(plan.lost), "path": min(plan.lost)})
     asset = plan.holdings.asset
@@ -91,7 +94,7 @@ def _apply(actor: Actor, run: Import, asset: Asset, plan: Plan) -> tuple[str, st
     feed.update(seals=plan.seals, as_of=run.created_at)
     if skips_review(actor, asset):
         status.note(asset, as_of=run.created_at)
-    if speaks_for(actor, asset):
+    if speaks_for(actor, run, asset):
         status.note_failure(asset, "")
     if asset.shared:
         return result, proposal.pk if proposal else None
@@ -122,23 +125,31 @@ def _store(actor: Actor, run: Import, plan: Plan) -> bool:
     return True
 
 
-def speaks_for(actor: Actor, asset: Asset) -> bool:
-    """Whether this sync's fate is the graph's. A member's failed upload is not the team's concern."""
+def speaks_for(actor: Actor, run: Import, asset: Asset) -> bool:
+    """Whether the graph's status follows this sync. The team need not know of a member's."""
+    if run.dry_run or finding.forgot_to_share(run, asset):
+        return False
     return asset.owner_id == actor.user.pk or not asset.version or may(actor, "publish", asset)
 
 
-def mirror(
-    actor: Actor, run: Import, checkout: Checkout, files: Sequence[Listed], folder: str = ""
-) -> Asset | None:
-    """At most one version, or one proposal. If it raises, no graph has changed.
+@contextmanager
+def ending_on_failure(run: Import) -> Iterator[None]:
+    """A refusal ends the import and goes in its report. It fails a graph that was waiting for it."""
+    try:
+        yield
+    except HubError as error:
+        with transaction.atomic():
+            unfinished = Import.objects.filter(pk=run.pk, finished_at=None)
+            if unfinished.update(error=error.message, finished_at=timezone.now()):
+                waiting = Mirror.objects.filter(Q(run=run) | Q(job__batch=run.pk))
+                waiting.exclude(as_of__gt=run.created_at).update(failure=error.message)
+            staging.close(run)
+        raise
 
-    It parses, so call it outside any transaction. It adds to the counts in `checkout.skipped`.
-    Only a dry run may end without a graph.
-    """
-    require_writer(actor)
+
+def _mirror(actor: Actor, run: Import, checkout: Checkout, files: Sequence[Listed]) -> Asset | None:
     if len(files) > settings.HUB_MAX_FILES:
         raise TooLarge(too_many())
-    checkout = finding.in_folder(checkout, folder)
     sources, skipped = planning.sort_out(_tidied(run, files))
     planning.require_source(one.path for one in sources if one.sha256 or one.size)
     hashes = {file.path: file.sha256 for file in sources}
@@ -146,7 +157,7 @@ def mirror(
         asset = finding.find_graph(actor, run, checkout, hashes)
     else:
         asset = finding.graph_for(actor, run, checkout, hashes=hashes)
-        if speaks_for(actor, asset):
+        if speaks_for(actor, run, asset):
             status.note(asset, run=run)
     for _attempt in range(ATTEMPTS):
         with tempfile.TemporaryFile() as spool, in_batch(run.pk):
@@ -155,3 +166,16 @@ def mirror(
             if _store(actor, run, plan):
                 return asset
     raise Conflict(_("The graph kept changing while this import ran. Import again."))
+
+
+def mirror(
+    actor: Actor, run: Import, checkout: Checkout, files: Sequence[Listed], folder: str = ""
+) -> Asset | None:
+    """At most one version, or one proposal. If it raises, no graph's content has changed.
+
+    It parses, so call it outside any transaction. It adds to the counts in `checkout.skipped`.
+    Only a dry run may end without a graph.
+    """
+    with ending_on_failure(run):
+        require_writer(actor)
+        return _mirror(actor, run, finding.in_folder(checkout, folder), files)

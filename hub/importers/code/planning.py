@@ -146,7 +146,8 @@ def _compare(plan: Plan) -> None:
         if plan.unreadable.isdisjoint(folders_above(path)):
             plan.changes[path] = None
     counts = Counter(checkout.skipped) + Counter(skip.value for skip in plan.skipped.values())
-    plan.checkout = replace(checkout, skipped=dict(counts))
+    named = (path for path, skip in plan.skipped.items() if skip not in (Skip.OTHER, Skip.VENDORED))
+    plan.checkout = replace(checkout, skipped=dict(counts), unread=sorted(named))
 
 
 def fill(plan: Plan, run: Import, files: Sequence[Listed]) -> None:
