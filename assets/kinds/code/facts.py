@@ -18,14 +18,18 @@ Expression = tuple[str, ...]
 CALL = "()"
 MANY = "[*]"  # a collection of what went before: `Cart[]` is ("Cart", CALL, MANY)
 ITEM = "[]"  # one out of a collection, by index or in a loop: `rows[0]` is ("rows", ITEM)
+TYPE = "<type>"  # after a name that means a type, where a value may have the same name
 # These only start an expression.
 SELF, SUPER, OWN_CLASS = "<self>", "<super>", "<class>"
 ROOT = "<root>"  # the outermost namespace, as in `::std`
+OBJECT = "<object>"  # its members, and what it returns, are what the scope that reads it binds
 BUILT_IN = "<built-in>"  # a value of the language's own, such as a string
 UNKNOWN = "<?>"  # anything else: `(a + b).save` is (UNKNOWN, "save")
 
 EVERYTHING = "*"
 RETURNED = "<return>"  # a name in a function's scope, for what it returns
+# A step such as "<0>", which no source can write, is a name in the function's own scope.
+INNER = "<"
 
 # The first definition is the file itself, and the first scope is the file's.
 FILE = 0

@@ -35,9 +35,9 @@ def _reopen_all(files: Iterable[File]) -> None:
 
 def _owner(
     lookup: Lookup, frame: Frame, written: tuple[str, ...], line: int
-) -> Symbol | Space | None:
+) -> Symbol | Space | Frame | None:
     found = lookup.evaluate(frame, written, line)
-    if isinstance(found.value, Symbol | Space):
+    if isinstance(found.value, Symbol | Space | Frame):
         return found.value
     return found.symbols[0] if len(found.symbols) == 1 else None
 
@@ -49,6 +49,8 @@ def _adopt(lookup: Lookup, symbol: Symbol, parts: dict[tuple[Symbol, File], Fram
         owner.bound.setdefault(definition.name, []).append(Binding(symbol.frame, [symbol]))
         if symbol.body:
             symbol.body.space = owner
+    elif isinstance(owner, Frame):
+        owner.bind(definition.name, symbol)
     elif owner:
         if not (part := parts.get((owner, file))):
             part = parts[owner, file] = Frame(file, None, owner)

@@ -12,13 +12,16 @@ from assets.kinds.code.facts import (
     BUILT_IN,
     CALL,
     EVERYTHING,
+    INNER,
     ITEM,
     MANY,
+    OBJECT,
     OWN_CLASS,
     RETURNED,
     ROOT,
     SELF,
     SUPER,
+    TYPE,
     UNKNOWN,
     Expression,
     Import,
@@ -45,9 +48,11 @@ from assets.kinds.code.resolving.values import (
     Above,
     Either,
     Found,
+    Giver,
     Instance,
     Many,
     Package,
+    Sense,
     Value,
     any_of,
     choices_of,
@@ -56,10 +61,13 @@ from assets.kinds.code.resolving.values import (
 
 _MAX_DEPTH = 40  # questions within questions
 _MAX_ASSIGNMENTS = 12  # of one name, that are weighed
-_STARTS = frozenset({SELF, SUPER, OWN_CLASS, ROOT, BUILT_IN, UNKNOWN})
+_STARTS = frozenset({SELF, SUPER, OWN_CLASS, ROOT, OBJECT, BUILT_IN, UNKNOWN})
 _RECEIVER = ((SELF,), (OWN_CLASS, CALL))
 # Of definitions that share a name, a value outranks a type.
 _RANKS = {"type": 0, "interface": 1, "variable": 2}
+
+
+_Key = Binding | tuple[Binding, int, int]  # all of its entries, or those in a range
 
 
 class Ancestry(NamedTuple):
@@ -84,7 +92,7 @@ class Lookup:
 
     def forget(self) -> None:
         """For when classes have gained members."""
-        self._bindings: dict[Binding | tuple[Binding, int, int], Found] = {}
+        self._bindings: dict[_Key, Found] = {}
         self._members: dict[tuple[Value, str, bool], Found | None] = {}
         self._ancestries: dict[Symbol, Ancestry] = {}
         self._reaches: dict[Frame, _Reach] = {}
@@ -98,23 +106,31 @@ class Lookup:
         typed: bool = False,
     ) -> Found:
         """`call` says that the result is called, and `typed` that the expression names a type."""
-        last, first = len(expression) - 1, expression[0]
-        skips = frame.file.rules.calls_skip_variables
+        rules, first = frame.file.rules, expression[0]
+        skips = rules.calls_skip_variables
         if first in _STARTS:
             found = self._start(frame, first)
         else:
-            called = skips and not typed and (expression[1] == CALL if last else call)
-            found = self.bare(frame, first, line, called) or self._predefined(frame.file, first)
+            sense = _sense_at(expression, 0, call, typed) if skips else ""
+            found = (
+                self.bare(frame, first, line, sense)
+                or (self.bare(frame, first, line) if sense else None)
+                or self._predefined(frame.file, first)
+            )
+            if found.other:
+                found = found.taken_as("static" if _in_static(frame) else sense).taken_as(sense)
         receiver: Value = None
-        for at in range(1, last + 1):
+        for at in range(1, len(expression)):
             step, value = expression[at], found.value
-            if value is None:
+            if step == TYPE:
+                found = found.taken_as("type")
+            elif value is None:
                 return NOT_KNOWN
-            if step == CALL:
+            elif step == CALL:
                 name = expression[at - 1]
                 if value is not EXTERNAL:
                     found = Found(self._result(value, receiver))
-                elif typed or name[:1].isupper() or name in frame.file.rules.plain_functions:
+                elif typed or name == TYPE or name[:1].isupper() or name in rules.plain_functions:
                     found = OUTSIDE
                 else:
                     return NOT_KNOWN
@@ -123,19 +139,50 @@ class Lookup:
                 found = Found(either(v.of for v in choices_of(value) if isinstance(v, Many)))
             elif step == MANY:
                 found = Found(Many(value))
+            elif isinstance(value, Many) and step in rules.item_methods:
+                found = Found(Giver(value.of))
+            elif isinstance(value, Many) and step in rules.same_methods:
+                found = Found(Giver(value))
+            elif step[:1] == INNER:
+                found = Found(either(self._inner(one, step) for one in choices_of(value)))
             else:
-                called = skips and not typed and (expression[at + 1] == CALL if at < last else call)
-                receiver, found = value, self.member(value, step, called) or NOT_KNOWN
+                sense = _sense_at(expression, at, call, typed) if skips else ""
+                receiver, found = value, self.member(value, step, sense == "called") or NOT_KNOWN
+                if found.other:
+                    of_class = isinstance(value, Symbol) or (
+                        at == 1 and first in (SELF, SUPER) and _in_static(frame)
+                    )
+                    found = found.taken_as("static" if of_class else sense).taken_as(sense)
         return found
 
     def _start(self, frame: Frame, start: str) -> Found:
         if start == BUILT_IN:
             return OUTSIDE
+        if start == OBJECT:
+            return Found(frame)
         if start == ROOT:
             return Found(frame.file.family.root)
         if start == UNKNOWN or not (own := class_around(frame)):
             return NOT_KNOWN
         return Found(Instance(own) if start == SELF else Above(own) if start == SUPER else own)
+
+    def constructor(self, made: Symbol) -> Found:
+        for name in made.frame.file.rules.constructors:
+            if (found := self.inherited(made, name)) and found.symbols:
+                return found
+        return NOT_KNOWN
+
+    def _inner(self, function: Value, name: str) -> Value:
+        if isinstance(function, File):
+            function = self.whole_export(function).value
+        if isinstance(function, Instance):
+            method = self.inherited(function.of, function.of.frame.file.rules.call_method)
+            function = method.value if method else None
+        elif isinstance(function, Symbol) and function.kind in CLASSES:
+            function = self.constructor(function).value
+        body = function.body if isinstance(function, Symbol) else function
+        binding = body.bound.get(name) if isinstance(body, Frame) else None
+        return self._bound(binding).value if binding else None
 
     def _predefined(self, file: File, name: str) -> Found:
         for dotted in file.rules.open_namespaces(file.path):
@@ -149,11 +196,13 @@ class Lookup:
             return either(self._result(one, receiver) for one in called.choices)
         if isinstance(called, File):
             called = self.whole_export(called).value
+        if isinstance(called, Giver):
+            return called.result
         if isinstance(called, Instance):
             method = self.member(called, called.of.frame.file.rules.call_method)
             receiver, called = called, method.value if method else None
         if not isinstance(called, Symbol):
-            return None
+            return self._inner(called, RETURNED) if isinstance(called, Frame) else None
         if called.kind in CLASSES:
             return Instance(called)
         if not (called.body and (returned := called.body.bound.get(RETURNED))):
@@ -166,29 +215,35 @@ class Lookup:
 
     # Scopes
 
-    def bare(self, start: Frame, name: str, line: int, call: bool = False) -> Found | None:
+    def bare(self, start: Frame, name: str, line: int, sense: Sense = "") -> Found | None:
+        """With a sense, what cannot be meant in it is passed over."""
         rules = start.file.rules
         at_once = rules.runs_in_order  # the code runs while the scope does, and not later
         frame: Frame | None = start
         while frame:
             binding = frame.bound.get(name)
-            if frame.part_of is None:
-                if binding and not (call and _is_variable(binding)):
-                    return (at_once and self._bound_above(binding, line)) or self._bound(binding)
-                at_once = at_once and not frame.is_function
-            elif rules.implicit_self:
-                if binding and frame.is_function and not (call and _is_variable(binding)):
-                    return self._bound(binding)
-                if found := self.inherited(frame.part_of.whole, name, call):
+            if binding and sense and not _may_be(binding, sense):
+                binding = None
+            if binding and (frame.part_of is None or frame.is_function):
+                found = self._bound_above(binding, line) if at_once else None
+                found = found or self._bound(binding)
+                if frame.space and rules.overloads and _are_functions(found):
+                    shared = self.member(frame.space, name)
+                    return shared if shared and found.symbols[0] in shared.symbols else found
+                return found
+            if frame.part_of and rules.implicit_self:
+                found = self.inherited(frame.part_of.whole, name, sense == "called")
+                if found and (not sense or _fits_sense(found.taken_as(sense), sense)):
                     return found
-                if binding and not call:
-                    return self._bound(binding)
-            elif frame.is_function:
                 if binding:
                     return self._bound(binding)
             elif binding and at_once and (found := self._bound_above(binding, line)):
                 return found
-            if (frame.space or frame.stars) and (found := self._shared(frame, name, call)):
+            if frame.is_function or (frame.part_of and frame.parent and frame.parent.part_of):
+                at_once = False
+            if (frame.space or frame.stars) and (
+                found := self._shared(frame, name, sense == "called")
+            ):
                 return found
             frame = frame.parent
         return None
@@ -228,9 +283,7 @@ class Lookup:
         )
         return self._settle(key, binding.frame, [*variable, *entries[start:end]])
 
-    def _settle(
-        self, key: Binding | tuple[Binding, int, int], frame: Frame, entries: Sequence[Entry]
-    ) -> Found:
+    def _settle(self, key: _Key, frame: Frame, entries: Sequence[Entry]) -> Found:
         if self._depth > _MAX_DEPTH:
             return NOT_KNOWN
         self._bindings[key] = NOT_KNOWN
@@ -239,7 +292,9 @@ class Lookup:
         imports = [one for one in entries if isinstance(one, Import)]
         names = [one for one in entries if isinstance(one, Name)]
         found = [self.imported(frame.file, one) for one in imports[-MAX_CHOICES:]]
-        if symbols:
+        if len(symbols) > 1 or (symbols and names):
+            found.append(self._meanings(key, symbols, names))
+        elif symbols:
             found.append(self._defined(key, symbols, names))
         elif not imports:
             found.append(self._assigned(frame.file, names))
@@ -247,9 +302,29 @@ class Lookup:
         settled = self._bindings[key] = any_of(found)
         return settled
 
-    def _defined(
-        self, key: Binding | tuple[Binding, int, int], symbols: list[Symbol], names: list[Name]
-    ) -> Found:
+    def _meanings(self, key: _Key, symbols: list[Symbol], names: list[Name]) -> Found:
+        rules = symbols[0].frame.file.rules
+        types = [one for one in symbols if one.kind in ("type", "interface")]
+        statics = [one for one in symbols if rules.is_static(*one.place)]
+        functions = [one for one in symbols if one.kind in FUNCTIONS and not one.definition.getter]
+        sense: Sense
+        if 0 < len(types) < len(symbols) and all(one.kind != "class" for one in symbols):
+            sense, second = "type", types
+        elif 0 < len(statics) < len(symbols) and not rules.overloads:
+            sense, second = "static", statics
+        elif rules.calls_skip_variables and functions and (names or functions != symbols):
+            sense, second = "called", functions
+        else:
+            return self._defined(key, symbols, names)
+        of_type = [one for one in names if any(_is_within(one, kind) for kind in types[:1])]
+        names = [one for one in names if one not in of_type]
+        taken = set(second)
+        first = [one for one in symbols if one not in taken]
+        file = symbols[0].frame.file
+        found = self._defined(key, first, names) if first else self._assigned(file, names)
+        return found._replace(other=self._defined(key, second, of_type), other_is=sense)
+
+    def _defined(self, key: _Key, symbols: list[Symbol], names: list[Name]) -> Found:
         symbol = symbols[0]
         if len(symbols) > 1:
             functions = [one for one in symbols if one.kind in FUNCTIONS]
@@ -279,7 +354,7 @@ class Lookup:
             one = self.evaluate(frame, name.value, name.line, typed=name.declared)
             if one.symbols:
                 symbols = tuple(s for s in one.symbols if not s.definition.getter)
-                one = Found(one.value, symbols, one.unsure, frame.symbol.kind != "file")
+                one = one._replace(symbols=symbols, held=frame.symbol.kind != "file")
             found.append(one)
         return any_of(found)
 
@@ -373,12 +448,18 @@ class Lookup:
         """None if it is not known to have one."""
         if value is None:
             return None
-        if value is EXTERNAL or isinstance(value, Many):
+        if value is EXTERNAL or isinstance(value, Many | Giver):
             return OUTSIDE
         if isinstance(value, Instance):
             value = value.of
         if isinstance(value, Symbol):
-            return self.inherited(value, name, call) or self._beyond(value)
+            if found := self.inherited(value, name, call):
+                return found
+            return self._of_component(value, name) or self._beyond(value)
+        if isinstance(value, Frame):
+            if binding := value.bound.get(name):
+                return self._bound(binding)
+            return self._starred(value, name) if value.stars else None
         if isinstance(value, Above):
             return self._first_of(self.ancestry(value.of).order[1:], name, call) or self._beyond(
                 value.of
@@ -396,7 +477,7 @@ class Lookup:
         if inner := value.rules.submodule(value.path, name):
             return Found(self._module_value(value.family, inner))
         whole = self.whole_export(value).value
-        if isinstance(whole, Symbol | Instance):
+        if isinstance(whole, Symbol | Instance | Frame):
             return self.member(whole, name, call)
         return self._exported(whole, name) if isinstance(whole, File) else None
 
@@ -416,6 +497,16 @@ class Lookup:
         if found is not NOT_KNOWN:
             self._members[key] = found
         return found
+
+    def _of_component(self, symbol: Symbol, name: str) -> Found | None:
+        binding = symbol.frame.bound.get(symbol.definition.name)
+        if symbol.kind != "component" or not binding or self._depth > _MAX_DEPTH:
+            return None
+        self._depth += _MAX_DEPTH // 4  # this is not remembered, so it must not branch for long
+        names = [one for one in binding.entries if isinstance(one, Name)]
+        value = self._assigned(symbol.frame.file, names[:1]).value if names else None
+        self._depth -= _MAX_DEPTH // 4
+        return self.member(value, name) if isinstance(value, Frame) else None
 
     def _beyond(self, symbol: Symbol) -> Found | None:
         return OUTSIDE if self.ancestry(symbol).external else None
@@ -449,7 +540,8 @@ class Lookup:
             if call:
                 bindings = [b for b in bindings if not _is_variable(b)] or bindings
             if bindings:
-                yield any_of([self._bound(binding) for binding in bindings], unsure=True)
+                found = [self._bound(binding) for binding in bindings]
+                yield any_of([f.taken_as("called") for f in found] if call else found, unsure=True)
 
     def ancestry(self, symbol: Symbol) -> Ancestry:
         if known := self._ancestries.get(symbol):
@@ -488,6 +580,41 @@ def class_around(start: Frame) -> Symbol | None:
             return None  # of a class that the project does not define
         frame = frame.parent
     return None
+
+
+def _sense_at(expression: Expression, at: int, call: bool, typed: bool) -> Sense:
+    if typed:
+        return "type"
+    called = expression[at + 1] == CALL if at + 1 < len(expression) else call
+    return "called" if called else ""
+
+
+def _may_be(binding: Binding, sense: Sense) -> bool:
+    if sense == "called":
+        return not _is_variable(binding)
+    # A name with neither a type nor a definition may be a type's parameter.
+    symbols = [one for one in binding.entries if isinstance(one, Symbol)]
+    if symbols:
+        return any(one.kind in CLASSES for one in symbols)
+    return not any(isinstance(one, Name) and one.declared for one in binding.entries)
+
+
+def _fits_sense(found: Found, sense: Sense) -> bool:
+    if sense == "type":
+        return any(one.kind in CLASSES for one in found.symbols)
+    return any(one.kind != "variable" for one in found.symbols) and not found.held
+
+
+def _are_functions(found: Found) -> bool:
+    return bool(found.symbols) and all(one.kind in FUNCTIONS for one in found.symbols)
+
+
+def _in_static(frame: Frame) -> bool:
+    return frame.file.rules.is_static(*frame.symbol.place)
+
+
+def _is_within(name: Name, symbol: Symbol) -> bool:
+    return symbol.definition.first_line <= name.line <= symbol.definition.last_line
 
 
 def _replaces(entry: Entry, line: int) -> bool:

@@ -34,6 +34,8 @@ class PythonRules(Rules):
     common_methods = frozenset(
         [name for kind in _METHODS_OF for name in dir(kind)] + _FILE_AND_LOG_METHODS.split()
     )
+    item_methods = frozenset({"get", "pop", "popleft", "setdefault", "first", "last"})
+    same_methods = frozenset({"values", "copy", "all", "filter", "exclude", "order_by"})
     plain_functions = frozenset(_PLAIN_FUNCTIONS.split())
 
     def __init__(self, files: Mapping[str, Facts]) -> None:

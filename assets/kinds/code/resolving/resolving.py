@@ -10,6 +10,7 @@ from assets.kinds.code.facts import (
     MANY,
     OWN_CLASS,
     SELF,
+    TYPE,
     UNCOUNTED,
     EdgeKind,
     Facts,
@@ -54,7 +55,7 @@ def _as_guesses(symbols: Sequence[Symbol]) -> _Targets:
 
 
 def _written_name(reference: Reference) -> str:
-    return next((s for s in reversed(reference.target) if s not in (CALL, ITEM, MANY)), "")
+    return next((s for s in reversed(reference.target) if s not in (CALL, ITEM, MANY, TYPE)), "")
 
 
 class _Linker:
@@ -215,17 +216,15 @@ class _Linker:
 
     def _made(self, made: Symbol, arguments: int, guess: bool = False) -> _Targets:
         """The constructor."""
-        for name in made.frame.file.rules.constructors:
-            if (found := self._lookup.inherited(made, name)) and found.symbols:
-                return [(one, guess or unsure) for one, unsure in self._named_by(found, arguments)]
-        return []
+        found = self._lookup.constructor(made)
+        return [(one, guess or unsure) for one, unsure in self._named_by(found, arguments)]
 
     def _guesses(self, frame: Frame, reference: Reference) -> _Targets:
         written, file = reference.target, frame.file
         name, rules = written[-1], file.rules
         if len(written) == 1:
             # A parameter or a variable may hold anything, whatever its name.
-            if self._lookup.bare(frame, name, reference.line, rules.calls_skip_variables):
+            if self._lookup.bare(frame, name, reference.line):
                 if not self._is_imported(frame, name):
                     return []
                 candidates = self._named.get((file.family, name, False), [])
@@ -282,3 +281,5 @@ def resolve(files: Mapping[str, Facts]) -> Iterator[Link]:
     linker = _Linker(arranged)
     for file in arranged.values():
         yield from dict.fromkeys(linker.links(file))
+    for family in dict.fromkeys(file.family for file in arranged.values()):
+        yield from family.rules.more_links()

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Final
 
-from assets.kinds.code.facts import FILE, Facts
+from assets.kinds.code.facts import FILE, Facts, Link
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,6 +60,9 @@ class Rules:
     calls_skip_variables = False
     # Methods of the language's own types. On an unknown receiver they are never guessed.
     common_methods: frozenset[str] = frozenset()
+    # Methods of a collection that give one of its items, and those that give the same items.
+    item_methods: frozenset[str] = frozenset()
+    same_methods: frozenset[str] = frozenset()
     # External functions that never give back one of the project's objects. Nor does any class.
     plain_functions: frozenset[str] = frozenset()
     # The method that runs when an instance is called.
@@ -98,6 +101,14 @@ class Rules:
     def is_private(self, path: str, definition: int) -> bool:
         """Whether it stays out of its namespace and of other files' guesses, as `static` in C."""
         return False
+
+    def is_static(self, path: str, definition: int) -> bool:
+        """Only needed where a class and its instances may each have a method of one name."""
+        return False
+
+    def more_links(self) -> Iterable[Link]:
+        """Those that no reference stands for."""
+        return ()
 
     def open_namespaces(self, path: str) -> Iterable[str]:
         """Those whose members the file sees with no import, after all else."""

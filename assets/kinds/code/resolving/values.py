@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from assets.kinds.code.resolving.rules import EXTERNAL, Folder, Outside
-from assets.kinds.code.resolving.tables import Family, File, Space, Symbol
+from assets.kinds.code.resolving.tables import Family, File, Frame, Space, Symbol
 
 # More possibilities than this say nothing.
 MAX_CHOICES = 4
@@ -29,6 +29,13 @@ class Many:
 
 
 @dataclass(frozen=True, slots=True)
+class Giver:
+    """A method of the language's own, of which only the result is known."""
+
+    result: "Value"
+
+
+@dataclass(frozen=True, slots=True)
 class Package:
     folder: Folder
     family: Family
@@ -41,8 +48,24 @@ class Either:
     choices: tuple["Value", ...]
 
 
-# None is unknown.
-Value = Symbol | Instance | Above | Many | Either | File | Package | Space | Outside | None
+# A frame is the object that has its names as members. None is unknown.
+Value = (
+    Symbol
+    | Instance
+    | Above
+    | Many
+    | Giver
+    | Frame
+    | Either
+    | File
+    | Package
+    | Space
+    | Outside
+    | None
+)
+
+
+Sense = Literal["", "type", "static", "called"]
 
 
 class Found(NamedTuple):
@@ -50,6 +73,13 @@ class Found(NamedTuple):
     symbols: tuple[Symbol, ...] = ()  # what the name itself stands for
     unsure: bool = False  # only one of the symbols is meant
     held: bool = False  # by way of a local variable or a field, which is not their name
+    # A second meaning of the name: a type beside a value, a static method beside an instance's,
+    # or a method beside a field.
+    other: "Found | None" = None
+    other_is: Sense = ""
+
+    def taken_as(self, sense: Sense) -> "Found":
+        return self.other if self.other and self.other_is == sense else self
 
 
 NOT_KNOWN = Found(None)
