@@ -12,6 +12,7 @@ from hub.text.tokens import estimate_tokens
 
 # What a pack spends on a summary besides its text, and at most on its text.
 SUMMARY_FRAME, SUMMARY_TOKENS = 65, 120
+GRAPH_LINE = 90  # and on what a code graph's says of its source, size and tools
 
 
 @dataclass(frozen=True)
@@ -53,10 +54,12 @@ def binding_costs(actor: Actor, holder: Agent | Task) -> dict[str, int]:
     skills = [asset for asset, _mode, _whole, kind, _about in columns if kind == Asset.Kind.SKILL]
     manifests = Revision.objects.current().filter(asset__in=skills, entry__kind=Entry.Kind.SKILL)
     summaries, costs = dict(manifests.values_list("asset", "summary")), {}
-    for asset, mode, whole, _kind, description in columns:
+    for asset, mode, whole, kind, description in columns:
         summary = SUMMARY_FRAME + min(
             estimate_tokens(summaries.get(asset, description)), SUMMARY_TOKENS
         )
+        if kind == Asset.Kind.CODE:
+            whole = summary = summary + GRAPH_LINE
         by_mode = {Binding.Mode.ALWAYS.value: whole, Binding.Mode.SUMMARY.value: whole and summary}
         costs[asset] = by_mode.get(mode) or 0
     return costs

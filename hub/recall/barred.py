@@ -10,9 +10,10 @@ from assets.actions.tasks import task_pins
 from assets.models import Entry, Revision
 from assets.models.entries import Pins
 from assets.scopes import Scope, in_scope
-from assets.search.pools import ENTRY_KINDS, Query
+from assets.search.pools import Query
 from assets.search.queries import search
 from hub.accounts.actors import Actor
+from hub.recall.candidates import RANKED_KINDS
 from hub.recall.models import Pack
 
 SEARCHED, SHOWN = 50, 10
@@ -55,7 +56,7 @@ def barred_from(reader: Actor, pack: Pack) -> list[Barred]:
     if not pack.query:  # a purge erased it
         return []
     actor = Actor(reader.membership, pack.agent)
-    query = Query(pack.query, ENTRY_KINDS, limit=SEARCHED, task=pack.task_id)
+    query = Query(pack.query, RANKED_KINDS, limit=SEARCHED, task=pack.task_id)
     hits = reached = search(actor, query)
     if pack.agent and pack.agent.bound_only and reader.in_person:
         hits = search(actor, replace(query, whole_library=True))

@@ -9,6 +9,7 @@ from assets.search.pools import servable
 from assets.search.queries import load_revisions
 from hub.db.prepared import compiled, fetch
 from hub.recall.assembly import Assembly
+from hub.recall.code import graph_item
 from hub.recall.documents import fitted_rows, personas
 from hub.recall.items import Item
 from hub.recall.links import linked
@@ -81,8 +82,7 @@ def _offer(assembly: Assembly, binding: Binding, items: list[Item]) -> Offer:
     return Offer(binding, replace(summary, shortened=always), whole)
 
 
-def _offers(assembly: Assembly) -> list[Offer]:
-    bindings = [one for one in assembly.bindings if one.mode != Binding.Mode.ON_DEMAND]
+def _content_offers(assembly: Assembly, bindings: list[Binding]) -> list[Offer]:
     contents = _contents(assembly, bindings) if bindings else {}
     bindings = [binding for binding in bindings if binding.asset_id in contents]
     items = [
@@ -96,6 +96,16 @@ def _offers(assembly: Assembly) -> list[Offer]:
     # Unless all that it held has just been dropped.
     bindings = [one for one in bindings if by_asset[one.asset_id] or not contents[one.asset_id]]
     return [_offer(assembly, binding, by_asset[binding.asset_id]) for binding in bindings]
+
+
+def _offers(assembly: Assembly) -> list[Offer]:
+    bindings = [one for one in assembly.bindings if one.mode != Binding.Mode.ON_DEMAND]
+    graphs = [one for one in bindings if one.asset.kind == Asset.Kind.CODE]
+    offers = _content_offers(assembly, [one for one in bindings if one not in graphs])
+    for binding in graphs:  # its line is all that it gives
+        if item := graph_item(assembly, binding, _why(binding)):
+            offers.append(Offer(binding, item, [item]))
+    return sorted(offers, key=lambda offer: bindings.index(offer.binding))
 
 
 def _with_personas(

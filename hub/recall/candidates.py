@@ -26,6 +26,8 @@ from hub.recall.skills import with_cards, without_irrelevant
 from hub.recall.staleness import without_stale
 from hub.text.prompts import topics_of
 
+# Nobody has vouched for a turn, so turns are for search only. For source, see `code`.
+RANKED_KINDS = tuple(kind for kind in ENTRY_KINDS if kind != Entry.Kind.CODE)
 CONSIDERED, FOR_A_TOPIC, FROM_LINKS = 30, 3, 10
 # For matching every word. Unlike raw BM25, it means the same in a library of any size.
 KEYWORDS, FEWEST_WORDS = 0.3, 2
@@ -113,8 +115,7 @@ def _judged(assembly: Assembly) -> list[_Judged]:
     question = read_question(team, query.text, query.as_of)
     query = replace(query, kinds=[*query.kinds, Entry.Kind.CARD.value])
     ranked = _ranked(assembly, query, question, CONSIDERED, learnt_in_linked_tasks(assembly))
-    bars = dict.fromkeys(ENTRY_KINDS, THRESHOLD)
-    bars |= dict.fromkeys(["wiki", "code"], DOCUMENT_THRESHOLD)
+    bars = dict.fromkeys(RANKED_KINDS, THRESHOLD) | {"wiki": DOCUMENT_THRESHOLD}
     judged = _against(ranked, bars | {"skill": _skill_bar(ranked)})
     for topic in topics_of(query.text):
         # A model that has just failed is not waited for again.

@@ -48,7 +48,8 @@ def give_feedback(
     found = find(Pack.objects.restrict(actor), "pack", pk=pack) if pack else None
     revision = _judged_revision(actor, item, found) if item else None
     proposal = None
-    doubted = verdict in DOUBTS
+    # A graph mirrors its repository, so no verdict could put a source file right.
+    doubted = verdict in DOUBTS and not (revision and revision.asset.kind == Asset.Kind.CODE)
     if doubted and revision and revision.state == "live" and not _already_heard(actor, revision):
         reason = f"{verdict}: {note}" if note else verdict
         proposal = propose_withdrawal(actor, revision, reason, Proposal.Origin.FEEDBACK)

@@ -1,5 +1,6 @@
 """The items of a pack, and the `context` that they are written into."""
 
+import json
 import re
 import zlib
 from dataclasses import dataclass, field, replace
@@ -62,6 +63,7 @@ class Item:
     rows: tuple[Row, ...] = ()  # of a scenario or persona, the lines that `text` is made of
     section: str = ""  # of a wiki page, the one that matched
     anchor: str = ""
+    symbols: tuple[str, ...] = ()  # of a source file, the qualified names of those that it tells of
 
     @classmethod
     def of(
@@ -120,6 +122,8 @@ class Item:
 
     @property
     def title(self) -> str:
+        if self.symbols:
+            return ", ".join(self.symbols)
         return self.revision.title if self.revision else self.asset.name
 
     @property
@@ -146,7 +150,8 @@ class Item:
         if self.is_document:
             cites = [one for row in self.rows for one in row.cites]
             return " ".join([CITING, str(zlib.crc32(self.text.encode())), *cites])
-        place = f" {zlib.crc32(self.anchor.encode())}" if self.anchor else ""
+        part = self.anchor or " ".join(self.symbols)
+        place = f" {zlib.crc32(part.encode())}" if part else ""
         trust = f"{self.tier}{'?' * self.possibly_stale}"
         return f"{self.revision.pk} {trust} {','.join(self.conflicts)}{place}"
 
@@ -156,6 +161,8 @@ class Item:
         asset, version = f"GET /api/v1/assets/{self.asset.pk}", f"?version={self.version}"
         if self.kind == Entry.Kind.SKILL:  # its answer leads on to its sections and files
             return f"GET /api/v1/skills/{self.asset.pk}{version}"
+        if self.asset.kind == Asset.Kind.CODE:
+            return self._tool_call()
         if self.revision is None:
             return f"{asset}/entries{version}"
         if 0 < len(path := quote(self.revision.entry.path)) <= LONGEST_PATH:
@@ -164,6 +171,13 @@ class Item:
             return f"{asset}/pages/{path}{version}{section}"
         pinned = self.version != self.asset.version
         return f"GET /api/v1/memories/{self.id}{version if pinned else ''}"
+
+    def _tool_call(self) -> str:
+        tool, params = "search", {"query": "…"}
+        if self.revision:
+            tool, params = "node", {"symbol": f"{self.revision.entry.path}:{self.symbols[0]}"}
+        body = json.dumps({"asset": self.asset.pk, "params": params}, ensure_ascii=False)
+        return f"POST /api/v1/tools/{tool} {body}"
 
     def supersedes(self, other: "Item") -> bool:
         """Not if the old words were written down again since, nor the team's by a private note."""
@@ -176,7 +190,7 @@ class Item:
         if self.revision and self.is_document:  # a line that cites atoms has their labels
             repo = self.revision.repo if any(not row.cites for row in self.rows) else ""
             return [f"{self.kind} {self.title}", *[f"repo {repo}"] * bool(repo)]
-        doubt = ["unverified"] if self.tier == Entry.Tier.HINT else []
+        doubt = ["unverified"] if self.tier == Entry.Tier.HINT and not self.symbols else []
         doubt += ["possibly stale"] * self.possibly_stale
         if self.revision is None or self.kind != Entry.Kind.ATOM:
             scope = self.revision.scope.stated() if self.revision else {}

@@ -10,13 +10,14 @@ from assets.actions.bindings import binding_pins, own_bindings
 from assets.actions.tasks import task_pins, use_task
 from assets.models import Task
 from assets.scopes import Scope
-from assets.search.pools import ENTRY_KINDS, Query
+from assets.search.pools import Query
 from hub.accounts.actors import Actor
 from hub.db.prepared import log
 from hub.decisions.models import Decision
 from hub.recall.assembly import Assembly
 from hub.recall.bound import bound_items
-from hub.recall.candidates import picked_matches
+from hub.recall.candidates import RANKED_KINDS, picked_matches
+from hub.recall.code import symbol_items
 from hub.recall.handovers import handover_for
 from hub.recall.items import FRAME_TOKENS, Item, render
 from hub.recall.models import Pack, PackItem, Reason
@@ -50,7 +51,7 @@ def start_assembly(actor: Actor, request: RecallRequest, task: Task | None) -> A
     kept = task_pins(actor, task) if task else {}
     query = Query(
         subject_of(request.query),
-        ENTRY_KINDS,  # nobody has vouched for a turn, so turns are for search only
+        RANKED_KINDS,
         scope=Scope(**task.scope | request.scope.stated()) if task else request.scope,
         as_of=request.as_of,
         pins=kept | binding_pins(actor, bindings),
@@ -87,7 +88,8 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
     items, given = bound_items(assembly, room)
     room -= sum(item.tokens for item in items)
     matches, decision = picked_matches(assembly, given)
-    items += retrieved_items(assembly, matches, plan, given, room)
+    retrieved = retrieved_items(assembly, matches, plan, given, room)
+    items += retrieved + symbol_items(assembly, room - sum(item.tokens for item in retrieved))
     context = render(items, first)
 
     if any(one["reason"] == Reason.BUDGET and one["score"] for one in assembly.left_out):

@@ -99,8 +99,8 @@ def _of_token(token: str, as_code: bool) -> Iterator[Mention]:
         first = names[0]
         if _is_shaped(first) or (first[0].isupper() if names[1:] else as_code):
             yield Mention(first, (first,))
-        ends = [joint.start() for joint in _JOINT.finditer(token)][1:] + [len(token)]
-        for count, end in enumerate(ends if names[1:] else [], 2):
+        ends = [*(joint.start() for joint in _JOINT.finditer(token)), len(token)]
+        for count, end in enumerate(ends[1:], 2):
             yield Mention(token[:end], tuple(names[:count]))
 
 

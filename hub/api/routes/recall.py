@@ -54,6 +54,7 @@ class ItemOut(Output):
     form = serializers.CharField(help_text="full, cut or summary")
     open = serializers.CharField(help_text="The call that gives all of it")
     conflicts = serializers.ListField(child=serializers.CharField())
+    possibly_stale = serializers.BooleanField(help_text="Code that it names is gone")
     because_of = serializers.ListField(child=serializers.CharField(), help_text="Its reasons")
 
 
@@ -73,6 +74,7 @@ def _describe(item: Item, evidence: list[Data]) -> Data:
         "asset": item.asset_id,
         "scope": revision.scope.stated() if revision else {},
         "open": item.opened_by,
+        "possibly_stale": item.possibly_stale,
         "because_of": item.because_of,
         "source": {
             "asset_name": item.asset.name,
