@@ -12,6 +12,7 @@ from assets.actions.versions import Step
 from assets.models import Asset, Revision
 from hub.accounts.actors import Actor
 from hub.db.queries import named
+from reviews.absences import Gone, gone_code
 from reviews.actions.judging import editable_step, shared_namesakes
 from reviews.actions.proposals import findings_of
 from reviews.likeness import contradict, find_similar, judged_rivals, linked_rivals
@@ -69,12 +70,13 @@ class Surroundings:
     duplicates: list[Proposal]
     waiting_rivals: list[Proposal]
     receivers: list[Receiver]
+    gone: list[Gone]
 
 
 def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroundings:
     """As things stand now, which may not be as they stood when it was proposed."""
     if proposal.state != Proposal.State.PENDING:
-        return Surroundings([], [], [], [], [])
+        return Surroundings([], [], [], [], [], gone_code(actor, proposal))
     own = [step.entry.pk for step in steps]
     flagged = [finding.other for finding in findings_of(proposal) if finding.other]
     others: list[Revision] = []
@@ -98,6 +100,7 @@ def surroundings(actor: Actor, proposal: Proposal, steps: list[Step]) -> Surroun
         _pending_of(actor, twins),
         _pending_of(actor, Proposal.objects.filter(changes__revision__in=rivals)) if rivals else [],
         receivers(proposal.asset, proposal.visibility or proposal.asset.visibility),
+        gone_code(actor, proposal),
     )
 
 

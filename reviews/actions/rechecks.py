@@ -14,6 +14,7 @@ from hub.audit.actions import record
 from reviews.models import Change, Proposal
 
 BATCH = 200
+WRONG_QUEUE = Q(for_team=False) & ~Q(asset__visibility=Asset.Visibility.PRIVATE)
 
 
 def rechecked_since(card: Revision) -> Entry | None:
@@ -32,43 +33,49 @@ def waiting_card(revision: Revision) -> Card:
     return replace(card, review_by=review_day(manifest.review_by)) if manifest else card
 
 
-@transaction.atomic
-def _open_recheck(revision: Revision) -> None:
+def open_recheck(revision: Revision, origin: str) -> Proposal:
+    """The caller holds the asset's lock."""
     asset = revision.asset
-    lock_asset(asset)
-    if not _due().filter(pk=revision.pk).exists():  # another worker was quicker
-        return
     proposal = Proposal.objects.create(
         team_id=asset.team_id,
         asset=asset,
         kind=Proposal.Kind.RECHECK,
-        origin=Proposal.Origin.SCHEDULE,
+        origin=origin,
         for_team=asset.shared,
         author_id=revision.author_id if asset.shared else asset.owner_id,  # type: ignore[misc]
         base_version=asset.version,
     )
     proposal.changes.create(entry_id=revision.entry_id, base=revision)
     record((asset.team, None), "proposal.open", proposal.pk, asset.name, asset.pk, kind="recheck")
+    return proposal
 
 
-def _rechecks() -> QuerySet[Proposal]:
+@transaction.atomic
+def _open_due(revision: Revision) -> None:
+    lock_asset(revision.asset)
+    if _due().filter(pk=revision.pk).exists():  # or another worker was quicker
+        open_recheck(revision, Proposal.Origin.SCHEDULE)
+
+
+def open_rechecks() -> QuerySet[Proposal]:
     return Proposal.objects.pending().filter(kind=Proposal.Kind.RECHECK)
 
 
 def _due() -> QuerySet[Revision]:
-    asked = Change.objects.filter(base=OuterRef("pk"), proposal__in=_rechecks())
+    asked = Change.objects.filter(base=OuterRef("pk"), proposal__in=open_rechecks())
     now = timezone.now()
     unexpired = Q(valid_to=None) | Q(valid_to__gt=now)
     return Revision.objects.live().filter(unexpired, ~Exists(asked), entry__review_by__lte=now)
 
 
 @transaction.atomic
-def _cancel_recheck(proposal: Proposal) -> None:
+def cancel_recheck(proposal: Proposal) -> bool:
     asset = proposal.asset
     lock_asset(asset)
     closing = {"state": Proposal.State.CANCELLED, "decided_at": timezone.now()}
-    if _rechecks().filter(pk=proposal.pk).update(**closing):
+    if waited := open_rechecks().filter(pk=proposal.pk).update(**closing):
         record((asset.team, None), "proposal.cancelled", proposal.pk, asset.name, asset.pk)
+    return bool(waited)
 
 
 def queue_due_entries() -> None:
@@ -78,8 +85,8 @@ def queue_due_entries() -> None:
         base__in=Revision.objects.live(),
         entry__review_by__lte=timezone.now(),
     )
-    wrong_queue = Q(for_team=False) & ~Q(asset__visibility=Asset.Visibility.PRIVATE)
-    for proposal in _rechecks().filter(~Exists(still_due) | wrong_queue)[:BATCH]:
-        _cancel_recheck(proposal)
+    scheduled = open_rechecks().filter(origin=Proposal.Origin.SCHEDULE)
+    for proposal in scheduled.filter(~Exists(still_due) | WRONG_QUEUE)[:BATCH]:
+        cancel_recheck(proposal)
     for revision in _due().select_related("asset").only("entry", "author", "asset")[:BATCH]:
-        _open_recheck(revision)
+        _open_due(revision)

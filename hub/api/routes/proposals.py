@@ -23,13 +23,14 @@ from hub.api.shapes.fields import (
 from hub.api.shapes.memories import EvidenceOut, FindingOut, MemoryChangeIn, RevisionOut
 from hub.api.shapes.skills import CardIn, ScriptOut
 from hub.text.secrets import mask
+from reviews.absences import gone_code
 from reviews.actions.amending import RESOLUTIONS, Resolution
 from reviews.actions.proposals import find_proposal, findings_of, offered_revisions, steps_of
 from reviews.actions.reasons import proposed_reasons
 from reviews.actions.undoing import undo
 from reviews.actions.verdicts import approve, cancel, decide_all, reject
 from reviews.gates import CAUSES
-from reviews.models import Proposal
+from reviews.models import Absence, Proposal
 from reviews.queue import ORDERS, queue, surroundings
 from reviews.scripts import scripts_in
 
@@ -92,6 +93,17 @@ class ChangeOut(Output):
     original = RevisionOut(allow_null=True, help_text="As proposed, if its reviewer edited it")
 
 
+class GoneOut(Output):
+    kind = serializers.ChoiceField(Absence.Kind.choices, source="absence.kind")
+    name = serializers.CharField(source="absence.name", help_text="As the memory writes it")
+    path = serializers.CharField(source="absence.path", help_text="A file that had it")
+    moved_to = serializers.CharField(source="absence.moved_to", help_text="A guess, or empty")
+    graph = serializers.CharField(source="absence.graph_id")
+    version = serializers.IntegerField(source="absence.version", help_text="The first without it")
+    branch = serializers.CharField(source="checkout.branch")
+    commit = serializers.CharField(source="checkout.commit")
+
+
 class ProposalOut(Output):
     id = serializers.CharField()
     kind = serializers.ChoiceField(Proposal.Kind.choices)
@@ -114,6 +126,9 @@ class ProposalOut(Output):
     scripts = serializers.SerializerMethodField(
         help_text="The scripts, executables and binary files that it adds to a skill, or changes"
     )
+    gone = serializers.SerializerMethodField(
+        help_text="With origin `code`: what the memory names and a graph that you may read has lost"
+    )
     created_at = serializers.DateTimeField()
     decided_by = username("decider")
     decided_at = serializers.DateTimeField(allow_null=True)
@@ -124,6 +139,10 @@ class ProposalOut(Output):
     @extend_schema_field(FindingOut(many=True))
     def get_findings(self, proposal: Proposal) -> Any:
         return FindingOut(findings_of(proposal), many=True).data
+
+    @extend_schema_field(GoneOut(many=True))
+    def get_gone(self, proposal: Proposal) -> Any:
+        return GoneOut(gone_code(self.context["actor"], proposal), many=True).data
 
     @extend_schema_field(ScriptOut(many=True))
     def get_scripts(self, proposal: Proposal) -> Any:

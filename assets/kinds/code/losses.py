@@ -1,0 +1,171 @@
+"""What a graph had in one version and lacks in a later one. What only moved is not lost."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from posixpath import basename
+from typing import NamedTuple
+
+from django.db.models import Max, QuerySet
+
+from assets.kinds.code.checkouts import Checkout
+from assets.kinds.code.facts import FILE
+from assets.kinds.code.mentions import Mention, module_of
+from assets.models import Asset, CodeFile, Edge, Entry, Symbol
+from assets.models.entries import in_version
+
+
+class Defined(NamedTuple):
+    path: str
+    qualified: str
+    name: str
+    kind: str
+    signature: str
+
+    @property
+    def place(self) -> tuple[str, str]:
+        return self.path, self.qualified
+
+    @property
+    def holder(self) -> str:
+        return self.qualified.rpartition(".")[0]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Of a ready version. It checks no access, and a withdrawn file counts as there."""
+
+    asset: Asset
+    version: int
+
+    @cached_property
+    def checkout(self) -> Checkout:
+        found = self.asset.revisions.filter(
+            in_version(self.version), entry__kind=Entry.Kind.CHECKOUT
+        )
+        return Checkout.of(found.values_list("text", flat=True).first() or "")
+
+    @cached_property
+    def files(self) -> dict[str, int | None]:
+        """By path. One that could not be read keeps the symbols that it last had, if any."""
+        files = CodeFile.objects.filter(asset=self.asset)
+        unread = self.checkout.unread
+        earlier = files.filter(path__in=unread, revision__removed_in__lte=self.version)
+        found: dict[str, int | None] = dict.fromkeys(unread)
+        found.update(earlier.order_by("revision__removed_in").values_list("path", "pk"))
+        found.update(files.filter(in_version(self.version, "revision__")).values_list("path", "pk"))
+        return found
+
+    def symbols_in(self, paths: Collection[str], **lookups: str) -> list[Defined]:
+        files = [pk for path in paths if (pk := self.files[path])]
+        found = Symbol.objects.filter(asset=self.asset, file__in=files, **lookups)
+        rows = found.exclude(position=FILE).values_list("file__path", *Defined._fields[1:])
+        return [Defined(*row) for row in rows.order_by("file__path", "position")]
+
+    def called(self, name: str) -> list[Defined]:
+        return self.symbols_in(self.files, name=name)
+
+    def matches(self, pattern: str) -> bool:
+        return any(map(re.compile(pattern).match, self.files))
+
+    def has_path(self, mention: Mention) -> bool:
+        return any(mention.holds(path) for path in self.files if mention.last in path)
+
+    def has_symbol(self, mention: Mention, qualified: str) -> bool:
+        """By what the mention calls it, or by the qualified name that it had, in any file."""
+        same = self.called(mention.last)
+        if any(one.qualified == qualified or mention.is_symbol(*one.place) for one in same):
+            return True
+        inherits = Edge.objects.filter(
+            in_version(self.version),
+            asset=self.asset,
+            kind=Edge.Kind.EXTENDS,
+            source__qualified=qualified.rpartition(".")[0],
+        )
+        return bool(same) and "." in qualified and inherits.exists()
+
+
+def newest_contents(graphs: QuerySet[Asset]) -> list[Contents]:
+    """Of those assets that are graphs, and ready."""
+    ready = graphs.filter(kind=Asset.Kind.CODE).annotate(ready=Max("graphs__version"))
+    return [Contents(asset, asset.ready) for asset in ready.filter(ready__isnull=False)]
+
+
+class Loss(NamedTuple):
+    path: str  # of a file that had it
+    qualified: str = ""  # for a symbol
+    moved_to: str = ""
+
+
+class Losses:
+    def __init__(self, before: Contents, after: Contents) -> None:
+        self.before, self.after = before, after
+        old, new = before.files, after.files
+        changed = {path for path in old.keys() | new.keys() if old.get(path, 0) != new.get(path, 0)}
+        withdrawn = before.asset.entries.filter(withdrawn_at__isnull=False)
+        shown = (changed & old.keys()).difference(withdrawn.values_list("path", flat=True))
+        self.paths = sorted(shown - new.keys())
+        had, has = before.symbols_in(shown), after.symbols_in(changed & new.keys())
+        were, are = {one.place for one in had}, {one.place for one in has}
+        self._added = [one for one in has if one.place not in were]
+        self._removed = [one for one in had if one.place not in are]
+        arrived = {one.name for one in self._added}
+        self.symbols: dict[str, list[Defined]] = defaultdict(list)
+        for one in self._removed:
+            if one.name not in arrived:
+                self.symbols[one.name].append(one)
+        self._of_mention: dict[Mention, Loss | None] = {}
+        self._of_pattern: dict[str, Loss | None] = {}
+
+    def names(self) -> Iterator[str]:
+        """A text that mentions a loss has one of these."""
+        yield from self.symbols
+        for path in self.paths:
+            yield from [basename(path), *module_of(path)]
+
+    def _new_path(self, path: str) -> str:
+        """The file that took most of its symbols, or else the one new file of its name."""
+        own = {one.qualified for one in self._removed if one.path == path}
+        takers = Counter(one.path for one in self._added if one.qualified in own).most_common(2)
+        if takers and 2 * takers[0][1] > len(own) and takers[0][1] > sum(n for _, n in takers[1:]):
+            return takers[0][0]
+        new = self.after.files.keys() - self.before.files.keys()
+        namesakes = [one for one in new if basename(one) == basename(path)]
+        return namesakes[0] if len(namesakes) == 1 else ""
+
+    def _new_name(self, lost: Defined) -> str:
+        """The one new symbol in its place that differs from it by name alone."""
+
+        def shape(one: Defined) -> tuple[str, ...]:
+            return one.path, one.holder, one.kind, one.signature.replace(one.name, "")
+
+        wanted = shape(lost)
+        old = [one for one in self._removed if shape(one) == wanted]
+        new = [one for one in self._added if shape(one) == wanted]
+        return f"{new[0].path}:{new[0].qualified}" if len(old) == len(new) == 1 else ""
+
+    def of_scope(self, pattern: str) -> Loss | None:
+        if pattern not in self._of_pattern:
+            path = next(filter(re.compile(pattern).match, self.paths), None)
+            self._of_pattern[pattern] = None
+            if path and not self.after.matches(pattern):
+                self._of_pattern[pattern] = Loss(path, "", self._new_path(path))
+        return self._of_pattern[pattern]
+
+    def _find(self, mention: Mention) -> Loss | None:
+        for one in self.symbols.get(mention.last, []):
+            if mention.is_symbol(*one.place):
+                there = self.after.has_symbol(mention, one.qualified)
+                return None if there else Loss(*one.place, self._new_name(one))
+        for path in self.paths:
+            if mention.last in path and mention.holds(path):
+                there = self.after.has_path(mention)
+                return None if there else Loss(path, "", self._new_path(path))
+        return None
+
+    def of_mention(self, mention: Mention) -> Loss | None:
+        if mention not in self._of_mention:
+            self._of_mention[mention] = self._find(mention)
+        return self._of_mention[mention]
