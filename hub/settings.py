@@ -239,6 +239,8 @@ HUB_JOBS = {
     "tasks": "hub.pipeline.tasks.jobs.find_tasks",
     "skill": "hub.pipeline.tasks.jobs.propose_skill",
     "digest": "hub.pipeline.digests.jobs.digest_wiki",
+    "import": "hub.importers.code.jobs.import_code",
+    "stale": "reviews.actions.stale_code.check_memories",
     "link": "assets.kinds.code.linking.link_version",
     "sync": "hub.sources.jobs.sync_source",
 }
@@ -249,6 +251,7 @@ HUB_CHORES = [
     "hub.llm.spending.resume_within_budget",
     "hub.replays.actions.expire_replays",
     "reviews.actions.rechecks.queue_due_entries",
+    "reviews.actions.stale_code.tidy_queue",
     "hub.sources.schedule.queue_due_sources",
     "hub.importers.staging.clear_abandoned",
 ]

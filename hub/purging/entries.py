@@ -26,7 +26,7 @@ from hub.pipeline.tasks.erasing import forget_atoms
 from hub.recall.packs import forget_queries
 from hub.replays.actions import forget_replays
 from reviews.actions.proposals import close_proposal
-from reviews.models import Change, Comment, Proposal
+from reviews.models import Absence, Change, Comment, Proposal
 
 
 def _clear_proposals(actor: Actor, asset: Asset, entries: Collection[Entry]) -> None:
@@ -34,6 +34,8 @@ def _clear_proposals(actor: Actor, asset: Asset, entries: Collection[Entry]) -> 
     proposals = Proposal.objects.filter(pk__in=changes.values("proposal"))
     for proposal in proposals.pending().select_related("asset"):
         close_proposal(actor, proposal, Proposal.State.CANCELLED)
+    # These quote a memory, and tell of a graph's files.
+    Absence.objects.filter(Q(proposal__in=proposals) | Q(graph=asset)).delete()
     # A request to share its asset showed it too, and may have been answered with a quote.
     shares = asset.proposals.filter(kind=Proposal.Kind.SHARE)
     _clear_discussion(actor, Proposal.objects.filter(Q(pk__in=proposals) | Q(pk__in=shares)))

@@ -21,10 +21,12 @@ class Checkout:
     repo: str = ""  # normalised; empty for a plain folder
     url: str = ""  # without credentials
     branch: str = ""
+    folder: str = ""  # of the repository, if the graph holds only that; paths start at the root
     commit: str = ""
     dirty: bool = False  # it had changes that were not committed
     default: bool = True  # false only if the repository is known to have another default branch
     skipped: dict[str, int] = field(default_factory=dict)  # files, by `files.Skip`
+    unread: list[str] = field(default_factory=list)  # source files that are there, but left out
 
     @classmethod
     def of(cls, text: str) -> "Checkout":
@@ -39,6 +41,7 @@ class Checkout:
     def draft(self) -> Draft:
         # Each by itself, as a mask in the JSON could take a quote with it.
         values = {name: mask(v) if isinstance(v, str) else v for name, v in vars(self).items()}
+        values["unread"] = sorted(map(mask, self.unread))
         text = json.dumps(values, ensure_ascii=False, indent=2, sort_keys=True) + "\n"
         return Draft(text, Entry.Kind.CHECKOUT, path=CHECKOUT_PATH)
 

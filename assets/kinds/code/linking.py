@@ -88,6 +88,7 @@ def link_version(job: Job) -> Commit:
         lock_asset(asset)
         if not asset.graphs.filter(version__gte=number).exists():
             _store(resolved)
+            enqueue("stale", asset.team_id, asset.owner_id, {"asset": asset.pk, "version": number})
         if number < job.arguments["version"]:
             queue_linking(asset)
 
