@@ -80,7 +80,6 @@ def _tsconfig(text: str) -> dict[str, Any]:
     options = _table(config.get("compilerOptions"))
     return {
         "extends": _texts(config.get("extends")),
-        "references": _texts(config.get("references")),
         "baseUrl": _text(options.get("baseUrl")),
         "paths": _targets(options.get("paths")),
     }
