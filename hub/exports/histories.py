@@ -187,7 +187,7 @@ class History:
             return replace(draft, text=wording.text, data=data)
         if draft.kind == Kind.CHECKOUT:
             try:
-                return Checkout.of(draft.text).draft()
+                return replace(draft, text=Checkout.of(draft.text).draft().text)
             except ValueError:
                 raise revision.fault("text") from None
         if draft.kind not in layout.FILE_KINDS:
