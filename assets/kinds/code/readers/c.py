@@ -96,7 +96,8 @@ class C(Reader):
     lists = words("vector list deque set unordered_set array span queue stack")
     maps = words("map unordered_map")
     blocks = words(
-        "compound_statement for_statement if_statement while_statement catch_clause lambda_expression"
+        """compound_statement for_statement if_statement while_statement catch_clause
+        lambda_expression"""
     )
     ignored = words(
         "preproc_call attribute_specifier attribute_declaration template_parameter_list"
@@ -363,7 +364,8 @@ class C(Reader):
             name, function = declarator.name, declarator.function
             given = child(one, "value") or child(node, "value") or child(node, "default_value")
             value = self._typed(type_, declarator, self.value(given))
-            if not name or (function and is_local and self.facts.language == "c"):
+            is_ahead = function and (is_local or self._has(node, "static"))  # of one in this file
+            if not name or (is_ahead and self.facts.language == "c"):
                 continue
             if function and not is_local:
                 inner = self._prototype(node, one, scope, is_pure=bool(given))
@@ -399,8 +401,8 @@ class C(Reader):
         one = self.builder.holder(inner)
         if at := _declarator(declarator).name:
             is_constructor = one.name == self.builder.holder(scope).name
-            target = (OWN_CLASS,) if is_constructor else (*one.owner, one.name)
-            self.builder.refer(inner, "uses", target, at, one.most)
+            target = (OWN_CLASS, OWN_CLASS) if is_constructor else (*one.owner, one.name)
+            self.builder.refer(self.builder.add_scope(scope, beside=inner), "uses", target, at)
         return inner
 
 

@@ -186,7 +186,7 @@ class CSharp(Reader):
 
     def on_constructor_initializer(self, node: Node, scope: int) -> Visits:
         arguments = part(node, "argument_list")
-        target = SUPER if self._has(node, "base") else OWN_CLASS
+        target = SUPER if self._has(node, "base") else SELF
         self.builder.refer(scope, "calls", (target,), node, self.count(arguments))
         return visits(scope, arguments)
 
@@ -237,11 +237,9 @@ class CSharp(Reader):
     def on_implicit_parameter(self, node: Node, scope: int) -> None:
         self.bind(scope, node)
 
-    def on_tuple_pattern(self, node: Node, scope: int) -> None:
+    def on_parenthesized_variable_designation(self, node: Node, scope: int) -> None:
         for name in parts(node, "identifier"):
             self.bind(scope, name)
-
-    on_parenthesized_variable_designation = on_tuple_pattern
 
     def on_foreach_statement(self, node: Node, scope: int) -> Visits:
         inner, left = self.builder.add_scope(scope), child(node, "left")

@@ -23,7 +23,9 @@ GRAMMAR = Language(tree_sitter_go.language())
 
 # A package's name, as its path suggests it: `yaml` for `gopkg.in/yaml.v3`.
 _USUAL_NAME = re.compile(r"(\w+)(?:[./]v\d+|[.-]go)?$")
-_DECLARATIONS = words("short_var_declaration var_declaration const_declaration")
+_DECLARATIONS = words(
+    "short_var_declaration var_declaration const_declaration range_clause receive_statement"
+)
 
 
 def _arity(method: Node) -> tuple[int, int]:
@@ -202,7 +204,7 @@ class Go(Reader):
     def _in_order(self, nodes: list[Node], scope: int) -> Visits:
         """A local is seen only after its declaration, as in `cart := cart.New()`."""
         for node in nodes:
-            if node.type in _DECLARATIONS or any(one.type == ":=" for one in node.children):
+            if node.type in _DECLARATIONS and all(one.type != "=" for one in node.children):
                 inner = self.builder.add_scope(scope)
                 specs = parts(part(node, "var_spec_list") or node, "var_spec", "const_spec")
                 for spec in specs or [node]:

@@ -124,7 +124,7 @@ class Java(Reader):
     def on_explicit_constructor_invocation(self, node: Node, scope: int) -> Visits:
         arguments = child(node, "arguments")
         if keyword := child(node, "constructor"):
-            target = SUPER if keyword.type == "super" else OWN_CLASS
+            target = SUPER if keyword.type == "super" else SELF
             self.builder.refer(scope, "calls", (target,), keyword, self.count(arguments))
         return visits(scope, arguments)
 

@@ -33,7 +33,7 @@ from assets.kinds.code.readers.building import Visits
 
 GRAMMAR = Language(tree_sitter_php.language_php())
 
-_PARENT = "<parent>"  # not SUPER, which would look in the class's traits first
+_PARENT = "parent::"  # not SUPER, which would look in the class's traits first
 _KEYWORDS = {"$this": SELF, "self": OWN_CLASS, "static": OWN_CLASS}
 _METHOD_CALLS = words(
     "member_call_expression nullsafe_member_call_expression scoped_call_expression"

@@ -26,11 +26,11 @@ _ANNOTATIONS = [
     re.compile(pattern, re.MULTILINE)
     for pattern in (
         # Alone on a line, between declarations: `Q_OBJECT`, `BEGIN_NAMESPACE(shop)`.
-        rb"(?:[;{}]|\A|^[ \t]*\n)[ \t]*\n?[ \t]*((?:%b%b?[ \t]*\n[ \t]*){1,4})(?![ \t]*[{}=|,)])"
+        rb"(?:[;{}]|\A|^[ \t]*\n)[ \t]*\n?[ \t]*((?:%b%b?[ \t]*\n[ \t]*){1,200})(?![ \t]*[{}=|,)])"
         % (_MACRO, _ARGUMENTS),
         # Before a type: `EXPORT int total(`.
-        rb"^[ \t]*(?:(?:static|extern|inline|virtual|explicit)[ \t]+)*(%b)[ \t]+(?=%b[\s*&<]+[\w*&~])"
-        % (_MACRO, _NAME),
+        rb"^[ \t]*(?:(?:static|extern|inline|virtual|explicit)[ \t]+)*"
+        rb"(%b)[ \t]+(?=%b[\s*&<]+[\w*&~])" % (_MACRO, _NAME),
         # After a declarator: `void lock() REQUIRES(mutex) __THROW;`.
         rb"\)(?:[ \t]+(?:const|noexcept|override))*((?:\s{1,80}%b%b?){1,6})(?=\s*[;{])"
         % (_MACRO, _ARGUMENTS),

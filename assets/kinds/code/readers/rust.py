@@ -13,6 +13,7 @@ from assets.kinds.code.facts import (
     OWN_CLASS,
     SELF,
     UNCOUNTED,
+    UNKNOWN,
     Expression,
     Facts,
     SymbolKind,
@@ -114,7 +115,7 @@ class Rust(Reader):
     ) -> int:
         attributes = self._attributes(node)
         above = [self.builder.doc_above(one) for one in [*attributes[::-1], node]]
-        body = body or child(node, "body")
+        body = body or (child(node, "body") if node.type != "enum_variant" else None)
         end = body.start_byte if body else node.end_byte
         signature = self.builder.source[node.start_byte : end].decode(errors="replace")
         if any(_TEST.match(self.text(one)) for one in attributes):
@@ -189,29 +190,40 @@ class Rust(Reader):
     def on_struct_item(self, node: Node, scope: int) -> Visits:
         inner = self._item(scope, "interface" if node.type == "trait_item" else "class", node)
         body, bounds = child(node, "body"), child(node, "bounds")
-        for at, type_ in enumerate(body.children_by_field_name("type") if body else []):
-            self.builder.add_name(inner, str(at), self.instance(type_), declared=True)
+        self._fields(inner, body)
         yield from self.extend(inner, parts(bounds))
         yield from others(node, inner, child(node, "name"), bounds)
 
     on_enum_item = on_union_item = on_trait_item = on_struct_item
 
-    def on_field_declaration(self, node: Node, scope: int) -> Visits:
-        self.declare(scope, child(node, "name"), child(node, "type"))
-        return visits(scope, child(node, "type"))
+    def _fields(self, scope: int, body: Node | None, variant: str = "") -> None:
+        """Those of a variant are the enum's, with names such as `Sold.0`."""
+        fields = [
+            (self.text(child(n, "name")), child(n, "type"))
+            for n in parts(body, "field_declaration")
+        ]
+        fields += [
+            (str(at), n) for at, n in enumerate(body.children_by_field_name("type") if body else [])
+        ]
+        for name, type_ in fields:
+            self.builder.add_name(scope, variant + name, self.instance(type_), declared=True)
 
     def on_enum_variant(self, node: Node, scope: int) -> Visits:
         name, body = child(node, "name"), child(node, "body")
         inner = self._item(scope, "variable", node)
         if name and not body:
             self.builder.add_name(scope, name, (OWN_CLASS, CALL), declared=True)
+        self._fields(scope, body, f"{self.text(name)}.")
         return others(node, inner, name)
 
     def on_impl_item(self, node: Node, scope: int) -> Visits:
         outside, type_ = self.builder.add_scope(scope), child(node, "type")
         inner = self.builder.add_scope(outside)
-        self._owners[inner] = self.value(type_)
-        self.builder.add_name(inner, OWN_CLASS, self.value(type_), read_in=outside)
+        owner = self.value(type_)
+        if owner in [(self.text(child(n, "name")),) for n in parts(child(node, "type_parameters"))]:
+            owner = (UNKNOWN, *owner)  # `impl<T: Priced> Taxed for T` adds nothing to `Priced`
+        self._owners[inner] = owner
+        self.builder.add_name(inner, OWN_CLASS, owner, read_in=outside)
         yield from visits(outside, child(node, "type_parameters"), part(node, "where_clause"))
         yield from self.extend(inner, [child(node, "trait")])
         yield child(node, "body"), inner
@@ -275,14 +287,30 @@ class Rust(Reader):
                 waiting.append((child(node, -1), value))
             elif node.type.endswith("_pattern"):
                 type_, guard = child(node, "type"), child(node, "condition")
-                if self.text(type_) in ("Some", "Ok"):
-                    value = (*value, ITEM)
-                elif node.type != "match_pattern":
-                    value = NOT_KNOWN
-                waiting += [(one, value) for one in parts(node) if one not in (type_, guard)]
+                inner = [one for one in parts(node) if one not in (type_, guard)]
+                waiting += self._taken_apart(node, inner, value)
                 yield from visits(scope, type_, guard)
             else:
                 yield node, read_in
+
+    def _taken_apart(
+        self, pattern: Node, inner: list[Node], value: Expression
+    ) -> list[tuple[Node | None, Expression]]:
+        *path, name = self.value(child(pattern, "type"))
+        if pattern.type == "match_pattern" or name in ("Some", "Ok"):
+            return [(one, value if name == UNKNOWN else (*value, ITEM)) for one in inner]
+        found: list[tuple[Node | None, Expression]] = []
+        is_counted = not any(one.type == "remaining_field_pattern" for one in inner[:-1])
+        is_counted &= not any(one.type == "_" for one in pattern.children)
+        for at, one in enumerate(inner):
+            field = self.text(child(one, "name")) or (str(at) if is_counted else "")
+            is_variant = path and (path[-1] == OWN_CLASS or path[-1][:1].isupper())
+            value = (*path, f"{name}.{field}") if is_variant else (*path, name, field)
+            if one.type == "field_pattern":
+                found.append((child(one, "pattern") or child(one, "name"), value))
+            else:
+                found.append((one, value))
+        return found
 
     def _in_order(self, nodes: list[Node], scope: int) -> Visits:
         """Each `let` may hide an earlier name. Items are seen in the whole block."""

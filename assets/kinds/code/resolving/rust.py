@@ -118,7 +118,8 @@ class Rust(Rules):
             if facts.language == "rust":
                 self._note(path, facts)
             elif basename(path) == "Cargo.toml":
-                if (root := normpath(join(dirname(path), facts.extra["lib"]))) in files:
+                root = normpath(join(dirname(path), facts.extra["lib"]))
+                if root in files:
                     self._crates[facts.extra["name"]] = root
 
     def _note(self, path: str, facts: Facts) -> None:
