@@ -20,12 +20,10 @@ from dataclasses import dataclass, field
 from http.client import HTTPException
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from itertools import count
-from pathlib import Path
 from statistics import mean
 
-from benchmarks import harness
+from benchmarks import harness, memory
 from benchmarks.harness import Client, Hub, Json, Refused, note, spread
-from hub.local.home import DATA, chosen_home
 
 TEAM, ASSETS, ROUNDS, QUERIES = "load", 40, 10, 5000
 
@@ -100,30 +98,6 @@ def _slow_model(seconds: float, over: threading.Event) -> Iterator[dict[str, str
         server.shutdown()
 
 
-def _children(pid: int) -> list[int]:
-    lists = Path(f"/proc/{pid}/task").glob("*/children")
-    return [int(child) for one in lists for child in one.read_text().split()]
-
-
-def _megabytes(pid: int) -> float:
-    """PSS, with descendants: a page that several processes share counts once in their sum."""
-    try:
-        own = Path(f"/proc/{pid}/smaps_rollup").read_text().partition("\nPss:")[2].split()[:1]
-        return sum(map(int, own)) / 1024 + sum(map(_megabytes, _children(pid)))
-    except (FileNotFoundError, ProcessLookupError):  # it has just ended
-        return 0
-
-
-def _processes(hub: Hub) -> dict[str, int]:
-    found = {}
-    for pid in _children(hub.pid):
-        command = Path(f"/proc/{pid}/cmdline").read_text().split("\0")
-        if "hub.local.services" in command:
-            found[command[command.index("hub.local.services") + 1]] = pid
-    postgres = (chosen_home() / DATA / "postmaster.pid").read_text().split()[0]
-    return found | {"Postgres": int(postgres)}
-
-
 def _seeded_queries(atoms: int) -> list[str]:
     from django.db import transaction
 
@@ -144,16 +118,14 @@ def _seeded_queries(atoms: int) -> list[str]:
 def _run(hub: Hub, keys: list[str], texts: list[str], seconds: float, log: Log) -> dict[str, float]:
     """Returns the peak memory of each part of the hub."""
     run, until = secrets.token_hex(3), time.monotonic() + seconds
-    processes, peaks = _processes(hub), defaultdict[str, float](float)
+    processes, peaks = memory.processes(hub), defaultdict[str, float](float)
     with ThreadPoolExecutor(len(keys)) as pool:
         agents = [
             pool.submit(_work, Client(hub, key), f"{run}-{n}", texts[n :: len(keys)], until, log)
             for n, key in enumerate(keys)
         ]
         while wait(agents, timeout=2).not_done:
-            now = {name: _megabytes(pid) for name, pid in processes.items()}
-            for name, size in (now | {"together": sum(now.values())}).items():
-                peaks[name] = max(peaks[name], size)
+            memory.note_peaks(peaks, processes)
         for agent in agents:
             agent.result()
     return peaks
