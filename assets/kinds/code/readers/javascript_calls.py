@@ -49,9 +49,11 @@ def _refer_call(script: Script, callee: Node | None, scope: int) -> Visits:
         return visits(scope, callee)
     target = value_of(script, inner, scope)
     is_named = inner.type in ("identifier", "member_expression", "super")
-    if is_named or target[-1].isidentifier() or required(script, inner):
-        if target[0] != BUILT_IN:
-            script.refer(scope, "calls", target, _last_name(inner))
+    if (is_named or target[-1].isidentifier()) and target[0] != BUILT_IN:
+        script.refer(scope, "calls", target, _last_name(inner))
+    elif module := required(script, inner):
+        script.add_import(scope, module, "", module, inner)
+        script.refer(scope, "calls", (module,), inner)
     if is_named and callee and inner.id == callee.id:
         return visits(scope, child(inner, "object"))
     if is_named:
@@ -97,8 +99,11 @@ def _type_callbacks(script: Script, target: Expression, arguments: list[Node]) -
     """A callback's parameters are what the function that takes it says."""
     if target[0] in (UNKNOWN, BUILT_IN):
         return
-    for position, one in enumerate(arguments):
-        if one.type in FUNCTIONS:
+    for position, argument in enumerate(arguments):
+        is_choice = argument.type == "ternary_expression"
+        for one in parts(argument, *FUNCTIONS) if is_choice else [argument]:
+            if one.type not in FUNCTIONS:
+                continue
             script.expected[one.id] = [(*target, parameter(position))]
             if position == 0 and len(target) > 1:
                 receiver = target[:-1]
@@ -120,6 +125,8 @@ def _call(script: Script, node: Node, scope: int) -> Visits:
     if (module := required(script, node)) is not None:
         alias = script.stand_in(node) if script.is_named(node) else ""
         script.add_import(scope, module, "", alias, node)
+        if node.parent and node.parent.type == "arrow_function":  # a component that loads late
+            script.add_import(scope, module, "default", "", node)
         if alias and scope != FILE:
             script.add_name(FILE, alias, (alias,), read_in=scope)
         return

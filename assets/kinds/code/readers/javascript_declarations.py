@@ -38,8 +38,8 @@ from assets.kinds.code.readers.javascript_values import (
 
 _METHODS = words("method_definition method_signature abstract_method_signature")
 _FIELDS = words("field_definition public_field_definition property_signature")
-# Of a Vue component's options, those whose members `this` has.
-_VUE_GROUPS = words("methods computed components")
+# Of a Vue component's options, those in whose functions `this` is the component.
+_VUE_GROUPS = words("methods computed components watch")
 
 
 def _name_of(script: Script, key: Node | None) -> Node | str:
@@ -88,8 +88,7 @@ def name_value(
             if kind == "function" and this == UNTOLD and inner.type != "arrow_function":
                 this, fields = constructed(script, text, bound_in)
             yield from enter_function(script, inner, body, this, fields)
-        if not more.get("owner"):
-            script.named[inner.id] = (bound_in, text)
+        script.named[inner.id] = (bound_in, (*more.get("owner", ()), text))
         yield written, body
         yield from _around(script, value, inner, body)
         return
@@ -191,10 +190,16 @@ def _object(script: Script, node: Node, scope: int) -> Visits:
         members = Members(script.scope(scope), are_symbols=are_symbols)
     this = (*members.owner, CALL) if members.owner else (script.stand_in(node),)
     script.stands_for(node, members.scope)
+    this = script.receivers.get(node.id, this)
     groups = _vue_groups(script, node)
     for one in parts(node):
-        if group := groups.get(one.id):
-            for inner in parts(child(one, "value")):
+        group, value = groups.get(one.id), child(one, "value")
+        if value and (group == "watch" or node.id in script.receivers):
+            script.receivers[value.id] = this
+        if group and group != "watch":
+            for inner in parts(value):
+                if accessors := child(inner, "value"):
+                    script.receivers[accessors.id] = this
                 yield from _property(script, inner, scope, members, this, group == "computed")
         else:
             yield from _property(script, one, scope, members, this, has(one, "get"))
@@ -297,6 +302,8 @@ def class_members(script: Script, block: Node | None, body: int) -> Visits:
             yield from anonymous(script, node, body)
         else:
             yield node, body
+        if has(node, "static") and defined < len(script.facts.definitions):
+            script.facts.extra.setdefault("static", []).append(defined)
         if decorators:
             yield from _decorated(script, decorators, defined, body)
         decorators = []

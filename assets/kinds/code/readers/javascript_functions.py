@@ -1,5 +1,6 @@
 """A script's functions, with their parameters, overloads and blocks."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,16 +9,20 @@ from tree_sitter import Node
 from assets.kinds.code.facts import (
     CALL,
     ITEM,
+    MANY,
     NOWHERE,
     OWN_CLASS,
     RETURNED,
+    TYPE,
     Expression,
     SymbolKind,
 )
 from assets.kinds.code.readers.base import child, parts, visits, words
-from assets.kinds.code.readers.building import Visits, line_of
+from assets.kinds.code.readers.building import MAX_STEPS, Visits, line_of
 from assets.kinds.code.readers.javascript_scopes import (
+    MAX_VALUES,
     PRIMITIVE,
+    THIS,
     UNTOLD,
     Script,
     Values,
@@ -27,8 +32,11 @@ from assets.kinds.code.readers.javascript_values import (
     FUNCTIONS,
     followed,
     key_of,
+    short_text,
+    tuple_of,
     types_of,
     unwrapped,
+    value_of,
     values_of,
 )
 
@@ -36,11 +44,29 @@ _SIGNATURES = words("function_signature method_signature abstract_method_signatu
 _OVERLOADED = _SIGNATURES | words(
     "function_declaration generator_function_declaration method_definition"
 )
+_JSDOC_TYPE = re.compile(
+    r"@(param|returns?) +\{[?!]?(?:Promise\.?<)?(?!Object\b|Function\b)([A-Z][\w.]*)(\[\])?>?\} *\[?([\w$.]*)"
+)
 _PROPERTY_MARKS = words("accessibility_modifier readonly override_modifier")
 
 
 def has(node: Node, *tokens: str) -> bool:
     return any(one.type in tokens for one in node.children)
+
+
+def _taken_apart(script: Script, pattern: Node, values: Values) -> Iterator[tuple[Node, Values]]:
+    position = 0
+    for one in pattern.children:
+        position += one.type == ","
+        if not one.is_named or one.is_extra:
+            continue
+        if one.type == "rest_pattern":
+            yield one, values
+        elif pattern.type == "array_pattern":
+            yield one, followed(values, str(position)) + followed(values, ITEM)
+        else:
+            key = child(one, "key") or child(one, "left") or one
+            yield one, followed(values, key_of(script, key))
 
 
 def pattern_names(
@@ -64,11 +90,7 @@ def pattern_names(
             case "rest_pattern":
                 waiting.append((child(node, 0), values))
             case "array_pattern" | "object_pattern":
-                for one in reversed(parts(node)):
-                    key = child(one, "key") or child(one, "left") or one
-                    step = ITEM if node.type == "array_pattern" else key_of(script, key)
-                    is_rest = one.type == "rest_pattern"
-                    waiting.append((one, values if is_rest else followed(values, step)))
+                waiting += reversed(list(_taken_apart(script, node, values[:MAX_VALUES])))
             case _:
                 aside.append(node)
 
@@ -100,26 +122,38 @@ def enter_generics(script: Script, node: Node, scope: int) -> Visits:
     return [(child(one, key), scope) for one in found for key in ("constraint", "value")]
 
 
-def _parameters(script: Script, node: Node, scope: int) -> Visits:
+def _documented(script: Script, scope: int) -> dict[str, Values]:
+    """The types in a function's JSDoc, by parameter. That of its result is under RETURNED."""
+    holder = script.holder(scope)
+    found = _JSDOC_TYPE.findall(holder.doc) if holder.body == scope and not script.is_typed else []
+    return {
+        name if tag == "param" else RETURNED: [(*kind.split("."), TYPE, CALL, *[MANY][: len(many)])]
+        for tag, kind, many, name in found
+    }
+
+
+def _parameters(script: Script, node: Node, scope: int, documented: dict[str, Values]) -> Visits:
     outer = script.facts.scopes[scope].parent
     expected, given = script.expected.get(node.id, []), script.given.get(node.id, [])
     position = 0
     for one in parts(child(node, "parameters")) or filter(None, [child(node, "parameter")]):
         pattern, written = child(one, "pattern") or one, child(one, "type")
-        types = types_of(script, written, scope)
+        named = short_text(script, child(pattern, "left") or pattern)
+        types = types_of(script, written, scope) or documented.get(named, [])
         yield from visits(scope, written, child(one, "value"), *parts(one, "decorator"))
         if pattern.type == "this":
-            script.change(scope, this=next(iter(types), UNTOLD), fields=NOWHERE)
+            script.bind(scope, THIS, types, scope, one, declared=True)
+            script.change(scope, this=(THIS,), fields=NOWHERE)
             continue
         if types and types != [PRIMITIVE]:
             script.bind(scope, parameter(position), types, scope, one, declared=True)
-        if written:
+        if written or types:
             values, read_in = types, scope
         elif values := given[position : position + 1] + followed(expected, parameter(position)):
             read_in = outer
         else:
             values, read_in = values_of(script, child(one, "value"), scope), scope
-        aside = bind_pattern(script, pattern, values, scope, read_in, bool(written))
+        aside = bind_pattern(script, pattern, values, scope, read_in, bool(types))
         yield from visits(scope, *aside)
         if has(one, *_PROPERTY_MARKS) and (fields := script.contexts[scope].fields) != NOWHERE:
             script.symbol(fields, fields, "variable", pattern, one, body=child(one, "value"))
@@ -131,8 +165,14 @@ def _note_returned(script: Script, value: Node | None, scope: int) -> None:
     context = script.contexts[scope]
     if (inner := unwrapped(script, value)) and inner.type in FUNCTIONS:
         script.expected[inner.id] = list(context.returns)
-    if context.function != NOWHERE and value and (values := values_of(script, value, scope)):
-        script.bind(context.function, RETURNED, values, scope, value)
+    if context.function == NOWHERE or inner is None:
+        return
+    values = values_of(script, value, scope)
+    if inner.type == "array" and values == [PRIMITIVE]:
+        items = [values_of(script, one, scope) for one in parts(inner)[:MAX_STEPS]]
+        values = [tuple_of(script, items, scope, inner)]
+    if values:
+        script.bind(context.function, RETURNED, values, scope, inner)
 
 
 def enter_function(
@@ -140,12 +180,16 @@ def enter_function(
 ) -> Visits:
     """`scope` is the function's own. An arrow function keeps the `this` around it."""
     if node.type != "arrow_function":
+        if this == UNTOLD and (receivers := followed(script.expected.get(node.id, []), THIS)):
+            this = (THIS,)
+            script.bind(scope, THIS, receivers, script.facts.scopes[scope].parent, node)
         script.change(scope, this=this, fields=fields)
     yield from enter_generics(script, node, scope)
     written = child(node, "return_type") or child(node, "type")
-    returns = types_of(script, written, scope)
-    if written and returns:
-        script.bind(scope, RETURNED, returns, scope, written, declared=True)
+    documented = _documented(script, scope)
+    returns = types_of(script, written, scope) or documented.get(RETURNED, [])
+    if returns:
+        script.bind(scope, RETURNED, returns, scope, node, declared=bool(written))
     infers = not written and not has(node, "*")
     script.change(
         scope,
@@ -154,7 +198,7 @@ def enter_function(
         variables=scope,
         at_top=False,
     )
-    yield from _parameters(script, node, scope)
+    yield from _parameters(script, node, scope, documented)
     yield written, scope
     for overload in script.overloads.get(node.id, ()):
         yield from enter_function(script, overload, script.scope(scope))
@@ -278,6 +322,31 @@ def _loop(script: Script, node: Node, scope: int) -> Visits:
     return [(right, scope), *visits(inner, *aside, child(node, "body"))]
 
 
+def _narrowed(script: Script, condition: Node | None, scope: int) -> int:
+    """The scope in which the condition holds, and so `a instanceof B` says what `a` is."""
+    inner, waiting = scope, [condition]
+    for _ in range(MAX_STEPS):
+        node = unwrapped(script, waiting.pop()) if waiting else None
+        operator = child(node, "operator") if node and node.type == "binary_expression" else None
+        left, right = child(node, "left"), child(node, "right")
+        if operator and operator.type == "&&":
+            waiting += [left, right]
+        elif operator and operator.type == "instanceof" and left and left.type == "identifier":
+            inner = script.scope(inner)
+            values = [(*value_of(script, right, scope), TYPE, CALL)]
+            script.bind(inner, script.text(left), values, scope, left, declared=True)
+        if not waiting:
+            break
+    return inner
+
+
+def _choice(script: Script, node: Node, scope: int) -> Visits:
+    condition = child(node, "condition")
+    yield condition, scope
+    yield child(node, "consequence"), _narrowed(script, condition, scope)
+    yield child(node, "alternative"), scope
+
+
 def _catch(script: Script, node: Node, scope: int) -> Visits:
     inner = script.scope(scope, at_top=False)
     aside = bind_pattern(script, child(node, "parameter"), [], inner, scope)
@@ -294,4 +363,6 @@ HANDLERS = {
     "return_statement": _return,
     "for_in_statement": _loop,
     "catch_clause": _catch,
+    "if_statement": _choice,
+    "ternary_expression": _choice,
 }

@@ -181,9 +181,9 @@ def _field(
         return name_value(
             script, fields, scope, name, node, value, kind="method", this=this, fields=fields
         )
-    if values := values_of(script, value, scope):
-        if not script.is_typed or (context.fields, script.text(name)) in script.untyped_fields:
-            script.bind(context.fields, script.text(name), values, scope, node)
+    is_own = not script.is_typed or (context.fields, script.text(name)) in script.untyped_fields
+    if is_own and (values := values_of(script, value, scope)):
+        script.bind(context.fields, script.text(name), values, scope, node)
     return None
 
 
@@ -207,9 +207,17 @@ def finish_exports(script: Script) -> None:
     for node, scope in script.chained:
         inner = unwrapped(script, node)
         target = value_of(script, child(node, "left"), scope)
-        if inner and target[0] == "exports" and len(target) < 3 and inner.id in script.named:
-            bound_in, name = script.named[inner.id]
-            script.bind(script.exports, (*target, WHOLE)[1], [(name,)], bound_in, node)
+        if inner is None or inner.id not in script.named:
+            continue
+        read_in, function = script.named[inner.id]
+        *owner, name = (*target, WHOLE) if target == _EXPORTS else target
+        if not owner:
+            script.assign(scope, name, [function], node)
+            continue
+        members = script.exports if owner == ["exports"] else script.objects.get((scope, owner[-1]))
+        script.bind(
+            members or part_of(script, tuple(owner), scope), name, [function], read_in, node
+        )
     if b"exports" in script.source and not any(
         one.name == "exports" and one.scope == FILE for one in script.facts.names
     ):

@@ -15,7 +15,6 @@ from assets.kinds.code.facts import (
     UNKNOWN,
     Expression,
     Facts,
-    Name,
     SymbolKind,
 )
 from assets.kinds.code.readers.building import Builder, line_of
@@ -27,6 +26,7 @@ UNTOLD: Expression = (UNKNOWN,)
 PRIMITIVE: Expression = (BUILT_IN,)
 
 CALL_SIGNATURE = "<call>"  # the member that stands for an interface's call signature
+THIS = "<this>"  # a name in a function's scope, for the type of its `this`
 WHOLE = "<whole>"  # the export that `module.exports = …` and `export = …` make
 
 
@@ -71,8 +71,9 @@ class Script(Builder):
         self.overloads: dict[int, list[Node]] = {}  # the signatures above a function
         self.objects: dict[tuple[int, str], int] = {}  # by variable, the scope of its members
         self.called: set[int] = set()  # names in brackets, whose calls are already noted
-        self.named: dict[int, tuple[int, str]] = {}  # a function's scope and name
+        self.named: dict[int, tuple[int, Expression]] = {}  # a function's scope and name
         self.chained: list[tuple[Node, int]] = []  # assignments of functions that have a name
+        self.receivers: dict[int, Expression] = {}  # an object's `this`, if it is another
         self.untyped_fields: set[tuple[int, str]] = set()
         self._stand_ins: dict[int, str] = {}
         self._assignments: list[tuple[int, str, Values, int]] = []
@@ -142,7 +143,8 @@ class Script(Builder):
         facts, bound = self.facts, self._bound()
         for scope, name, values, line in self._assignments:
             if (binder := self._binder(scope, name, bound)) != NOWHERE:
-                facts.names.extend(Name(binder, name, value, scope, line) for value in values)
+                for value in values:
+                    self.add_name(binder, name, value, read_in=scope, line=line)
 
         def may_lead(scope: int, name: str) -> bool:
             binder = self._binder(scope, name, bound)

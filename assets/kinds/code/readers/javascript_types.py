@@ -2,13 +2,13 @@
 
 from tree_sitter import Node
 
-from assets.kinds.code.facts import CALL, OBJECT, RETURNED, UNKNOWN
+from assets.kinds.code.facts import CALL, OBJECT, RETURNED
 from assets.kinds.code.readers.base import child, part, parts, visits
 from assets.kinds.code.readers.building import Visits
 from assets.kinds.code.readers.javascript_declarations import class_members, extend_type
 from assets.kinds.code.readers.javascript_functions import anonymous, enter_generics, statements
 from assets.kinds.code.readers.javascript_scopes import CALL_SIGNATURE, Script
-from assets.kinds.code.readers.javascript_values import key_of, type_name, types_of
+from assets.kinds.code.readers.javascript_values import is_dictionary, key_of, type_name, types_of
 
 
 def _interface(script: Script, node: Node, scope: int) -> Visits:
@@ -31,7 +31,7 @@ def _intersected(node: Node | None) -> list[Node]:
 
 def _alias(script: Script, node: Node, scope: int) -> Visits:
     name, value, outer = child(node, "name"), child(node, "value"), script.exported.get(node.id)
-    block = value if value and value.type == "object_type" else None
+    block = value if value and value.type == "object_type" and not is_dictionary(value) else None
     body = script.symbol(scope, scope, "type", name or "", node, body=block, outer=outer)
     yield from enter_generics(script, node, body)
     if len(sides := _intersected(value)) > 1 or block:
@@ -94,8 +94,7 @@ def _namespace(script: Script, node: Node, scope: int) -> Visits:
 
 def _named_type(script: Script, node: Node, scope: int) -> Visits:
     if script.text(node) not in script.contexts[scope].generics:
-        if (name := type_name(script, node, scope))[0] != UNKNOWN:
-            script.refer(scope, "uses", name, child(node, "name") or node)
+        script.refer(scope, "uses", type_name(script, node, scope), child(node, "name") or node)
     return visits(scope, child(node, "module"))
 
 

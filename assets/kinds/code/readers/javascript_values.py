@@ -181,6 +181,17 @@ def followed(values: Values, *steps: str) -> Values:
     return [(*value, *steps) for value in values if value[0] != UNKNOWN]
 
 
+def tuple_of(script: Script, items: list[Values], scope: int, at: Node) -> Expression:
+    """An array whose items differ by position, such as a hook returns."""
+    known = {str(n): values for n, values in enumerate(items) if values not in ([], [PRIMITIVE])}
+    return script.made_up(scope, known, at) if known else PRIMITIVE
+
+
+def is_dictionary(node: Node) -> bool:
+    """As is `{[key: string]: Item}`."""
+    return [one.type for one in parts(node)] == ["index_signature"]
+
+
 def type_name(script: Script, node: Node | None, scope: int) -> Expression:
     """Of a named type, without its arguments."""
     if node and node.type == "generic_type":
@@ -211,6 +222,11 @@ def types_of(script: Script, node: Node | None, scope: int, depth: int = 0) -> V
             return found if len(found) <= MAX_VALUES else []
         case "array_type":
             return followed(inner(child(node, 0)), MANY) or [PRIMITIVE]
+        case "tuple_type":
+            items = [inner(child(one, "type") or one) for one in parts(node)]
+            return [tuple_of(script, items, scope, node)]
+        case "object_type" if is_dictionary(node):
+            return followed(inner(child(child(node, 0), "type")), MANY)
         case "lookup_type":
             key = string_in(script, child(child(node, 1), 0))
             return followed(inner(child(node, 0)), key or ITEM)

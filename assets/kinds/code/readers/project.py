@@ -22,7 +22,6 @@ _GO_MODULE = re.compile(r'^[ \t]*module\b[\s(]*+["`]?([^\s"`]+)', re.M)
 _GO_REPLACE = re.compile(
     r'^[ \t]*+(?:replace[ \t]++)?"?([^\s"]++)"?(?:[ \t]++v\S++)?[ \t]++=>[ \t]++"?(\.[^\s"]*)', re.M
 )
-_DEPENDENCIES = ("dependencies", "devDependencies", "peerDependencies", "optionalDependencies")
 
 
 def _table(value: object) -> dict[str, Any]:
@@ -69,9 +68,6 @@ def _package(text: str) -> dict[str, Any]:
         "entries": _texts([package.get(key) for key in ("source", "module", "main", "types")]),
         "exports": _targets(exports),
         "imports": _targets(package.get("imports")),
-        "dependencies": sorted(
-            {name for key in _DEPENDENCIES for name in _table(package.get(key))}
-        ),
     }
 
 

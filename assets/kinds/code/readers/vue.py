@@ -9,11 +9,11 @@ from tree_sitter import Language, Node, Parser, Point, Range
 
 from assets.kinds.code.facts import CALL, FILE, OBJECT, Facts, Reference
 from assets.kinds.code.readers.base import child, parts, visits
-from assets.kinds.code.readers.javascript import GRAMMARS, walk
+from assets.kinds.code.readers.javascript import grammar_for, walk
 from assets.kinds.code.readers.javascript_functions import without_overloads
 from assets.kinds.code.readers.javascript_modules import finish_exports
 from assets.kinds.code.readers.javascript_scopes import Members, Script
-from assets.kinds.code.readers.javascript_values import key_of, unwrapped
+from assets.kinds.code.readers.javascript_values import key_of, string_in, unwrapped
 
 _MARKUP = re.compile(
     rb"<!--.*?(?:-->|\Z)"
@@ -122,6 +122,12 @@ def _options(script: Script, node: Node) -> Node | None:
     return value if value and value.type == "object" else None
 
 
+def _given_name(script: Script) -> str | None:
+    pairs = (pair for one in parts(script.root) for pair in parts(_options(script, one), "pair"))
+    named = next((one for one in pairs if script.text(child(one, "key")) == "name"), None)
+    return string_in(script, child(named, "value"))
+
+
 def _share_returned(script: Script, options: Node, members: int) -> None:
     """What `setup` and `data` return, `this` and the template have."""
     for one in parts(options):
@@ -141,10 +147,11 @@ def read(path: str, source: bytes) -> Facts:
         code[block.start : block.end] = source[block.start : block.end]
     languages = {_LANGUAGES[block.attributes.get(b"lang", b"js")] for block in blocks}
     language = next((one for one in ("tsx", "typescript") if one in languages), "javascript")
-    script = Script("vue", GRAMMARS[language], path, bytes(code))
+    grammar = grammar_for(language, bytes(code))
+    script = Script("vue", grammar, path, bytes(code))
     script.source, script.is_typed = source, language != "javascript"
 
-    name, named_in = _pascal_case(script.own_name), script.scope(FILE)
+    name, named_in = _pascal_case(_given_name(script) or script.own_name), script.scope(FILE)
     body = script.symbol(
         named_in, FILE, "component", name, script.root, signature=f"<{name}>", doc=""
     )
@@ -174,7 +181,7 @@ def read(path: str, source: bytes) -> Facts:
     if not any(one.scope == script.exports and one.name == "default" for one in script.facts.names):
         script.add_name(script.exports, "default", (name,), read_in=named_in)
 
-    template = _Template(script, GRAMMARS[language], script.scope(members, at_top=False))
+    template = _Template(script, grammar, script.scope(members, at_top=False))
     for found in markup:
         template.read(found)
     finish_exports(script)
