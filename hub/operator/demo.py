@@ -14,6 +14,7 @@ from assets.actions.bindings import bind
 from assets.drafts import Citation, Draft
 from assets.kinds.chat.messages import Call, Event, Message
 from assets.kinds.chat.sessions import append_turns
+from assets.kinds.code.checkouts import Checkout
 from assets.models import Binding, Feedback
 from assets.scopes import Scope
 from hub.accounts.actions.agents import create_agent
@@ -24,9 +25,10 @@ from hub.accounts.actors import Actor
 from hub.accounts.models import BuiltInRole, Team, User
 from hub.db.queries import named
 from hub.importers.actions import import_files, start_import
+from hub.importers.code.mirroring import Listed, mirror
 from hub.importers.uploads import Upload
+from hub.operator import demo_code, demo_wiki
 from hub.operator import demo_content as content
-from hub.operator import demo_wiki
 from hub.operator.people import sign_in_link
 from hub.pipeline.capture import capture, schedule_extraction
 from hub.recall.feedback import give_feedback
@@ -66,6 +68,12 @@ def _import(actor: Actor, skills: dict[str, str]) -> list[Any]:
 def _import_handbook(actor: Actor) -> None:
     run = start_import(actor, kind="wiki", name=demo_wiki.NAME, share=True)
     import_files(actor, run, [_upload(*page) for page in demo_wiki.PAGES.items()])
+
+
+def _import_code(actor: Actor) -> None:
+    checkout = Checkout(content.REPO, content.REPO, "main", commit=demo_code.COMMIT)
+    files = [Listed(path, len(text), text.encode) for path, text in demo_code.FILES.items()]
+    mirror(actor, start_import(actor, kind="code", share=True), checkout, files)
 
 
 def _converse(agent: Actor) -> None:
@@ -121,6 +129,7 @@ def _load() -> Team:
     incident_notes, release_checklist = _import(people["maya"], content.SKILLS)
     _import(people["noor"], content.WAITING_SKILL)
     _import_handbook(people["maya"])
+    _import_code(people["maya"])
     for name, asset, mode in [
         ("Builder", release_checklist, Binding.Mode.SUMMARY),
         ("On-call", incident_notes, Binding.Mode.ALWAYS),
