@@ -53,7 +53,8 @@ def graph_item(assembly: Assembly, binding: Binding, why: str) -> Item | None:
     if view is None:
         return None
     checkout, graph = view.checkout, view.graph
-    origin = {"repo": checkout.repo, "branch": checkout.branch, "commit": checkout.commit[:12]}
+    origin = {"repo": checkout.repo, "folder": checkout.folder, "branch": checkout.branch}
+    origin["commit"] = checkout.commit[:12]
     facts = [f"{name} {value}" for name, value in origin.items() if value]
     facts += [f"{graph.files:,} files", f"{graph.symbols:,} symbols"]
     item = Item.of_asset(binding.asset, {binding.asset_id: view.version}, why)
@@ -68,7 +69,7 @@ def _graphs(actor: Actor, task: str | None) -> Sql | None:
 
 
 def _views(assembly: Assembly, named: list[Mention]) -> list[View]:
-    """Of those that have one of the names, one for each repository."""
+    """Of those that have one of the names, one for each repository, or folder of one."""
     graphs = _graphs(assembly.actor, assembly.query.task)
     names = {"names": [mention.last for mention in named]}
     rows = graphs and fetch(_DEFINING.format(graphs=graphs.text), {**graphs.params, **names})
@@ -78,10 +79,10 @@ def _views(assembly: Assembly, named: list[Mention]) -> list[View]:
     assets = Asset.objects.filter(pk__in=[pk for (pk,) in rows]).order_by("-updated_at")
     views = [view for asset in assets if (view := _opened(assembly, asset))]
     views.sort(key=lambda view: (not _on_branch(assembly, view), view.asset.pk not in bound))
-    chosen: dict[str, View] = {}
+    chosen: dict[tuple[str, str], View] = {}
     for view in views:
         if _on_branch(assembly, view) or view.asset.pk in bound:
-            chosen.setdefault(view.checkout.repo or view.asset.pk, view)
+            chosen.setdefault((view.checkout.repo or view.asset.pk, view.checkout.folder), view)
     return list(chosen.values())
 
 

@@ -110,7 +110,10 @@ def _absences(revision: Revision, losses: Losses) -> Iterator[Absence]:
             graph=graph.asset, version=graph.version, kind=kind, name=name, **loss._asdict()
         )
 
-    if revision.path and (loss := losses.of_scope(revision.path_pattern)):
+    # A graph of one folder cannot tell what a wider scope matches.
+    folder = losses.after.checkout.folder
+    covered = not folder or f"{revision.path}/".startswith(f"{folder}/")
+    if revision.path and covered and (loss := losses.of_scope(revision.path_pattern)):
         yield absence(Absence.Kind.SCOPE, revision.path, loss)
     told: list[tuple[str, ...]] = []
     for mention in _own_mentions(revision):
@@ -128,22 +131,26 @@ def _stale(graph: Contents, newest: Contents) -> dict[Revision, list[Absence]]:
     if earlier is None:
         return {}
     before = Contents(asset, earlier.version)
-    if before.checkout.scope != graph.checkout.scope:  # it is other code, and nothing was removed
+    old, own = before.checkout, graph.checkout
+    if (old.scope, old.folder) != (own.scope, own.folder):  # other code, and nothing was removed
         return {}
     losses = Losses(before, graph)
     if not losses.paths and not losses.symbols:
         return {}
     others = newest_contents(Asset.objects.filter(team=asset.team_id).exclude(pk=asset.pk))
-    # A memory that states no repository may as well be about one of these.
-    elsewhere = [
-        other
-        for other in others
-        if other.checkout.repo != graph.checkout.repo or not graph.checkout.repo
-        if other.asset.shared or other.asset.owner_id == asset.owner_id
+    known = [one for one in others if one.asset.shared or one.asset.owner_id == asset.owner_id]
+    # What is in another folder of the repository has only moved.
+    siblings = [
+        one
+        for one in known
+        if one.checkout.scope == own.scope and one.checkout.folder != own.folder
     ]
+    siblings += [newest] * (newest != graph)
+    # A memory that states no repository may as well be about one of these.
+    elsewhere = [one for one in known if one.checkout.repo != own.repo or not own.repo]
     found: dict[Revision, list[Absence]] = {}
     for revision in _suspects(losses, others).iterator(500):
-        havens = [newest] * (newest != graph) + ([] if revision.repo else elsewhere)
+        havens = siblings if revision.repo else siblings + elsewhere
         gone = [
             absence
             for absence in _absences(revision, losses)
@@ -181,7 +188,7 @@ def _ask(revision: Revision, absences: list[Absence]) -> None:
 
 
 def check_memories(job: Job) -> Commit:
-    """For a version that has become ready. Also takes back what was asked about code that is back."""
+    """For a version that has become ready. Also drops the questions about code that is back."""
     assets = Asset.objects.filter(pk=job.arguments["asset"])
     if not (ready := newest_contents(assets)):
         return lambda: None
