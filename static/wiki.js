@@ -31,6 +31,8 @@ document.addEventListener("htmx:load", ({ target }) => {
   if (current) tree.scrollTop = current.offsetTop - tree.clientHeight / 3;
   const map = target.querySelector(".map .scroll");
   if (map) map.scrollLeft = (map.scrollWidth - map.clientWidth) / 2;
+  const impact = target.querySelector("#impact .scroll");
+  if (impact?.clientWidth < 520) impact.scrollLeft = 200; // on a phone, to the direct callers
   if (target.querySelector("[data-unsaved]")) scrollTo(0, 0); // to the reason
   openPartOfHeading();
   openPartOfLine();

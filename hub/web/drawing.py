@@ -152,7 +152,7 @@ def _path(start: tuple[int, int], end: tuple[int, int], width: int) -> str:
 
 
 def _shifts(
-    links: Sequence[Link], places: dict[str, tuple[int, int]], height: int
+    links: Sequence[Link], places: dict[str, tuple[int, int]]
 ) -> dict[tuple[int, str], int]:
     """Spreads the links that meet one side of a box, in the order of their other ends."""
     sides: dict[tuple[str, bool], list[tuple[int, int]]] = {}
@@ -162,28 +162,10 @@ def _shifts(
             sides.setdefault((one, on_left), []).append((places[other][1], number))
     shifts = {}
     for (one, _on_left), ends in sides.items():
-        step = min(14, (height - 16) / len(ends))
+        step = min(14, (HEIGHT - 16) / len(ends))
         for rank, (_y, number) in enumerate(sorted(ends)):
             shifts[number, one] = round((rank - (len(ends) - 1) / 2) * step)
     return shifts
-
-
-def _placed(
-    links: Sequence[Link],
-    boxes: dict[str, Box],
-    places: dict[str, tuple[int, int]],
-    size: tuple[int, int],
-) -> list[PlacedLink]:
-    width, height = size
-    shifts, placed = _shifts(links, places, height), []
-    for number, link in enumerate(links):
-        start, end = (
-            (places[one][0], places[one][1] + height // 2 + shifts[number, one])
-            for one in (link.source, link.target)
-        )
-        path = _path(start, end, width)
-        placed.append(PlacedLink(link, boxes[link.source], boxes[link.target], path))
-    return placed
 
 
 def clip(text: str, width: float) -> str:
@@ -197,7 +179,7 @@ def clip(text: str, width: float) -> str:
 
 def draw_columns(columns: Sequence[tuple[str, Sequence[Box]]], links: Sequence[Link]) -> Drawing:
     """Slim boxes, in the columns and the order that are given. Each column has a heading."""
-    across, down, room = SLIM_WIDTH + 56, SLIM_HEIGHT + 8, SLIM_WIDTH - 16
+    across, down, room = SLIM_WIDTH + 68, SLIM_HEIGHT + 8, SLIM_WIDTH - 16
     tallest = max(len(boxes) for _heading, boxes in columns)
     placed = [
         PlacedBox(
@@ -209,13 +191,21 @@ def draw_columns(columns: Sequence[tuple[str, Sequence[Box]]], links: Sequence[L
         for column, (_heading, boxes) in enumerate(columns)
         for row, box in enumerate(boxes)
     ]
-    places = {one.box.id: (one.x, one.y) for one in placed}
+    sides = {one.box.id: (one.x, one.y + SLIM_HEIGHT // 2) for one in placed}
     by_id = {one.box.id: one.box for one in placed}
     return Drawing(
         width=2 * MARGIN + (len(columns) - 1) * across + SLIM_WIDTH,
         height=2 * MARGIN + HEADING + (tallest - 1) * down + SLIM_HEIGHT,
         boxes=placed,
-        links=_placed(links, by_id, places, (SLIM_WIDTH, SLIM_HEIGHT)),
+        links=[
+            PlacedLink(
+                link,
+                by_id[link.source],
+                by_id[link.target],
+                _path(sides[link.source], sides[link.target], SLIM_WIDTH),
+            )
+            for link in links
+        ],
         box_width=SLIM_WIDTH,
         box_height=SLIM_HEIGHT,
         headings=[(MARGIN + at * across, name) for at, (name, _boxes) in enumerate(columns)],
@@ -232,11 +222,19 @@ def draw(boxes: Sequence[Box], links: Sequence[Link], focus: str = "") -> Drawin
     graph.add_edges_from((link.source, link.target) for link in links)
     parts = [[one for one in by_id if one in part] for part in nx.connected_components(graph)]
     places = _places([_columns(graph, part, focus) for part in parts])
+    shifts, placed = _shifts(links, places), []
+    for number, link in enumerate(links):
+        start, end = (
+            (places[one][0], places[one][1] + HEIGHT // 2 + shifts[number, one])
+            for one in (link.source, link.target)
+        )
+        path = _path(start, end, WIDTH)
+        placed.append(PlacedLink(link, by_id[link.source], by_id[link.target], path))
     return Drawing(
         width=max((x for x, _y in places.values()), default=0) + WIDTH + ARC,
         height=max((y for _x, y in places.values()), default=0) + HEIGHT + MARGIN,
         boxes=[
             PlacedBox(by_id[one], x, y, wrap(by_id[one].label)) for one, (x, y) in places.items()
         ],
-        links=_placed(links, by_id, places, (WIDTH, HEIGHT)),
+        links=placed,
     )

@@ -121,7 +121,9 @@ def test_progress_shows_until_a_version_is_ready_and_the_last_one_stays(shop, ow
 
 
 def test_names_in_a_file_lead_to_their_symbols(shop):
-    code = lines(shop.get(path="shop/pay.py"))
+    code = lines(page := shop.get(path="shop/pay.py"))
+    assert "Python · 9 lines" in words(page)
+    assert "Outline charge refund" in words(page)
     assert links(code[4]) == [("charge", "path=shop/pay.py&name=charge")]
     assert links(code[5]) == [("rounded", "path=shop/cart.py&name=rounded")]
     assert '<span class="string">&quot;rounded 价格&quot;</span>, <a ' in code[5]
@@ -192,10 +194,18 @@ def test_a_drawing_is_bounded(owner):
     page = site.get("/symbol", path="a.py", name="base")
     assert page.count('<a class="node') == 11
     assert "and 11 more" in section(page, "impact")
-    assert "and 5 more" in section(page, "callers")
+    assert "and 10 more" in section(page, "callers")
     assert "f19" in section(site.get("/symbol", path="a.py", name="base", all="true"), "callers")
     assert re.fullmatch("get_a.*….*_end", short := clip(f"get_{'a' * 500}_end", 200))
     assert 190 < text_width(short) <= 200
+
+
+def test_a_caller_is_drawn_level_with_its_own_callers(owner):
+    text = "def base():\n    pass\n" + "".join(f"def f{n}():\n    base()\n" for n in range(5))
+    site = Site(owner, make_graph(owner, {"a.py": f"{text}def far():\n    f4()\n"}).pk)
+    page = site.get("/symbol", path="a.py", name="base")
+    heights = dict(re.findall(r'<title>a.py: (\w+)</title>\s*<rect x="\d+" y="(\d+)"', page))
+    assert heights["far"] == heights["f4"] == heights["base"] != heights["f0"]
 
 
 def test_an_address_outlasts_a_sync_and_older_versions_stay(shop, owner):

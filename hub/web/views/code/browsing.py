@@ -58,7 +58,7 @@ def _file(frame: Frame, view: View, file: CodeFile, paths: list[str], line: int)
         "file",
         file=file,
         revision=revision,
-        language=overview.language_name(file.language),
+        language_name=overview.language_name(file.language),
         listing=revision.text and listing(view, places, file, lines, parts[at]),
         parts=[(part.start, part.stop - 1, part is parts[at]) for part in parts],
         outline=outline,

@@ -1,8 +1,9 @@
 """Draw what a change reaches: a column for each step, and a line to what each was reached by."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import chain, zip_longest
+from statistics import mean
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -48,8 +49,25 @@ def _link(one: Reached, target: int) -> Link:
     return Link(str(one.symbol.pk), str(target), str(name), style)
 
 
+def _levelled(first: list[Box], second: list[Box], links: list[Link]) -> list[Box]:
+    """The first column, with those that lead on moved level with what they lead to."""
+    targets = {link.source: link.target for link in links}
+    rows = defaultdict(list)
+    for row, box in enumerate(second):
+        if box.id in targets:
+            rows[targets[box.id]].append(row + (len(first) - len(second)) / 2)
+    column, at = [box for box in first if box.id not in rows], -1
+    for box in first:
+        if box.id in rows:
+            lowest = sum(one.id in targets for one in column)  # above "and N more"
+            at = min(max(at + 1, round(mean(rows[box.id]))), lowest)
+            column.insert(at, box)
+    return column
+
+
 def draw_impact(places: CodePlaces, focus: Symbol, impact: Impact) -> Drawing:
     leading = Counter(one.via.pk for one in impact.reached)
+    is_exact = impact.complete and not impact.more
     columns, links, nearer = [("", [_box(places, focus, "focus")])], [], [focus.pk]
     for depth in sorted({one.depth for one in impact.reached}):
         level = [one for one in impact.reached if one.depth == depth]
@@ -60,8 +78,10 @@ def draw_impact(places: CodePlaces, focus: Symbol, impact: Impact) -> Drawing:
         boxes = [_box(places, one.symbol, "guessed" if one.guess else "") for one in shown]
         links += [_link(one, parents[one.symbol.pk]) for one in shown]
         if left := len(level) - len(shown):
-            label = _("and at least %(count)s more") if impact.more else _("and %(count)s more")
+            label = _("and %(count)s more") if is_exact else _("and at least %(count)s more")
             boxes.append(Box(f"more{depth}", "", label % {"count": left}, f"#step-{depth}", "rest"))
         columns.append((step_name(depth), boxes))
         nearer = [one.symbol.pk for one in shown]
+    if len(columns) > 2:
+        columns[1] = columns[1][0], _levelled(columns[1][1], columns[2][1], links)
     return draw_columns(columns, links)

@@ -74,6 +74,7 @@ def syncing(frame: Frame) -> dict[str, Any]:
     own = Source.objects.restrict(actor).filter(assets=asset, membership=actor.membership)
     return {
         "status": status_of(actor, asset),
+        "seen": frame.view and frame.view.version,
         "source": own.first(),
         "command": _command(frame.request, asset),
     }
@@ -83,7 +84,7 @@ def progress(frame: Frame) -> HttpResponse:
     """What the overview polls. It loads afresh once another version than the one seen is ready."""
     context = syncing(frame) | {"asset": frame.places.asset}
     response = render(frame.request, "code/progress.html", context)
-    if frame.request.GET["seen"] != str(context["status"].version or ""):
+    if frame.request.GET["seen"] != str(context["seen"] or ""):
         response["HX-Refresh"] = "true"
     return response
 

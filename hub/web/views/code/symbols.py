@@ -15,6 +15,7 @@ from assets.kinds.code.parsing import lines_of
 from assets.models import Edge, Revision, Symbol
 from hub.accounts.actors import Actor
 from hub.api.shapes.fields import Input, Text
+from hub.web.drawing import Drawing
 from hub.web.pages import page, read
 from hub.web.views.code.frames import Frame, open_frame
 from hub.web.views.code.impact import draw_impact, step_name
@@ -24,8 +25,8 @@ from hub.web.views.code.places import CodePlaces
 from hub.web.views.wikis.tree import crumbs
 
 DEPTHS = (1, 2, 3, 4)
-A_FEW, MANY = 15, 500  # rows of a list: at first, and when all are asked for
-MOST_REACHED, MOST_LINES, MOST_DEFINITIONS, MOST_MEMBERS = 200, 80, 10, 100
+A_FEW, MANY = 10, 500  # rows of a list: at first, and when all are asked for
+IN_A_STEP, MOST_LINES, MOST_DEFINITIONS, MOST_MEMBERS = 25, 80, 10, 100
 
 
 class SymbolIn(Input):
@@ -71,6 +72,23 @@ def _relations(view: View, symbols: Sequence[Symbol], limit: int) -> list[dict[s
     ]
 
 
+def _steps(impact: walking.Impact, drawing: Drawing, limit: int) -> list[dict[str, Any]]:
+    """The drawing as lists, which start with what it shows."""
+    drawn = {one.box.id for one in drawing.boxes}
+    ordered = sorted(impact.reached, key=lambda one: str(one.symbol.pk) not in drawn)
+    levels = {depth: [one for one in ordered if one.depth == depth] for depth in DEPTHS}
+    return [
+        {
+            "id": f"step-{depth}",
+            "heading": step_name(depth),
+            "rows": level[:limit],
+            "more": len(level[limit:]),
+        }
+        for depth, level in levels.items()
+        if level
+    ]
+
+
 def _missing(frame: Frame, view: View, path: str, name: str) -> HttpResponse:
     """An address may outlive its symbol, which has often only moved."""
     wanted = name or path.rpartition("/")[2]
@@ -92,7 +110,8 @@ def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         return _missing(frame, view, path, name)
     first, positions = symbols[0], {one.position for one in symbols}
     limit = MANY if asked["all"] else A_FEW
-    impact = walking.impact(view, symbols, asked["depth"], max(limit, MOST_REACHED), limit)
+    impact = walking.impact(view, symbols, asked["depth"], MANY, limit)
+    drawing = draw_impact(places, first, impact)
     members = {one.qualified: one for one in inside if one.parent in positions}
     return frame.render(
         "symbol",
@@ -111,12 +130,8 @@ def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         relations=_relations(view, symbols, limit),
         impact=impact,
         affected=len(impact.reached) + impact.more,
-        drawing=impact.reached and draw_impact(places, first, impact),
-        steps=[
-            (depth, step_name(depth), level)
-            for depth in DEPTHS
-            if (level := [one for one in impact.reached if one.depth == depth])
-        ],
+        drawing=drawing,
+        steps=_steps(impact, drawing, MANY if asked["all"] else IN_A_STEP),
         depths=DEPTHS,
         asked=asked,
         **notes(view, symbols, list(impact.paths), path),
