@@ -71,6 +71,11 @@ def symbols(path, text):
             "app.get('/a', b); shop.post('/c', () => {}); r.route('/d').get(e).put(f)",
             "route GET /a, route POST /c, route PUT /d, route GET /d",
         ),
+        (
+            "a.ts",
+            "interface A {\n  <T>(a: T): T\n  <T>(a: 1, b: T): T\n  c(): void\n}\nfunction d() {}",
+            "interface A, method A.c, function d",
+        ),
         ("a.js", "axios.get('/a', b); app.get('port'); $.get('/c', () => {}); m.get('/d')", ""),
         (
             "a.test.ts",
@@ -176,7 +181,7 @@ def test_barrels():
             "lib/b.ts",
             {
                 "app/tsconfig.json": '{"extends": "../tsconfig.base"}',
-                "tsconfig.base.json": '{"compilerOptions": {"paths": {"$lib/*": ["no/*", "lib/*"]}}}',
+                "tsconfig.base.json": '{"compilerOptions": {"paths": {"$lib/*": ["a", "lib/*"]}}}',
             },
         ),
         (
@@ -190,11 +195,9 @@ def test_barrels():
         ("@x/b", "b/src/main.ts", {"b/package.json": '{"name": "@x/b", "main": "dist/main.js"}'}),
         ("b", "b/src/index.ts", {"b/package.json": '{"name": "b"}'}),
         (
-            "b/parts/c",
+            "b/c/c",
             "b/src/p/c.ts",
-            {
-                "b/package.json": '{"name": "b", "exports": {"./parts/*": {"import": "./lib/p/*.js"}}}'
-            },
+            {"b/package.json": '{"name": "b", "exports": {"./c/*": {"node": "./lib/p/*.js"}}}'},
         ),
         ("#b", "app/b.js", {"app/package.json": '{"imports": {"#b": "./b.js"}}'}),
     ],
@@ -283,7 +286,7 @@ def test_what_gives_no_call(code):
         ),
         (
             "a.js",
-            "class A { m() {} n() { x(function () { this.m() }) } o() { const me = this; me.m() } }",
+            "class A { m() {} n() { x(function () { this.m() }) } o() { let me = this; me.m() } }",
             "A.n ?> A.m, A.o -> A.m",
         ),
         (
@@ -298,7 +301,8 @@ def test_what_gives_no_call(code):
         ),
         (
             "a.js",
-            "function m() {} const o = { m() { m() }, n() { this.m() } }; o.p = function () { this.n() }",
+            "function m() {} const o = { m() { m() }, n() { this.m() } };"
+            "o.p = function () { this.n() }",
             "o.m -> m, o.n -> o.m, o.p -> o.n",
         ),
         (
@@ -325,7 +329,8 @@ def test_what_gives_no_call(code):
         ),
         (
             "a.tsx",
-            "const A = () => <a/>; const ui = { A }; function a() {} function B() { return <ui.A></ui.A> }",
+            "const A = () => <a/>; const ui = { A }; function a() {}"
+            "function B() { return <ui.A></ui.A> }",
             "B -> A",
         ),
         ("a.js", "const useStore = create(); function f() { useStore() }", "f -> useStore"),
@@ -355,7 +360,8 @@ def test_inheritance():
             interface Sized extends b.Named<string> {}
             class Box extends b.Base<number> implements Sized { name() {} open() {} }
         """,
-        "b.ts": "export interface Named<T> { name(): T } export abstract class Base<T> { abstract open() }",
+        "b.ts": "export interface Named<T> { name(): T }\n"
+        "export abstract class Base<T> { abstract open() }",
     }
     assert links_of(files, "extends") == {
         "a.ts:Sized -> b.ts:Named",

@@ -30,31 +30,17 @@ def read(path, text):
             """
             // module old
             module example.com/shop // ours
-            replace example.com/a v1.0.0 => ../a
-            replace (
-                example.com/b => ./b
-                example.com/c => example.com/d v1.0.0
-            )
+            go 1.22
             """,
-            {
-                "module": "example.com/shop",
-                "replace": {"example.com/a": "../a", "example.com/b": "./b"},
-            },
+            {"module": "example.com/shop"},
         ),
         (
             "Cargo.toml",
             """
             [package]
             name = "my-shop"
-            [dependencies]
-            serde = "1"
-            my-util = { path = "../util" }
             """,
-            {
-                "name": "my_shop",
-                "lib": "src/lib.rs",
-                "dependencies": {"serde": "", "my_util": "../util"},
-            },
+            {"name": "my_shop", "lib": "src/lib.rs"},
         ),
     ],
 )

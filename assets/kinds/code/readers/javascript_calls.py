@@ -82,7 +82,9 @@ def _route_name(script: Script, callee: Node | None, arguments: list[Node]) -> s
     if verb not in _VERBS or not arguments:
         return ""
     chain = receiver
-    while chain and chain.type == "call_expression":  # as in `router.route("/a").get(…).post(…)`
+    for _ in _VERBS:  # as in `router.route("/a").get(…).post(…)`
+        if chain is None or chain.type != "call_expression":
+            break
         function = child(chain, "function")
         step = script.text(child(function, "property"))
         if step == "route" and (path := string_in(script, child(child(chain, "arguments"), 0))):

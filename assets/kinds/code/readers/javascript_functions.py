@@ -45,7 +45,8 @@ _OVERLOADED = _SIGNATURES | words(
     "function_declaration generator_function_declaration method_definition"
 )
 _JSDOC_TYPE = re.compile(
-    r"@(param|returns?) +\{[?!]?(?:Promise\.?<)?(?!Object\b|Function\b)([A-Z][\w.]*)(\[\])?>?\} *\[?([\w$.]*)"
+    r"@(param|returns?) +\{[?!]?(?:Promise\.?<)?(?!Object\b|Function\b)"
+    r"([A-Z][\w.]*)(\[\])?>?\} *\[?([\w$.]*)"
 )
 _PROPERTY_MARKS = words("accessibility_modifier readonly override_modifier")
 

@@ -54,7 +54,9 @@ _MAX_DEPTH = 12
 
 def unwrapped(script: Script, node: Node | None, casts: bool = True) -> Node | None:
     """Without brackets, `await`, `memo(…)` and whatever else leaves a value what it is."""
-    while node:
+    for _ in range(MAX_STEPS):
+        if node is None:
+            break
         kind = node.type
         if kind in _TRANSPARENT:
             node = child(node, 0)

@@ -19,9 +19,6 @@ _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
 _COMMENTS = re.compile(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
 _LAST_COMMAS = re.compile(rf"{_STRING}|,(?=\s*+[}}\]])")
 _GO_MODULE = re.compile(r'^[ \t]*module\b[\s(]*+["`]?([^\s"`]+)', re.M)
-_GO_REPLACE = re.compile(
-    r'^[ \t]*+(?:replace[ \t]++)?"?([^\s"]++)"?(?:[ \t]++v\S++)?[ \t]++=>[ \t]++"?(\.[^\s"]*)', re.M
-)
 
 
 def _table(value: object) -> dict[str, Any]:
@@ -84,23 +81,14 @@ def _tsconfig(text: str) -> dict[str, Any]:
 def _go_module(text: str) -> dict[str, Any]:
     text = re.sub(r"//[^\n]*", "", text)
     module = _GO_MODULE.search(text)
-    return {"module": module[1] if module else "", "replace": dict(_GO_REPLACE.findall(text))}
+    return {"module": module[1] if module else ""}
 
 
 def _cargo(text: str) -> dict[str, Any]:
     manifest = _loaded(tomllib.loads, text)
     library = _table(manifest.get("lib"))
     name = _text(library.get("name")) or _text(_table(manifest.get("package")).get("name"))
-    return {
-        "name": name.replace("-", "_"),
-        "lib": _text(library.get("path")) or "src/lib.rs",
-        "dependencies": {
-            crate.replace("-", "_"): _text(_table(wanted).get("path"))
-            for table in (manifest, _table(manifest.get("workspace")))
-            for key in ("dependencies", "dev-dependencies", "build-dependencies")
-            for crate, wanted in _table(table.get(key)).items()
-        },
-    }
+    return {"name": name.replace("-", "_"), "lib": _text(library.get("path")) or "src/lib.rs"}
 
 
 _READERS = {"package.json": _package, "go.mod": _go_module, "Cargo.toml": _cargo}

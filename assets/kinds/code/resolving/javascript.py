@@ -30,7 +30,7 @@ _COMMON_METHODS = """
     close concat contains debug delete emit end endsWith entries error every exec fill filter
     finally find findIndex flat flatMap focus forEach get getAttribute getTime has
     hasOwnProperty includes indexOf info join json keys lastIndexOf log map match next off on
-    once pop preventDefault push querySelector querySelectorAll reduce remove
+    once pop preventDefault push querySelector querySelectorAll reduce remove removeChild
     removeEventListener replace replaceAll reverse send set setAttribute shift slice some sort
     splice split startsWith stopPropagation substring test text then toFixed toJSON toLowerCase
     toString toUpperCase trim unshift valueOf values warn write
