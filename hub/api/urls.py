@@ -104,5 +104,6 @@ ROUTES |= sources.ROUTES | exports.ROUTES | tools.ROUTES
 urlpatterns = [
     path("docs", reference, name="api-reference"),
     path("v1/openapi.json", openapi, name="openapi"),
+    path("v1/sources/<str:id>/push", sources.receive_push, name="source-push"),
     path("v1/", include([path(route, view) for route, view in ROUTES.items()])),
 ]

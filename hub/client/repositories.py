@@ -12,8 +12,10 @@ from hub.client import http, waiting
 from hub.client.http import Body, ClientError, Hub
 from hub.client.report import Report, counted
 
-# With the kinds that the hub refuses, so that it can say why.
-_URL = re.compile(r"[a-z][a-z+]+://|[^/@:\s]+@[^/:\s]+:", re.IGNORECASE)
+# With the schemes that the hub refuses, so that it can say why; and `user@host:path`.
+_URL = re.compile(r"[a-z][a-z+]+://|[^/\\@:\s]+@[^/\\\s]+:", re.IGNORECASE)
+_WEB = re.compile(r"\s*https?://", re.IGNORECASE)
+_LARGEST_KEY = 16000
 _SECONDS = {"m": 60, "h": 3600, "d": 86400}
 _INTERRUPTED = 130
 _NEVER = "never"
@@ -31,12 +33,20 @@ def _interval(text: str) -> int | str:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "for a git URL", "The token of a private repository is read from HUB_GIT_TOKEN."
+        "for a git URL",
+        "Over HTTPS, the token of a private repository is read from HUB_GIT_TOKEN. Over SSH, the "
+        "hub makes a deploy key unless you give one.",
     )
     group.add_argument("--branch", metavar="NAME", help="a branch, tag or commit")
     group.add_argument("--folder", metavar="DIR", help="import only this folder")
     group.add_argument(
         "--every", metavar="TIME", type=_interval, help="keep syncing: 15m, 6h, 1d, or never"
+    )
+    group.add_argument("--deploy-key", metavar="FILE", help="a private SSH key for the hub to keep")
+    group.add_argument(
+        "--host-key",
+        metavar="SHA256:…",
+        help="the SSH host's fingerprint (default: the first seen)",
     )
 
 
@@ -50,45 +60,74 @@ def _first_given(args: argparse.Namespace, *names: str) -> str | None:
 
 def refuse_options(args: argparse.Namespace) -> None:
     """Of an import that is not of a git URL."""
-    if option := _first_given(args, "branch", "folder", "every"):
+    if option := _first_given(args, "branch", "folder", "every", "deploy-key", "host-key"):
         raise SystemExit(f"{option} is for a git URL, such as https://example.com/owner/notes.")
 
 
 def run(args: argparse.Namespace) -> int:
     report = Report(dry_run=False)
     try:
-        _import(args, report)
+        synced = _import(args, report)
     except ClientError as error:
         report.error(str(error))
         return 1
     except KeyboardInterrupt:
         report.error("Interrupted. The hub goes on with a sync that it has begun.")
         return _INTERRUPTED
-    return 1 if report.results["failed"] else 0
+    return 0 if synced and not report.results["failed"] else 1
+
+
+def _read_key(path: str) -> str:
+    """No message names the path, as it may be the key itself."""
+    try:
+        with open(path, "rb") as file:
+            data = file.read(2 * _LARGEST_KEY)
+    except OSError as error:
+        raise ClientError(
+            f"--deploy-key takes a file that can be read: {error.strerror}."
+        ) from None
+    text = data.decode(json.detect_encoding(data), "replace").strip()  # PowerShell writes UTF-16
+    if not 0 < len(text) <= _LARGEST_KEY:
+        raise ClientError("The file of --deploy-key is empty, or too large to be a key.")
+    return text
 
 
 def _settings(args: argparse.Namespace) -> dict[str, Any]:
     if option := _first_given(args, "dry-run", "with-deleted", "repo", "user"):
         raise ClientError(f"{option} is not for a git URL. Clone it, and import the folder.")
-    if args.kind not in (None, "skill", "wiki"):
-        raise ClientError("For a git URL, --kind is skill or wiki.")
+    if args.kind not in (None, "skill", "wiki", "code"):
+        raise ClientError("For a git URL, --kind is skill, wiki or code.")
     settings = {name: getattr(args, name) or "" for name in ("branch", "folder", "kind", "name")}
     settings |= {"url": args.path, "share": args.share, "prune": args.prune}
     settings["open_to_agents"] = not args.no_agents
     if args.every:
         settings["interval"] = None if args.every == _NEVER else args.every
-    if token := os.environ.get("HUB_GIT_TOKEN", "").strip():
+    if (token := os.environ.get("HUB_GIT_TOKEN", "").strip()) and _WEB.match(args.path):
         settings["token"] = token
+    if args.deploy_key is not None:
+        settings["deploy_key"] = _read_key(args.deploy_key)
+    if args.host_key:
+        settings["host_key"] = args.host_key
     return settings
 
 
-def _import(args: argparse.Namespace, report: Report) -> None:
+def _import(args: argparse.Namespace, report: Report) -> bool:
+    """False if the deploy key has yet to be added."""
     data = json.dumps(_settings(args)).encode()
     hub = http.from_environment()
     before = http.request(hub, "POST", "/sources", Body("application/json", len(data), [data]))
     try:
         panel = f"{hub.url}/t/{http.request(hub, 'GET', '/me')['team']}"
         source = _follow(hub, before, report)
+        if source["host_key"] != before["host_key"]:
+            report.remark(f"Pinned the host's key: {source['host_key']}")
+        if source["state"] == "needs_key":
+            report.remark(
+                "One more step: add this to the repository as a deploy key that can only read. "
+                "Then run the command again."
+            )
+            report.remark(source["public_key"])
+            return False
         fresh = source["last_import"] != before["last_import"]
         if fresh:
             imported = http.request(hub, "GET", waiting.address(source["last_import"]))
@@ -107,6 +146,7 @@ def _import(args: argparse.Namespace, report: Report) -> None:
         raise http.not_a_hub(hub) from None
     if fresh:
         _wait_for_jobs(hub, source["last_import"], panel, report)
+    return True
 
 
 def _follow(hub: Hub, source: dict[str, Any], report: Report) -> dict[str, Any]:

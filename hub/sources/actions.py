@@ -7,12 +7,12 @@ from django.utils.translation import gettext as _
 
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record, record_changes
-from hub.db.encryption import encrypt
 from hub.db.locks import lock
 from hub.db.queries import find
 from hub.errors import Conflict, Forbidden, Invalid
-from hub.sources import schedule
-from hub.sources.git.addresses import label_of, origin_of, read_address, read_branch, read_folder
+from hub.sources import code, credentials, schedule
+from hub.sources.credentials import Given
+from hub.sources.git.addresses import label_of, read_address, read_branch, read_folder
 from hub.sources.models import Source
 
 
@@ -21,67 +21,72 @@ def find_source(actor: Actor, id: str) -> Source:
 
 
 def require_maker(actor: Actor, source: Source) -> None:
-    """Anyone else would act with the maker's rights and token."""
+    """Anyone else would act with the maker's rights and credentials."""
     require_person(actor)
     if source.membership_id != actor.membership.pk:
         raise Forbidden(_("Only the person who added a source may change or run it."))
 
 
-def _take_turn(actor: Actor, source: Source) -> Source:
+def take_turn(actor: Actor, source: Source) -> Source:
     """The source as it is now, locked."""
     require_maker(actor, source)
     lock("sources", actor.membership.pk)
     return find(Source.objects.select_for_update(), pk=source.pk)
 
 
-def _understood(given: dict[str, Any]) -> tuple[dict[str, Any], str | None]:
-    """The fields, with what the URL says where they are silent; and the token, if one came."""
+def _understood(given: dict[str, Any]) -> tuple[dict[str, Any], Given]:
+    """The fields, with what the URL says where they are silent; and the credentials."""
     values = dict(given)
-    token = values.pop("token", None)
     for name, read in (("branch", read_branch), ("folder", read_folder)):
         if name in values:
             values[name] = read(values[name])
     if "url" in values:
         address = read_address(values["url"])
-        values["url"], token = address.url, token or address.token or token
+        values["url"], token = address.url, values.get("token")
+        values["token"] = token or address.token or token
         if address.branch:
             values["branch"] = values.get("branch") or address.branch
             rest, named = f"{address.branch}/{address.folder}/", f"{values['branch']}/"
             inside = rest.removeprefix(named) if rest.startswith(named) else address.folder
             values["folder"] = values.get("folder") or inside.strip("/")
-    if token and not token.isprintable():
-        raise Invalid(_("The token holds characters that no token has. Copy it again."), "token")
-    return values, token
+    return values, Given.taken_from(values)
 
 
-def _twin(actor: Actor, url: str, branch: str, folder: str) -> Source | None:
-    own = Source.objects.filter(membership=actor.membership, branch=branch, folder=folder)
-    return next((one for one in own if label_of(one.url).lower() == label_of(url).lower()), None)
+def _place(source: Source) -> tuple[str, str, str]:
+    return label_of(source.url).lower(), source.branch, source.folder
 
 
-def _audited(source: Source) -> str:
+def _twin(actor: Actor, like: Source) -> Source | None:
+    """One place can feed a code graph, and also skills or a wiki."""
+    own = Source.objects.filter(membership=actor.membership, branch=like.branch, folder=like.folder)
+    return next((s for s in own if (_place(s), s.is_code) == (_place(like), like.is_code)), None)
+
+
+def audited(source: Source) -> str:
     """Admins read the audit log, and where a private source leads is not theirs to know."""
     return source.label if source.share else ""
 
 
-def _change(actor: Actor, source: Source, values: dict[str, Any], token: str | None) -> bool:
+def _change(actor: Actor, source: Source, values: dict[str, Any], secrets: Given) -> bool:
     """Whether it calls for a run."""
-    recipe, interval, stored = source.recipe, source.interval, source.encrypted_token
-    if token is None and origin_of(values.get("url", source.url)) != origin_of(source.url):
-        token = ""
-    if token is not None:
-        source.encrypted_token = encrypt(token)
+    recipe, interval, url, place = source.recipe, source.interval, source.url, _place(source)
     named = {name: values.pop(name) for name in ("url", "branch", "folder", "name") & values.keys()}
     changed = sorted(name for name in named if named[name] != getattr(source, name))
     for name in changed:
         setattr(source, name, named[name])
-    record_changes(actor, "source.update", source, values, source.pk, _audited(source))
-    if changed := changed + ["token"] * (stored != source.encrypted_token):
-        record(actor, "source.update", source.pk, _audited(source), changed=changed)
+    renewed = credentials.apply(source, secrets, url)
+    if _place(source) != place:
+        source.ref = ""
+        if source.is_code:  # another place has another graph
+            code.note_failure(source, "")
+            source.assets.clear()
+    record_changes(actor, "source.update", source, values, source.pk, audited(source))
+    if changed or renewed:
+        record(actor, "source.update", source.pk, audited(source), changed=changed + renewed)
     if source.interval != interval:
         source.next_run_at = schedule.next_run(source)
     source.save()
-    return source.recipe != recipe or "token" in changed
+    return source.recipe != recipe or bool(renewed)
 
 
 def _require_meant(source: Source, values: dict[str, Any]) -> None:
@@ -100,20 +105,18 @@ def _require_meant(source: Source, values: dict[str, Any]) -> None:
 def add_source(actor: Actor, **given: Any) -> tuple[Source, bool]:
     """And whether it is new. One with this URL, branch and folder is changed and run instead."""
     require_person(actor)
-    values, token = _understood(given)
+    values, secrets = _understood(given)
     lock("sources", actor.membership.pk)
-    twin = _twin(actor, values["url"], values.get("branch", ""), values.get("folder", ""))
-    if twin:
-        source = _take_turn(actor, twin)
+    source = Source(membership=actor.membership, **values)
+    if twin := _twin(actor, source):
+        source = take_turn(actor, twin)
         _require_meant(source, values)
-        _change(actor, source, values, token)
-        record(actor, "source.sync", source.pk, _audited(source))
+        _change(actor, source, values, secrets)
+        record(actor, "source.sync", source.pk, audited(source))
     else:
-        secret = encrypt(token or "")
-        source = Source.objects.create(
-            membership=actor.membership, encrypted_token=secret, **values
-        )
-        record(actor, "source.add", source.pk, _audited(source))
+        credentials.apply(source, secrets, source.url)
+        source.save(force_insert=True)
+        record(actor, "source.add", source.pk, audited(source))
     schedule.queue(source, asked=True)
     return source, twin is None
 
@@ -121,20 +124,23 @@ def add_source(actor: Actor, **given: Any) -> tuple[Source, bool]:
 @transaction.atomic
 def update_source(actor: Actor, source: Source, **given: Any) -> Source:
     """A change of anything but the interval starts a run."""
-    source = _take_turn(actor, source)
-    values, token = _understood(given)
-    place = [values.get(name, getattr(source, name)) for name in ("url", "branch", "folder")]
-    if _twin(actor, *place) not in (None, source):
+    source = take_turn(actor, source)
+    values, secrets = _understood(given)
+    names = ("url", "branch", "folder", "kind")
+    wished = Source(**{name: values.get(name, getattr(source, name)) for name in names})
+    if wished.is_code != source.is_code:
+        raise Invalid(_("A source cannot change to or from code. Add another."), "kind")
+    if _twin(actor, wished) not in (None, source):
         raise Conflict(_("You already have a source with this URL, branch and folder."), "url")
-    if _change(actor, source, values, token):
+    if _change(actor, source, values, secrets):
         schedule.queue(source, asked=True)
     return source
 
 
 @transaction.atomic
 def sync_now(actor: Actor, source: Source) -> Source:
-    source = _take_turn(actor, source)
-    record(actor, "source.sync", source.pk, _audited(source))
+    source = take_turn(actor, source)
+    record(actor, "source.sync", source.pk, audited(source))
     schedule.queue(source, asked=True)
     return source
 
@@ -144,5 +150,6 @@ def remove_source(actor: Actor, source: Source) -> None:
     """By its maker, or by an admin who sees it. What it brought stays."""
     require_person(actor)
     source = find(Source.objects.restrict(actor).select_for_update(of=["self"]), pk=source.pk)
-    record(actor, "source.remove", source.pk, _audited(source))
+    record(actor, "source.remove", source.pk, audited(source))
+    code.note_failure(source, "")
     source.delete()

@@ -75,11 +75,14 @@ def _skill_files(uploads: Sequence[Upload]) -> list[Upload]:
     return [upload for upload in uploads if upload.path not in loose]
 
 
-def _report(run: Import, left_out: Sequence[LeftOut]) -> None:
+def report_left_out(run: Import, left_out: Sequence[LeftOut]) -> None:
     skipped = ImportedFile.Result.SKIPPED
     rows = [ImportedFile(run=run, path=e.path, result=skipped, detail=e.reason) for e in left_out]
     ImportedFile.objects.bulk_create(rows, 500)
-    # As with a manifest. Each commit would otherwise leave a row for every page.
+
+
+def _count_unchanged(run: Import) -> None:
+    """As with a manifest. Each commit would otherwise leave a row for every page."""
     same = run.files.filter(kind=Import.Kind.WIKI, result=ImportedFile.Result.UNCHANGED, detail="")
     run.unchanged = same.delete()[0]
     run.save(update_fields=["unchanged"])
@@ -110,7 +113,8 @@ def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
         unreadable=[mask(entry.path) for entry in left_out],
     )
     import_files(actor, run, uploads)
-    _report(run, left_out)
+    report_left_out(run, left_out)
+    _count_unchanged(run)
     if kind == Source.Kind.SKILL and not source.kind and is_wiki(files, f"{top}/"):
         run.notes += [_("Only the skills were taken. For the pages, add their folder as a source.")]
         run.save(update_fields=["notes"])

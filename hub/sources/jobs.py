@@ -8,15 +8,15 @@ from django.utils.translation import gettext as _
 
 from assets.models import Asset
 from hub.accounts.actors import Actor
-from hub.db.encryption import SecretChanged, decrypt
 from hub.db.queries import release_connection
-from hub.errors import Forbidden, HubError, Invalid
+from hub.errors import Forbidden, HubError
 from hub.importers.models import Import, ImportedFile
 from hub.jobs.models import Job
 from hub.jobs.runner import Commit
-from hub.sources import schedule
-from hub.sources.git.addresses import Address
-from hub.sources.git.fetching import remote
+from hub.sources import code, schedule
+from hub.sources.credentials import address_of
+from hub.sources.git.failures import KeyRefused
+from hub.sources.git.fetching import Tip, remote
 from hub.sources.importing import MANIFEST, import_snapshot
 from hub.sources.models import Source
 from reviews.models import Proposal
@@ -26,14 +26,6 @@ def _current(job: Job) -> Source | None:
     """None if it is gone, or another job or worker has taken over."""
     found = Source.objects.filter(pk=job.arguments["source"], job=job, job__lease=job.lease)
     return found.select_related("membership__user", "membership__team").first()
-
-
-def _address(source: Source) -> Address:
-    try:
-        return Address(source.url, source.branch, source.folder, decrypt(source.encrypted_token))
-    except SecretChanged:
-        reason = _("The token cannot be read since HUB_SECRET_KEY changed. Enter it again.")
-        raise Invalid(reason) from None
 
 
 def _actor(source: Source, asked: bool) -> Actor:
@@ -46,16 +38,22 @@ def _actor(source: Source, asked: bool) -> Actor:
             _("You may no longer read what this source writes to. Ask for access, or remove it.")
         )
     # Nobody watches a scheduled run, so whoever can push would otherwise publish with a
-    # reviewer's rights. This holds for the run alone: the team is not saved.
-    actor.team.require_second_person |= not asked
+    # reviewer's rights. This holds for the run alone: the team is not saved. Code is
+    # exempt, as a graph that lags its repository misleads.
+    actor.team.require_second_person |= not (asked or source.is_code)
     return actor
 
 
-def _is_settled(source: Source, asked: bool) -> bool:
-    """Whether its last commit needs no second import. What failed or still awaits a verdict would
+def _is_settled(source: Source, tip: Tip, asked: bool) -> bool:
+    """Whether the commit needs no second import. What failed or still awaits a verdict would
     mostly end the same way, so that is tried again only when a person asks."""
-    if source.imported_as != source.recipe or not source.assets.exists():
+    if (source.commit, source.imported_as) != (tip.commit, source.recipe):
         return False
+    if not source.assets.exists():
+        return False
+    if source.is_code:
+        # An upload or a rollback may have changed the graph; another default branch has its own.
+        return not (asked or source.failure) and source.ref == tip.name
     undecided = (Proposal.State.PENDING, Proposal.State.CANCELLED)
     held_up = Q(kind=Import.Kind.WIKI, result=ImportedFile.Result.SKIPPED)  # as by a withdrawal
     files = ImportedFile.objects.filter(
@@ -66,26 +64,39 @@ def _is_settled(source: Source, asked: bool) -> bool:
 
 def _run(job: Job, source: Source) -> tuple[str, Import] | None:
     """The commit and its import, if there was anything to do."""
-    asked = job.arguments["asked"]
+    asked, started = job.arguments["asked"], timezone.now()
     _actor(source, asked)
     release_connection()
-    with remote(_address(source)) as repository:
+    # What a run learns of the host is not for a source that has been changed meanwhile.
+    same = Source.objects.filter(pk=source.pk, url=source.url, encrypted_key=source.encrypted_key)
+
+    def pin(fingerprint: str) -> None:
+        same.filter(host_key="").update(host_key=fingerprint)
+
+    with remote(address_of(source), pin) as repository:
         tip = repository.tip()
-        if tip.commit == source.commit and _is_settled(source, asked):
+        same.update(key_is_new=False)
+        same.filter(branch=source.branch).update(ref=tip.name)
+        if _is_settled(source, tip, asked):
             return None
-        snapshot = repository.fetch(tip, whole_folder_of=(MANIFEST,))
+        release_connection()
+        snapshot = repository.fetch(tip, (MANIFEST,), code.wanted() if source.is_code else None)
         # A fetch can take minutes, and the role and the settings that count are those of now.
         now = _current(job)
         if now is None or now.recipe != source.recipe:
             return None
-        return snapshot.commit, import_snapshot(_actor(now, asked), now, snapshot)
+        if now.is_code:
+            run = code.import_code(_actor(now, asked), now, tip, snapshot, started)
+        else:
+            run = import_snapshot(_actor(now, asked), now, snapshot)
+        return snapshot.commit, run
 
 
 def _note_import(source: Source, recipe: str, commit: str, run: Import) -> None:
     source.commit, source.imported_as, source.report = commit, recipe, run
     source.failed_files = run.files.filter(result=ImportedFile.Result.FAILED).count()
     touched = set(run.files.exclude(asset=None).order_by().values_list("asset", flat=True))
-    touched |= {run.wiki_id} if run.wiki_id else set()
+    touched |= {run.wiki_id, run.graph_id} - {None}
     if run.kind == Import.Kind.SKILL and source.failed_files:  # those still come from here
         touched |= set(source.assets.filter(kind=run.kind).values_list("pk", flat=True))
     if touched:
@@ -102,6 +113,11 @@ def _store(
     source = Source.objects.select_for_update().filter(pk=job.arguments["source"], job=job).first()
     if source is None:
         return
+    if isinstance(error, KeyRefused) and source.key_is_new:  # the next step, and no fault
+        code.note_failure(source, _("Its new deploy key has yet to be added to the repository."))
+        error = None
+    else:
+        code.note_failure(source, error.message if error else "")
     source.ran_at, source.failure = timezone.now(), error.message if error else ""
     if imported:
         _note_import(source, recipe, *imported)
@@ -109,8 +125,8 @@ def _store(
     # Waiting does not bring access back, so the schedule stops until a person runs it.
     source.next_run_at = None if isinstance(error, Forbidden) else schedule.next_run(source)
     source.save()
-    if source.again:
-        schedule.queue(source, asked=True)
+    if source.again or source.pushed:
+        schedule.queue(source, asked=source.again)
 
 
 def sync_source(job: Job) -> Commit:

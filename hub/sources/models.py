@@ -15,7 +15,7 @@ from hub.accounts.models import Membership
 from hub.db.fields import IdField, MaskedText
 from hub.importers.models import Import, ImportedFile
 from hub.jobs.models import Job
-from hub.sources.git.addresses import label_of
+from hub.sources.git.addresses import label_of, login_of
 from reviews.models import Proposal
 
 
@@ -31,26 +31,33 @@ class SourceQuerySet(models.QuerySet["Source"]):
 
 
 class Source(models.Model):
-    """A git repository that skills or a wiki come from."""
+    """A git repository that skills, a wiki or a code graph come from."""
 
     class Kind(models.TextChoices):
         SKILL = "skill", _("Skills")
         WIKI = "wiki", _("Wiki")
+        CODE = "code", _("Code graph")
 
     class State(models.TextChoices):
         SYNCING = "syncing", _("Syncing")
         SYNCED = "synced", _("Up to date")
         PARTIAL = "partial", _("Some files failed")
+        NEEDS_KEY = "needs_key", _("Waits for its deploy key")
         FAILED = "failed", _("Failed")
 
     id = IdField("src")
-    # Whose rights each run has. When they leave, it goes, and their token with it.
+    # Whose rights each run has. When they leave, it goes, and their secrets with it.
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="+")
     url = models.TextField()
     branch = MaskedText(blank=True)  # or a tag; blank: the default branch
     folder = MaskedText(blank=True)
     encrypted_token = models.TextField(blank=True)
-    kind = models.CharField(choices=Kind, blank=True)  # blank: detect
+    encrypted_key = models.TextField(blank=True)  # a source over SSH always has a deploy key
+    public_key = models.TextField(blank=True)
+    key_is_new = models.BooleanField(default=False)  # the hub made it, and it has not worked yet
+    host_key = models.TextField(blank=True)  # a fingerprint; blank: pinned by the next run
+    encrypted_webhook_secret = models.TextField(blank=True)
+    kind = models.CharField(choices=Kind, blank=True)  # blank: detect skills or a wiki
     name = MaskedText(blank=True)
     share = models.BooleanField(default=False)
     open_to_agents = models.BooleanField(default=True)
@@ -60,7 +67,10 @@ class Source(models.Model):
 
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")  # the newest
     again = models.BooleanField(default=False)  # a run was asked for while one was going on
+    pushed = models.BooleanField(default=False)  # the same, by the webhook
     next_run_at = models.DateTimeField(null=True)
+    delivered_at = models.DateTimeField(null=True)  # the webhook's last good signature
+    ref = MaskedText(blank=True)  # what `branch` was last found to mean; see `Tip.name`
 
     ran_at = models.DateTimeField(null=True)
     failure = MaskedText(blank=True)  # of the last run
@@ -97,10 +107,22 @@ class Source(models.Model):
         return bool(self.encrypted_token)
 
     @property
+    def has_webhook(self) -> bool:
+        return bool(self.encrypted_webhook_secret)
+
+    @property
+    def over_ssh(self) -> bool:
+        return login_of(self.url) is not None
+
+    @property
+    def is_code(self) -> bool:
+        return self.kind == self.Kind.CODE
+
+    @property
     def recipe(self) -> str:
         """Of the settings that decide what a commit becomes."""
         what = self.url, self.branch, self.folder, self.kind, self.name
-        how = self.share, self.open_to_agents, self.prune
+        how = self.share, self.open_to_agents, self.prune and not self.is_code
         return hashlib.sha256(json.dumps([what, how]).encode()).hexdigest()
 
     @property
@@ -124,4 +146,6 @@ class Source(models.Model):
             return self.State.SYNCING
         if self.error:
             return self.State.FAILED
+        if self.key_is_new:
+            return self.State.NEEDS_KEY
         return self.State.PARTIAL if self.failed_files else self.State.SYNCED

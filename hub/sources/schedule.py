@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from hub.jobs.actions import enqueue, in_batch
 from hub.jobs.models import Job
+from hub.sources.code import announce
 from hub.sources.models import Source
 
 # Seconds.
@@ -23,19 +24,21 @@ def next_run(source: Source) -> datetime | None:
     return timezone.now() + timedelta(seconds=max(min(backed_off, MAX_BACKOFF), source.interval))
 
 
-def queue(source: Source, asked: bool) -> None:
-    """Call with its row locked. `asked` is by a person, and not by the schedule."""
+def queue(source: Source, asked: bool, pushed: bool = False) -> None:
+    """Call with its row locked. `asked` is by a person, and `pushed` by the webhook."""
     job = Job.objects.filter(pk=source.job_id).first() if source.job_id else None
     if job and job.state in (Job.State.WAITING, Job.State.RUNNING):
         # It may have read the settings, or the branch, before what the person has just done.
         source.again |= asked and (job.state == Job.State.RUNNING or not job.arguments["asked"])
+        source.pushed |= pushed and job.state == Job.State.RUNNING
     else:
         member, arguments = source.membership, {"source": source.pk, "asked": asked}
         with in_batch(""):
             job = enqueue("sync", member.team_id, member.user_id, arguments)
-        source.again = False
+        source.again = source.pushed = False
     source.job, source.next_run_at = job, next_run(source)
-    source.save(update_fields=["job", "again", "next_run_at"])
+    source.save(update_fields=["job", "again", "pushed", "next_run_at"])
+    announce(source)
 
 
 def queue_due_sources() -> None:

@@ -17,16 +17,17 @@ class Budget:
         self._received = self._packed = 0
 
     def left(self) -> float:
-        """In seconds. Fails if there are none."""
+        """In seconds. Fails if there are none, or too much has come."""
+        if self._received - self._packed > MAX_LISTING:
+            reason = _("The list of branches and tags is larger than the limit of %(limit)s.")
+            raise FetchFailed(reason % {"limit": failures.megabytes(MAX_LISTING)})
         if (seconds := self._deadline - time.monotonic()) <= 0:
             raise failures.too_slow()
         return float(seconds)
 
     def received(self, size: int) -> None:
         self._received += size
-        if self._received - self._packed > MAX_LISTING:
-            reason = _("The list of branches and tags is larger than the limit of %(limit)s.")
-            raise FetchFailed(reason % {"limit": failures.megabytes(MAX_LISTING)})
+        self.left()
 
     def packed(self, size: int) -> None:
         self._packed += size

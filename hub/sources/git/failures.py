@@ -8,6 +8,10 @@ class FetchFailed(Invalid):
     """Its text holds nothing that the server said, as that could quote the token."""
 
 
+class KeyRefused(FetchFailed):
+    """The host does not know the deploy key."""
+
+
 def megabytes(size: int) -> str:
     return f"{size / 2**20:,.6g} MB"
 

@@ -15,18 +15,22 @@ from dulwich.objects import Commit, ObjectID, Tag
 from dulwich.refs import Ref
 
 from hub.sources.git import failures
-from hub.sources.git.addresses import Address
+from hub.sources.git.addresses import Address, login_of
 from hub.sources.git.budgets import Budget
 from hub.sources.git.failures import FetchFailed
 from hub.sources.git.packs import check_pack
+from hub.sources.git.ssh import SshClient
 from hub.sources.git.transport import HttpClient
-from hub.sources.git.trees import File, LeftOut, Tree
+from hub.sources.git.trees import File, LeftOut, Tree, Wanted
+from hub.text.cleaning import clean
 
 logger = logging.getLogger(__name__)
 
 _COMMIT = re.compile("[0-9a-f]{40}")
 _HEAD = Ref(b"HEAD")
 _SPACES = ("refs/heads/", "refs/tags/")
+# Git makes no file a delta of one that is more than this many times its size.
+_DELTA_RATIO = 32
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,12 @@ class Tip:
     commit: str
     folder: str
     ref: Ref | None  # None if the address names the commit itself
+    name: str  # the ref in full, also for HEAD, or the commit; empty if the server does not tell
+    default: bool  # false if the repository is known to have another default branch
+
+    @property
+    def branch(self) -> str:
+        return re.sub("^refs/(heads|tags)/", "", self.name)
 
 
 @dataclass(frozen=True)
@@ -52,14 +62,22 @@ def _readings(address: Address) -> Iterator[tuple[str, str]]:
         yield "/".join([address.branch, *parts[:taken]]), "/".join(parts[taken:])
 
 
+def _default(refs: dict[Ref, str], listed: LsRemoteResult) -> Ref | None:
+    if (named := listed.symrefs.get(_HEAD)) in refs:
+        return named
+    # A bare repository's HEAD often names `master` while only `main` was ever pushed.
+    branches = [ref for ref in refs if ref.startswith(b"refs/heads/")]
+    at_head = [ref for ref in branches if _HEAD not in refs or refs[ref] == refs[_HEAD]]
+    return at_head[0] if len(at_head) == 1 else None
+
+
 def _choose(address: Address, listed: LsRemoteResult) -> Tip:
     refs = {ref: id.decode() for ref, id in listed.refs.items() if id}
     if any(len(id) != 40 for id in refs.values()):
         raise FetchFailed(_("Repositories in git's SHA-256 format are not supported."))
+    default = _default(refs, listed)
     if address.branch in ("", "HEAD"):
-        branches = [ref for ref in refs if ref.startswith(b"refs/heads/")]
-        # A bare repository's HEAD often names `master` while only `main` was ever pushed.
-        options = [(ref, address.folder) for ref in [_HEAD, *branches[: len(branches) == 1]]]
+        options = [(default or _HEAD, address.folder)]
     else:
         options = [
             (Ref(f"{space}{name}".encode()), folder)
@@ -68,11 +86,13 @@ def _choose(address: Address, listed: LsRemoteResult) -> Tip:
         ]
     for ref, folder in options:
         if ref in refs:
-            return Tip(refs.get(Ref(ref + b"^{}"), refs[ref]), folder, ref)
+            commit = refs.get(Ref(ref + b"^{}"), refs[ref])
+            name = "" if ref == _HEAD else clean(ref.decode(errors="replace"))
+            return Tip(commit, folder, ref, name, default in (None, ref))
     if not refs:
         raise FetchFailed(_("The repository is empty."))
     if _COMMIT.fullmatch(address.branch):
-        return Tip(address.branch, address.folder, None)
+        return Tip(address.branch, address.folder, None, address.branch, default is None)
     if not address.branch:
         raise FetchFailed(_("The repository has no default branch. Name one."))
     raise FetchFailed(
@@ -101,13 +121,15 @@ class Remote:
 
     def tip(self) -> Tip:
         """Costs one listing of the branches and tags."""
-        with self._explained(failures.not_git):
+        client = self._client
+        unlisted = client.no_repository if isinstance(client, SshClient) else failures.not_git
+        with self._explained(unlisted):
             prefixes = [_HEAD, *(space.encode() for space in _SPACES)]
             listed = self._client.get_refs(b"", ref_prefix=prefixes)
             self._budget.left()  # a listing that was cut off can look complete
             return _choose(self._address, listed)
 
-    def _download(self, tip: Tip, store: DiskObjectStore) -> ObjectID:
+    def _download(self, tip: Tip, store: DiskObjectStore, largest: int | None) -> ObjectID:
         wanted = ObjectID(tip.commit.encode())
 
         def choose(refs: Mapping[Ref, ObjectID], depth: int | None = None) -> list[ObjectID]:
@@ -123,13 +145,19 @@ class Remote:
         with pack:
             nothing = ObjectStoreGraphWalker([], lambda _id: [])
             prefix = [tip.ref or _HEAD]
-            self._client.fetch_pack(b"", choose, nothing, write, depth=1, ref_prefix=prefix)
-            check_pack(pack, self._budget)
+            only = None if largest is None else b"blob:limit=%d" % (largest + 1)
+            self._client.fetch_pack(
+                b"", choose, nothing, write, depth=1, ref_prefix=prefix, filter_spec=only
+            )
+            check_pack(pack, self._budget, largest and largest * _DELTA_RATIO)
             finish()
         return wanted
 
-    def fetch(self, tip: Tip, whole_folder_of: tuple[str, ...] = ()) -> Snapshot:
-        """If the address names a file, gives that alone; or its folder, for one of these names."""
+    def fetch(
+        self, tip: Tip, whole_folder_of: tuple[str, ...] = (), wanted: Wanted | None = None
+    ) -> Snapshot:
+        """If the address names a file, gives that alone; or its folder, for one of these names.
+        With `wanted`, it must name a folder."""
 
         def no_commit() -> FetchFailed:
             return FetchFailed(_("The server does not give this commit. Name a branch or tag."))
@@ -137,22 +165,30 @@ class Remote:
         with self._explained(failures.damaged if tip.ref else no_commit):
             home = self._kept.enter_context(tempfile.TemporaryDirectory(prefix="hub-git-"))
             store = self._kept.enter_context(closing(DiskObjectStore.init(home)))
-            commit = store[self._download(tip, store)]
+            commit = store[self._download(tip, store, wanted.size if wanted else None)]
             while isinstance(commit, Tag):
                 commit = store[commit.object[1]]
             if not isinstance(commit, Commit):
                 raise FetchFailed(_("This tag does not point at a commit."))
-            tree, path, folder = Tree(store, commit.tree, self._budget), tip.folder, tip.folder
+            tree = Tree(store, commit.tree, self._budget, wanted)
+            path = folder = tip.folder
             if not tree.is_folder(path):
+                if wanted:
+                    raise FetchFailed(_("“%(path)s” is a file. Name a folder.") % {"path": path})
                 folder, _slash, name = path.rpartition("/")
                 path = folder if name.lower() in whole_folder_of else path
             return Snapshot(commit.id.decode(), folder, tree.entries(path))
 
 
 @contextmanager
-def remote(address: Address) -> Iterator[Remote]:
-    """Its files can be read until the block ends. Another transport is another client here."""
-    budget = Budget()
+def remote(address: Address, pin: Callable[[str], None] = lambda _key: None) -> Iterator[Remote]:
+    """Its files can be read until the block ends. `pin` gets an SSH host's first fingerprint."""
+    budget, login = Budget(), login_of(address.url)
+    client = (
+        SshClient(login, address, budget, pin)
+        if login
+        else HttpClient(address.url, address.token, budget)
+    )
     with ExitStack() as kept:
-        client = kept.enter_context(closing(HttpClient(address.url, address.token, budget)))
+        kept.callback(client.close)
         yield Remote(address, client, budget, kept)

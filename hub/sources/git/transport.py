@@ -4,11 +4,9 @@ Dulwich's would read the machine's proxies and follow redirects unchecked.
 """
 
 import base64
-import socket
 import ssl
-import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from http.client import HTTPConnection, HTTPResponse
 from typing import Any
@@ -17,12 +15,12 @@ from django.utils.translation import gettext as _
 from dulwich.client import AbstractHttpGitClient
 from httpx2 import URL, create_ssl_context
 
-from hub.llm.addresses import host_of, is_public
+from hub.llm.addresses import host_of
 from hub.sources.git import addresses, failures
 from hub.sources.git.budgets import Budget
+from hub.sources.git.dialling import dial
 from hub.sources.git.failures import FetchFailed
 
-CONNECT_SECONDS = 10
 MAX_REDIRECTS = 5
 DEFAULT_USER = "x-access-token"  # for a token that comes without a name
 
@@ -34,17 +32,6 @@ class _Answer:
     content_type: str
     redirect_location: str
     close: Callable[[], None]
-
-
-def _resolve(url: URL) -> list[tuple[str, int]]:
-    try:
-        found = socket.getaddrinfo(url.raw_host, addresses.port_of(url), type=socket.SOCK_STREAM)
-    except (OSError, UnicodeError):
-        raise FetchFailed(_("There is no host named %(host)s.") % {"host": url.host}) from None
-    places = [(str(place[0]), int(place[1])) for *_kind, place in found]
-    if not addresses.is_allowed(url) and not all(is_public(ip) for ip, _port in places):
-        raise addresses.private(url)
-    return places
 
 
 def _refusal(status: int, url: URL, with_token: bool) -> FetchFailed:
@@ -74,31 +61,12 @@ class HttpClient(AbstractHttpGitClient):
     def close(self) -> None:
         self._open.close()
 
-    def _dial(self, url: URL) -> socket.socket:
-        """To an address that was checked, as a second look-up might answer otherwise."""
-        for place in _resolve(url):
-            with suppress(OSError):
-                return socket.create_connection(place, min(CONNECT_SECONDS, self._budget.left()))
-        raise FetchFailed(_("%(host)s cannot be reached.") % {"host": host_of(url)})
-
-    def _hang_up_in_time(self, line: socket.socket) -> None:
-        """A socket's own time-out starts again with every byte."""
-        handle = self._open.enter_context(line.dup())  # TLS takes the first one over
-
-        def hang_up() -> None:
-            with suppress(OSError):
-                handle.shutdown(socket.SHUT_RDWR)
-
-        timer = threading.Timer(self._budget.left(), hang_up)
-        timer.daemon = True
-        timer.start()
-        self._open.callback(timer.cancel)
-        line.settimeout(None)
+    def _warn_filter_objects(self) -> None:
+        """A server need not filter."""
 
     def _connect(self, url: URL) -> HTTPConnection:
         addresses.check(url)
-        line = self._open.enter_context(self._dial(url))
-        self._hang_up_in_time(line)
+        line = dial(url, self._budget, self._open)
         if url.scheme == "https":
             try:
                 line = create_ssl_context().wrap_socket(line, server_hostname=url.raw_host.decode())

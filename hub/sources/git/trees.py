@@ -37,6 +37,14 @@ class LeftOut:
     reason: str
 
 
+@dataclass(frozen=True)
+class Wanted:
+    """Which files are worth reading. The others are listed all the same."""
+
+    path: Callable[[str], bool]  # from the repository's root; if not, its size is given as 0
+    size: int  # at most; a larger file may be given as one byte larger
+
+
 class _Node(NamedTuple):
     name: str
     mode: int
@@ -66,8 +74,10 @@ def _why_not(node: _Node) -> str:
 
 
 class Tree:
-    def __init__(self, store: BaseObjectStore, root: ObjectID, budget: Budget) -> None:
-        self._store, self._budget = store, budget
+    def __init__(
+        self, store: BaseObjectStore, root: ObjectID, budget: Budget, wanted: Wanted | None
+    ) -> None:
+        self._store, self._budget, self._wanted = store, budget, wanted
         self._root = _Node("", stat.S_IFDIR, root)
 
     def _read(self, id: ObjectID) -> bytes:
@@ -89,15 +99,20 @@ class Tree:
                 raise FetchFailed(f"{name}: {reason}")
         return node
 
-    def _entry(self, path: str, node: _Node) -> File | LeftOut:
+    def _entry(self, top: str, path: str, node: _Node) -> File | LeftOut:
         if reason := _why_not(node):
             return LeftOut(path, reason)
+        read = functools.partial(self._read, node.id)
+        if self._wanted and not self._wanted.path(f"{top}/{path}".lstrip("/")):
+            return File(path, 0, read)
+        if self._wanted and node.id not in self._store:
+            return File(path, self._wanted.size + 1, read)
         data = self._read(node.id)
         if len(data) < 1024 and data.startswith(_LFS_POINTER):
             return LeftOut(path, _("It is kept in Git LFS. Import a local checkout to get it."))
-        return File(path, len(data), functools.partial(self._read, node.id))
+        return File(path, len(data), read)
 
-    def _walk(self, start: _Node) -> Iterator[File | LeftOut | None]:
+    def _walk(self, top: str, start: _Node) -> Iterator[File | LeftOut | None]:
         """None for each folder, so that the caller can count those too."""
         folders = [("", start)]
         while folders:
@@ -109,7 +124,7 @@ class Tree:
                     folders.append((f"{path}/", node))
                     yield None
                 else:
-                    yield self._entry(path, node)
+                    yield self._entry(top, path, node)
 
     def is_folder(self, path: str) -> bool:
         return stat.S_ISDIR(self._find(path).mode)
@@ -118,11 +133,11 @@ class Tree:
         """By their path in the folder. If that is a file, it alone, by its name."""
         start = self._find(folder)
         if not stat.S_ISDIR(start.mode):
-            return [self._entry(start.name, start)]
+            return [self._entry("", start.name, start)]
         found: list[File | LeftOut] = []
         size, most = 0, settings.HUB_MAX_FILES
         # A small pack can name the same folder a billion times.
-        for count, entry in enumerate(self._walk(start), 1):
+        for count, entry in enumerate(self._walk(folder, start), 1):
             self._budget.left()
             found += [entry] if entry else []
             size += entry.size if isinstance(entry, File) else 0

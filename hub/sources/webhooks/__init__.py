@@ -1,0 +1,1 @@
+"""A git host tells the hub of a push."""
