@@ -9,6 +9,7 @@ from tree_sitter import Language, Node
 from assets.kinds.code.facts import (
     BUILT_IN,
     CALL,
+    FILE,
     ITEM,
     MANY,
     RETURNED,
@@ -23,6 +24,9 @@ from assets.kinds.code.readers.building import MAX_STEPS, Builder, Handler, Visi
 # Where a child is: the name of its field, or its position among the named children.
 Where = str | int
 NOT_KNOWN: Expression = (UNKNOWN,)
+
+_ANNOTATIONS = ("annotation", "marker_annotation", "attribute_list")
+_MAX_ANNOTATIONS = 120  # bytes; longer ones would crowd the name out of the signature
 
 
 class Step(NamedTuple):
@@ -128,6 +132,7 @@ class Reader:
             return Step(name, aside=[arguments])
         for table, adds in ((self.wrappers, ()), (self.indexes, (ITEM,))):
             if kind in table and (inner := child(node, table[kind])):
+                adds = () if part(node, "range_expression") else adds  # a slice
                 return Step(inner, adds, None, [one for one in parts(node) if one != inner])
         return Step(None, NOT_KNOWN, None, [node])
 
@@ -159,7 +164,7 @@ class Reader:
         if type_.type in self.arrays:
             return (*self.instance(child(type_, self.arrays[type_.type])), MANY)
         named = self.value(type_)
-        if arguments := self.type_arguments(type_):
+        if (arguments := self.type_arguments(type_)) and self.is_standard(named):
             if named[-1] in self.boxes:
                 return self.instance(arguments[0])
             if named[-1] in self.lists:
@@ -167,6 +172,10 @@ class Reader:
             if named[-1] in self.maps and arguments[1:]:
                 return (*self.instance(arguments[1]), MANY)
         return named if named[0] in (UNKNOWN, BUILT_IN) else (*named, CALL)
+
+    def is_standard(self, named: Expression) -> bool:
+        """Whether a generic type is the language's own, and not the project's of that name."""
+        return True
 
     def type_arguments(self, node: Node | None) -> list[Node]:
         while node and node.type in self.members:
@@ -182,10 +191,11 @@ class Reader:
         for step in self._steps(node):
             if step.arguments is not None:
                 if at := step.name or named:
-                    target = (*so_far, *step.adds)[:-1]
+                    target = (*so_far, *step.adds)
+                    target = target[: -1 - target[::-1].index(CALL)]
                     self.builder.refer(scope, "calls", target, at, step.arguments)
                 named = named if step.name else None
-            if named and step.adds and (step.arguments is not None or not step.name):
+            if named and step.adds:
                 self._use(scope, so_far, named)
             if step.adds:
                 named = step.name if step.arguments is None else None
@@ -248,18 +258,22 @@ class Reader:
         node: Node,
         *,
         name: Node | str | None = None,
-        outer: Node | None = None,
         owner: Expression = (),
         arity: tuple[int, int] = (0, UNCOUNTED),
     ) -> int:
         """For a node with the usual fields, `name` and `body`."""
+        body, signature = child(node, "body"), None
+        marks = parts(part(node, "modifiers") or node, *_ANNOTATIONS)
+        if marks and marks[-1].end_byte - node.start_byte > _MAX_ANNOTATIONS:
+            start, end = marks[-1].end_byte, body.start_byte if body else node.end_byte
+            signature = self.builder.source[start:end].decode(errors="replace").replace("\0", "")
         return self.builder.define(
             scope,
             kind,
             name or child(node, "name") or "?",
             node,
-            body=child(node, "body"),
-            outer=outer,
+            body=body,
+            signature=signature,
             owner=owner,
             least=arity[0],
             most=arity[1],
@@ -283,6 +297,12 @@ class Reader:
     def method_or_function(self, scope: int) -> SymbolKind:
         inside = self.builder.holder(scope).kind in ("class", "interface")
         return "method" if inside else "function"
+
+    def class_around(self, scope: int) -> int:
+        """The scope of its body, or the file's if there is none."""
+        while scope != FILE and self.method_or_function(scope) != "method":
+            scope = self.facts.scopes[scope].parent
+        return self.builder.holder(scope).body
 
     def open_namespace(self, scope: int, name: str) -> int:
         """`name` is joined by dots, and continues the namespace that `scope` is in."""

@@ -78,7 +78,7 @@ def _bytes_in_error(root: Node) -> int:
 
 @cache
 def _comment_query(grammar: Language) -> Query:
-    kinds = ("comment", "line_comment", "block_comment")
+    kinds = ("comment", "line_comment", "block_comment", "documentation_comment")
     known = " ".join(f"({kind})" for kind in kinds if grammar.id_for_node_kind(kind, True))
     return Query(grammar, f"[{known}] @comment")
 

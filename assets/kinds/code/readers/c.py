@@ -1,4 +1,4 @@
-"""Read C and C++."""
+"""Read C and C++. A pointer counts as a collection, from which `*` and `->` take an item."""
 
 import re
 from functools import cache
@@ -20,6 +20,7 @@ from assets.kinds.code.facts import (
     Expression,
     Facts,
     Reference,
+    SymbolKind,
 )
 from assets.kinds.code.readers.base import (
     NOT_KNOWN,
@@ -41,34 +42,30 @@ _ONLY_IN_CPP = re.compile(
     re.MULTILINE,
 )
 _CALL_IN_MACRO = re.compile(rb'"(?:\\.|[^"\\])*"?|(\.|->|##|::)?\s?\b([A-Za-z_]\w*)[ \t]*\(')
-_MAKERS = words(
-    """make_unique make_shared static_cast dynamic_cast reinterpret_cast const_cast
-    static_pointer_cast dynamic_pointer_cast"""
-)
+_MAKERS = words("""make_unique make_shared static_cast dynamic_cast reinterpret_cast const_cast""")
 
 
 class Declarator(NamedTuple):
     name: Node | None
     function: Node | None  # the part with the parameters, unless it is a pointer to a function
-    is_pointer: bool
-    is_array: bool
+    levels: Expression  # a MANY for each pointer or array
+    is_reference: bool
 
 
 def _declarator(node: Node | None) -> Declarator:
-    function, is_pointer, is_array = None, False, False
+    function, levels, is_reference = None, 0, False
     while node and node.type.endswith("_declarator") and "binding" not in node.type:
         if node.type == "function_declarator":
             function = node
-        elif node.type.startswith(("pointer", "reference")):
-            function, is_pointer = None, True
-        is_array |= node.type == "array_declarator"
+        elif "pointer" in node.type or "array" in node.type:
+            function, levels = None, levels + 1
+        is_reference |= node.type == "reference_declarator"
         node = child(node, "declarator") or child(node, 0 if "attributed" in node.type else -1)
-    return Declarator(node, function, is_pointer, is_array)
+    return Declarator(node, function, (MANY,) * levels, is_reference)
 
 
 class C(Reader):
     names = words("identifier type_identifier namespace_identifier")
-    keywords = {"this": SELF}
     members = {
         "field_expression": ("argument", "field"),
         "qualified_identifier": ("scope", "name"),
@@ -81,19 +78,21 @@ class C(Reader):
     casts = {"cast_expression": "type", "compound_literal_expression": "type"}
     wrappers = {
         "parenthesized_expression": 0,
-        "pointer_expression": "argument",
         "type_descriptor": "type",
         "dependent_type": 0,
         "dependent_name": 0,
-    } | dict.fromkeys(
-        words("struct_specifier class_specifier union_specifier enum_specifier"), "name"
-    )
+        "struct_specifier": "name",
+        "class_specifier": "name",
+        "union_specifier": "name",
+        "enum_specifier": "name",
+    }
     built_in = words("primitive_type sized_type_specifier string_literal number_literal")
     generics = dict.fromkeys(
         words("template_type template_function template_method"), ("name", "arguments")
     )
-    boxes = words("unique_ptr shared_ptr")
-    lists = words("vector list deque set unordered_set array span queue stack")
+    lists = words(
+        "unique_ptr shared_ptr optional vector list deque set unordered_set array span queue stack"
+    )
     maps = words("map unordered_map")
     blocks = words(
         """compound_statement for_statement if_statement while_statement catch_clause
@@ -106,20 +105,30 @@ class C(Reader):
     def step(self, node: Node) -> Step:
         if node.type == "qualified_identifier":
             return self._qualified(node)
+        if node.type == "this":
+            return Step(None, (SELF, MANY))
+        owner, operator = child(node, "argument"), self.text(child(node, "operator"))
+        if node.type == "pointer_expression":
+            return Step(owner, (ITEM if operator == "*" else MANY,))
         if node.type == "field_expression" and (field := child(node, "field")):
             if field.type == "qualified_identifier":  # `cart.Base::total`
-                return Step(field, aside=[child(node, "argument")])
-            if field.type == "dependent_name":
-                return self.member(child(node, "argument"), child(field, 0))
+                return Step(field, aside=[owner])
+            step = self.member(owner, child(field, 0) if field.type == "dependent_name" else field)
+            return step._replace(adds=(ITEM, *step.adds)) if operator == "->" else step
+        if node.type == "new_expression":
+            return super().step(node)._replace(adds=(CALL, MANY))
         if node.type == "call_expression":
             callee = child(node, "function")
             types = self.type_arguments(callee)
             if types and self.text(self.last_name(callee)) in _MAKERS:
                 arguments = child(node, "arguments")
                 if self.text(self.last_name(callee)).startswith("make"):
-                    return Step(types[0], (CALL,), None, [arguments], self.count(arguments))
+                    return Step(types[0], (CALL, MANY), None, [arguments], self.count(arguments))
                 return Step(None, self.instance(types[0]), None, [types[0], arguments])
         return super().step(node)
+
+    def instance(self, type_: Node | None) -> Expression:
+        return (*super().instance(type_), *_declarator(child(type_, "declarator")).levels)
 
     def _qualified(self, node: Node) -> Step:
         """The grammar nests `a::b::c` to the right."""
@@ -163,7 +172,7 @@ class C(Reader):
         )
         if not name or not (value or parameters):  # a guard or a switch
             return
-        kind = "function" if parameters else "variable"
+        kind: SymbolKind = "function" if parameters else "variable"
         inner = self.builder.define(FILE, kind, name, node, body=value if parameters else None)
         self.mark("macros", inner)
         if not value:
@@ -297,7 +306,7 @@ class C(Reader):
         self._type_parameters(node, inner)
         type_ = child(part(function, "trailing_return_type"), 0) or child(node, "type")
         if type_:
-            self.returns(inner, self.instance(type_))
+            self.returns(inner, (*self.instance(type_), *_declarator(declarator).levels))
         return inner
 
     def on_function_definition(self, node: Node, scope: int) -> Visits:
@@ -326,8 +335,7 @@ class C(Reader):
     def _typed(self, type_: Node | None, declarator: Declarator, given: Expression) -> Expression:
         if type_ and type_.type == "placeholder_type_specifier":
             return given
-        value = self.instance(type_)
-        return (*value, MANY) if declarator.is_array else value
+        return (*self.instance(type_), *declarator.levels)
 
     def on_parameter_declaration(self, node: Node, scope: int) -> Visits:
         declarator, type_ = _declarator(child(node, "declarator")), child(node, "type")
@@ -377,7 +385,7 @@ class C(Reader):
                 inner = self.variable(scope, name, node, value, outer=self._whole(node))
                 if not is_field and self._is_private(node):
                     self.mark("private", inner)
-            if not (is_field or declarator.is_pointer or declarator.is_array):
+            if not (is_field or declarator.levels or declarator.is_reference):
                 self._construct(inner, type_, child(function, "parameters") or given)
             yield from visits(inner, given, child(one, "size"))
         if written or child(type_, "body"):

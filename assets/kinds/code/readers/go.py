@@ -125,7 +125,7 @@ class Go(Reader):
     def _field(self, field: Node, scope: int) -> Visits:
         type_, names = child(field, "type"), field.children_by_field_name("name")
         outside = self.facts.scopes[scope].parent  # a field is often named as its type
-        for name in names or [self.last_name(type_)]:
+        for name in names or filter(None, [self.last_name(type_)]):
             self.bind(scope, name, self.instance(type_), read_in=outside, declared=True)
         return visits(scope, type_) if names else self.extend(scope, [type_])
 

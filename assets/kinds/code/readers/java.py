@@ -56,7 +56,7 @@ class Java(Reader):
     def step(self, node: Node) -> Step:
         if node.type == "method_invocation":
             name, arguments = child(node, "name"), child(node, "arguments")
-            adds = (self.text(name), CALL)
+            adds: Expression = (self.text(name), CALL)
             if part(node, "super") not in (None, child(node, "object")):  # `Shape.super.draw()`
                 adds = (CALL, *adds)
             return Step(child(node, "object"), adds, name, [arguments], self.count(arguments))
@@ -65,6 +65,13 @@ class Java(Reader):
         if node.type == "method_reference" and node.children[-1].type == "new":
             return Step(child(node, 0))
         return super().step(node)
+
+    def is_standard(self, named: Expression) -> bool:
+        imports = [one for one in self.facts.imports if one.alias == named[0]]
+        imports = imports or [one for one in self.facts.imports if one.name == EVERYTHING]
+        return named[0] in ("java", "Iterable") or any(
+            n.module.startswith("java.") for n in imports
+        )
 
     def on_package_declaration(self, node: Node, scope: int) -> None:
         name = ".".join(self.value(child(node, -1)))

@@ -210,9 +210,7 @@ class Php(Reader):
             for one in parts(target):
                 self._assign(scope, one, NOT_KNOWN)
         elif len(named := self.value(target)) == 2 and named[0] in (SELF, OWN_CLASS):
-            around = scope
-            while around != FILE and self.method_or_function(around) != "method":
-                around = self.facts.scopes[around].parent
+            around = self.class_around(scope)
             if around != FILE:
                 self.builder.add_name(around, named[1], value, read_in=scope)
 

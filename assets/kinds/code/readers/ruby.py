@@ -95,7 +95,9 @@ class Ruby(Reader):
             method, adds = self.last_name(receiver) or method, (*self.value(receiver), CALL)
             receiver = None
         elif name == "class" and self.text(receiver) == "self":
-            return Step(None, (OWN_CLASS,))
+            # In a module, it is whichever class includes it.
+            is_known = self.builder.holder(self.class_around(self._scope)).kind == "class"
+            return Step(None, (OWN_CLASS,) if is_known else NOT_KNOWN)
         elif name in ("freeze", "dup", "tap") and receiver:
             return Step(receiver, aside=[child(node, "block")])
         return Step(
@@ -210,12 +212,8 @@ class Ruby(Reader):
                 around = self.facts.scopes[around].parent
             self.bind(around, target, value, read_in=scope)
         elif target.type in ("instance_variable", "class_variable"):
-            around = scope
-            while around != FILE and self.method_or_function(around) != "method":
-                around = self.facts.scopes[around].parent
-            if around != FILE:
-                body = self.builder.holder(around).body
-                self.builder.add_name(body, target, value, read_in=scope)
+            if (around := self.class_around(scope)) != FILE:
+                self.builder.add_name(around, target, value, read_in=scope)
         elif target.type == "call" and (method := child(target, "method")):
             receiver = child(target, "receiver")
             setter = (*self._value_in(scope, receiver), f"{self.text(method)}=")

@@ -12,7 +12,6 @@ from assets.kinds.code.facts import (
     ITEM,
     OWN_CLASS,
     SELF,
-    UNCOUNTED,
     UNKNOWN,
     Expression,
     Facts,
@@ -29,7 +28,7 @@ from assets.kinds.code.readers.base import (
     visits,
     words,
 )
-from assets.kinds.code.readers.building import Visits
+from assets.kinds.code.readers.building import Visits, line_of
 
 GRAMMAR = Language(tree_sitter_rust.language())
 
@@ -90,11 +89,6 @@ class Rust(Reader):
             return Step(child(child(node, "arguments"), 0))
         return super().step(node)
 
-    def count(self, arguments: Node | None) -> int:
-        return (
-            super().count(arguments) if arguments and arguments.type == "arguments" else UNCOUNTED
-        )
-
     def type_arguments(self, node: Node | None) -> list[Node]:
         return [one for one in super().type_arguments(node) if one.type != "lifetime"]
 
@@ -116,22 +110,20 @@ class Rust(Reader):
         attributes = self._attributes(node)
         above = [self.builder.doc_above(one) for one in [*attributes[::-1], node]]
         body = body or (child(node, "body") if node.type != "enum_variant" else None)
-        end = body.start_byte if body else node.end_byte
-        signature = self.builder.source[node.start_byte : end].decode(errors="replace")
-        if any(_TEST.match(self.text(one)) for one in attributes):
-            signature = f"#[test] {signature}"
         inner = self.builder.define(
             scope,
             kind,
             name or child(node, "name") or "?",
             node,
-            signature=signature.replace("\0", ""),
+            body=body,
             doc="\n".join(filter(None, above)),
             owner=self._owners.get(scope, ()),
         )
-        first = attributes[-1].start_point[0] + 1 if attributes else 0
-        if first:
-            self.facts.definitions[-1] = self.facts.definitions[-1]._replace(first_line=first)
+        if attributes:
+            one = self.facts.definitions[-1]._replace(first_line=line_of(attributes[-1]))
+            if any(_TEST.match(self.text(attribute)) for attribute in attributes):
+                one = one._replace(signature=f"#[test] {one.signature}")
+            self.facts.definitions[-1] = one
         return inner
 
     # Modules

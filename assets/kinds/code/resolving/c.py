@@ -4,7 +4,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from assets.kinds.code.facts import OWN_CLASS
-from assets.kinds.code.resolving.declared import Declared
+from assets.kinds.code.resolving.declared import Declared, words
 from assets.kinds.code.resolving.rules import EXTERNAL, Module, Namespace
 
 
@@ -12,37 +12,11 @@ class C(Declared):
     implicit_self = overloads = sees_outer_namespaces = True
     constructors = (OWN_CLASS,)
     call_method = "operator()"
-    item_methods = frozenset(["at", "front", "back", "top", "begin"])
-    common_methods = item_methods | frozenset(
-        [
-            "append",
-            "c_str",
-            "clear",
-            "count",
-            "data",
-            "emplace",
-            "emplace_back",
-            "empty",
-            "end",
-            "erase",
-            "find",
-            "get",
-            "insert",
-            "length",
-            "lock",
-            "pop_back",
-            "push_back",
-            "release",
-            "reserve",
-            "reset",
-            "resize",
-            "size",
-            "str",
-            "substr",
-            "swap",
-            "unlock",
-        ]
-    )
+    item_methods = words("at front back top value")
+    same_methods = words("begin get lock data")
+    common_methods = item_methods | words("""append c_str clear count data emplace emplace_back empty end erase find get insert
+        length lock pop_back push_back release reserve reset resize size str substr swap
+        unlock""")
 
     def find_module(self, path: str, module: str) -> Module:
         if not module.startswith(('"', "<")):

@@ -9,6 +9,10 @@ from assets.kinds.code.facts import FILE, Facts
 from assets.kinds.code.resolving.rules import Module, Namespace, Rules
 
 
+def words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
 class Declared(Rules):
     def find_module(self, path: str, module: str) -> Module:
         return Namespace(module)

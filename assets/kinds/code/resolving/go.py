@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from posixpath import basename, dirname, join, normpath
 
 from assets.kinds.code.facts import FILE, Definition, Facts, Link, Place
+from assets.kinds.code.resolving.declared import words
 from assets.kinds.code.resolving.rules import EXTERNAL, Module, Namespace, Rules
 
 _MAX_IMPLEMENTERS = 30  # of one interface; more than that match by chance
@@ -17,23 +18,8 @@ def _namespace(folder: str, package: str) -> str:
 class Go(Rules):
     # Files for different systems define the same names, so each is a guess.
     overloads = True
-    common_methods = frozenset(
-        [
-            "Add",
-            "Close",
-            "Done",
-            "Err",
-            "Error",
-            "Get",
-            "Len",
-            "Lock",
-            "Read",
-            "Set",
-            "String",
-            "Unlock",
-            "Wait",
-            "Write",
-        ]
+    common_methods = words(
+        "Add Close Done Err Error Get Len Lock Read Set String Unlock Wait Write"
     )
 
     def __init__(self, files: Mapping[str, Facts]) -> None:

@@ -147,7 +147,8 @@ class Lookup:
                 found = Found(either(self._inner(one, step) for one in choices_of(value)))
             else:
                 sense = _sense_at(expression, at, call, typed) if skips else ""
-                receiver, found = value, self.member(value, step, sense == "called") or NOT_KNOWN
+                lacking = OUTSIDE if isinstance(value, Space) else NOT_KNOWN
+                receiver, found = value, self.member(value, step, sense == "called") or lacking
                 if found.other:
                     of_class = isinstance(value, Symbol) or (
                         at == 1 and first in (SELF, SUPER) and _in_static(frame)

@@ -157,6 +157,8 @@ class _Linker:
         symbols: Sequence[Symbol] = found.symbols
         if symbols and arguments != UNCOUNTED and symbols[0].frame.file.rules.overloads:
             symbols = self._overloads(symbols, arguments)
+            if not _fits(symbols[0], arguments):  # the one that does may be outside the project
+                return _as_guesses(symbols)
         if len(symbols) > MAX_CHOICES or (found.unsure and len(symbols) > 1):
             return _as_guesses(symbols)
         return [(one, False) for one in symbols]

@@ -5,6 +5,7 @@ from posixpath import basename, dirname, join, normpath
 from typing import NamedTuple
 
 from assets.kinds.code.facts import EVERYTHING, Facts
+from assets.kinds.code.resolving.declared import words
 from assets.kinds.code.resolving.rules import EXTERNAL, Folder, Module, Namespace, Rules
 
 _MACROS = "macros"  # the namespace of them all
@@ -23,89 +24,16 @@ def _namespace(mod: Mod) -> str:
 class Rust(Rules):
     # Several traits, or builds, may each define a name. Each is then a guess.
     overloads = calls_skip_variables = True
-    item_methods = frozenset(
-        [
-            "unwrap",
-            "expect",
-            "unwrap_or",
-            "unwrap_or_else",
-            "unwrap_or_default",
-            "borrow",
-            "borrow_mut",
-        ]
+    item_methods = words(
+        "unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut"
     )
-    same_methods = frozenset(
-        [
-            "as_deref",
-            "as_mut",
-            "as_ref",
-            "as_slice",
-            "clone",
-            "cloned",
-            "context",
-            "copied",
-            "drain",
-            "filter",
-            "find",
-            "first",
-            "get",
-            "get_mut",
-            "into_iter",
-            "iter",
-            "iter_mut",
-            "last",
-            "lock",
-            "map_err",
-            "next",
-            "ok",
-            "ok_or",
-            "ok_or_else",
-            "pop",
-            "read",
-            "rev",
-            "take",
-            "values",
-            "values_mut",
-            "with_context",
-            "write",
-        ]
-    )
-    common_methods = (
-        item_methods
-        | same_methods
-        | frozenset(
-            [
-                "and_then",
-                "as_bytes",
-                "as_str",
-                "clear",
-                "cmp",
-                "collect",
-                "contains",
-                "default",
-                "eq",
-                "extend",
-                "fmt",
-                "from",
-                "insert",
-                "into",
-                "is_empty",
-                "is_none",
-                "is_some",
-                "join",
-                "len",
-                "map",
-                "max",
-                "min",
-                "new",
-                "parse",
-                "push",
-                "remove",
-                "to_owned",
-                "to_string",
-            ]
-        )
-    )
+    same_methods = words("""as_deref as_mut as_ref as_slice clone cloned context copied drain filter find first
+        get get_mut into_iter iter iter_mut last lock map_err next ok ok_or ok_or_else pop
+        read rev take values values_mut with_context write""")
+    _others = words("""and_then as_bytes as_str clear cmp collect contains default eq extend fmt from insert
+        into is_empty is_none is_some join len map max min new parse push remove to_owned
+        to_string""")
+    common_methods = item_methods | same_methods | _others
 
     def __init__(self, files: Mapping[str, Facts]) -> None:
         super().__init__(files)
