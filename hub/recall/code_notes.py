@@ -22,7 +22,7 @@ from hub.recall.items import FRAME_TOKENS, Item, render
 from hub.recall.links import follow_links, labelled, unlinked_rivals
 from hub.recall.packs import start_assembly
 from hub.recall.requests import RecallRequest
-from hub.recall.sifting import without_repeats, without_superseded
+from hub.recall.sifting import without_superseded
 from hub.text.tokens import estimate_tokens
 
 MOST_NOTES, MOST_PATHS, MOST_SYMBOLS = 20, 300, 20
@@ -37,13 +37,16 @@ _FOUND = f"""(
         SELECT near.id FROM unnest(%(roots)s::text[], %(below)s::text[]) place(root, paths),
         LATERAL (
             SELECT scoped.id FROM (
-                SELECT id, path_pattern FROM assets_revision
-                WHERE path <> '' AND {PATH_ROOT} = place.root
-                    AND (type = ANY(%(types)s::varchar[]) AND asset_id = ANY(%(assets)s::varchar[]))
-                        IS TRUE
-                ORDER BY id DESC OFFSET 0
+                SELECT unnest(ids) AS id FROM (
+                    SELECT path_pattern, array_agg(id) AS ids FROM assets_revision
+                    WHERE path <> '' AND {PATH_ROOT} = place.root AND (
+                        type = ANY(%(types)s::varchar[]) AND asset_id = ANY(%(assets)s::varchar[])
+                    ) IS TRUE
+                    GROUP BY 1 OFFSET 0
+                ) globs
+                WHERE place.paths ~ ('(?n)' || path_pattern) ORDER BY 1 DESC OFFSET 0
             ) scoped, LATERAL (SELECT FROM ({{served}}) s WHERE s.id = scoped.id OFFSET 0) served
-            WHERE place.paths ~ ('(?n)' || scoped.path_pattern) LIMIT {MOST_NOTES}
+            LIMIT {MOST_NOTES}
         ) near LIMIT {3 * MOST_NOTES}
     ) nearest
 ) UNION (
@@ -111,7 +114,7 @@ def _candidates(
 
 
 def _ground(
-    revision: Revision, symbols: Sequence[Symbol], paths: Sequence[str]
+    revision: Revision, symbols: Sequence[Symbol], names: set[str], paths: Sequence[str]
 ) -> tuple[int, str] | None:
     """How near it is, and why it applies."""
     scoped = None
@@ -120,7 +123,7 @@ def _ground(
         scoped = next((at for at, path in enumerate(paths) if pattern.match(path)), None)
         if scoped is None:
             return None
-    named = mentions(revision.text)
+    named = mentions(revision.text) if any(name in revision.text for name in names) else []
     for symbol in symbols:
         path = symbol.file.path
         if symbol.position != FILE and any(one.is_symbol(path, symbol.qualified) for one in named):
@@ -131,6 +134,16 @@ def _ground(
     return None if scoped is None else (scoped, f"Scoped to {paths[scoped]}")
 
 
+def _each_once(items: list[Item]) -> list[Item]:
+    """Of a private memory and its shared copy, the copy."""
+    kept: dict[tuple[str, str, str], Item] = {}
+    for item in items:
+        said = item.revision.type if item.revision else "", item.title, item.text
+        if said not in kept or item.asset.shared > kept[said].asset.shared:
+            kept[said] = item
+    return list(kept.values())
+
+
 def notes_on(
     view: View, symbols: Sequence[Symbol], paths: Sequence[str], task: Task | None = None
 ) -> list[Item]:
@@ -139,9 +152,9 @@ def notes_on(
     paths = list(dict.fromkeys([*(one.file.path for one in symbols), *paths]))[:MOST_PATHS]
     request = RecallRequest("", scope=view.checkout.scope)
     assembly = start_assembly(view.actor, request, task)
-    ranked = []
+    ranked, names = [], _names(symbols)
     for revision in _candidates(assembly, view, symbols, paths):
-        if ground := _ground(revision, symbols, paths):
+        if ground := _ground(revision, symbols, names, paths):
             nearness, why = ground
             item = Item.of(revision, assembly.query.pins, why)
             item = item if item.kind == Entry.Kind.ATOM else item.summarised()
@@ -149,7 +162,7 @@ def notes_on(
             ranked.append(((nearness, -narrow, _TYPES.index(revision.type), -revision.pk), item))
     items = [item for _order, item in sorted(ranked, key=lambda pair: pair[0])]
     items = follow_links(assembly, items[: 2 * MOST_NOTES], follow=False)
-    items = without_repeats(assembly, without_superseded(assembly, items, []), [])[:MOST_NOTES]
+    items = _each_once(without_superseded(assembly, items, []))[:MOST_NOTES]
     rivals = unlinked_rivals(assembly, items)
     return [labelled(item, rivals) for item in items]
 

@@ -100,6 +100,12 @@ def test_a_plain_folder_is_taken_for_the_repository_of_its_name(owner):
     assert [one.id for one in notes(owner, graph)] == [own]
 
 
+def test_a_shared_copy_stands_for_its_original(reviewer, graph):
+    shared = rule(reviewer, "Money is a Decimal.", share=True)
+    assert rule(reviewer, "Money is a Decimal.") != shared
+    assert [one.id for one in notes(reviewer, graph)] == [shared]
+
+
 def test_bindings_and_pins_hold(admin, agent, graph):
     first = rule(admin, "Money is a Decimal.", share=True)
     rule(admin, "Views answer in JSON.", share=True)

@@ -125,6 +125,15 @@ def test_impact_puts_sure_paths_first_and_finds_tests_further_away(view):
     ]
 
 
+def test_namesakes_count_for_each_other_and_a_class_not_for_marking_its_method(owner):
+    files = {
+        "a.py": "class A:\n    def slug(self): pass\n    slug.safe = True\n",
+        "b.py": "from a import A\ndef slug(): A().slug()\ndef make(): A()\n",
+    }
+    view = open_graph(owner.actor, make_graph(owner, files))
+    assert reach(view, "slug", 3) == reach(view, "A.slug", 3) == [("slug", 1, "calls", False)]
+
+
 def test_a_walk_that_stops_at_its_bound_says_so(view, monkeypatch):
     monkeypatch.setattr(walking, "MOST_EDGES", 2)
     found = walking.impact(view, find_symbols(view, "Cart.total"), 3)

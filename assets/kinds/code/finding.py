@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.graphs import View
 from assets.kinds.code.languages import language_of
-from assets.kinds.code.queries import IN_VERSION, SERVED, select, select_symbols
+from assets.kinds.code.queries import IN_VERSION, SERVED, is_test, select, select_symbols
 from assets.models import Symbol
 from assets.search.statements import fixed_plans
 
@@ -181,7 +181,7 @@ def find_symbols(view: View, text: str, file: str = "", line: int | None = None)
             found = _in_file(view, path, int(at[1]) if name and at else line)
     if text and not found:  # `Router.go` only looks like a file
         found = _narrowed(_named(view, text), file, line)
-    return sorted(found, key=lambda one: (one.file.is_test, one.file.path, one.line))
+    return sorted(found, key=lambda one: (is_test(one), one.file.path, one.line))
 
 
 def suggest(view: View, text: str, limit: int = 5) -> list[Symbol]:
@@ -202,5 +202,5 @@ def suggest(view: View, text: str, limit: int = 5) -> list[Symbol]:
     near = sorted(near, key=lambda one: (-likeness[one], one))[: 4 * limit]
     found = select_symbols(view, _NAMED, names=near)
     placed_well = set(_qualified(found, parts))
-    found.sort(key=lambda one: (one not in placed_well, -likeness[one.name], one.file.is_test))
+    found.sort(key=lambda one: (one not in placed_well, -likeness[one.name], is_test(one)))
     return found[:limit]

@@ -13,6 +13,8 @@ from assets.models import Symbol
 from assets.search.statements import fixed_plans
 from hub.db.prepared import fetch, load
 
+TEST_MARK = "#[test]"  # starts the signature of a test in Rust, which may be in any file
+
 # Of a row `{0}` of revisions or edges.
 IN_VERSION = "({0}.added_in <= %(version)s AND coalesce({0}.removed_in > %(version)s, true))"
 # Joins a file's id, if the view has that file.
@@ -27,6 +29,10 @@ _FILES = f"""
     ) f, {SERVED.format("f.revision_id")}
 """
 _TEXTS = "SELECT id, text FROM assets_revision WHERE id = ANY(%(files)s::bigint[])"
+
+
+def is_test(symbol: Symbol) -> bool:
+    return symbol.file.is_test or symbol.signature.startswith(TEST_MARK)
 
 
 def select(view: View, statement: str, **params: object) -> list[Any]:

@@ -7,7 +7,7 @@ from django.db.models import F, Q
 
 from assets.kinds.code.finding import find_symbols
 from assets.kinds.code.graphs import View
-from assets.kinds.code.queries import SERVED, load_symbols, select, select_symbols
+from assets.kinds.code.queries import SERVED, is_test, load_symbols, select, select_symbols
 from assets.models import Asset, Entry, Symbol
 from assets.models.entries import is_live
 from assets.search.pools import pool_of
@@ -62,7 +62,7 @@ def _by_words(view: View, query: str, kind: str, limit: int) -> list[Symbol]:
     symbols = load_symbols(ids.values())
     found = [(symbols[pk], scores[passage]) for passage, pk in ids.items() if pk in symbols]
     of_tests = 1 if _ASKS_FOR_TESTS.search(query) else OF_TESTS
-    found.sort(key=lambda pair: -pair[1] * (of_tests if pair[0].file.is_test else 1))
+    found.sort(key=lambda pair: -pair[1] * (of_tests if is_test(pair[0]) else 1))
     return [symbol for symbol, _score in found]
 
 
@@ -70,7 +70,7 @@ def _candidates(view: View, query: str, kind: str, limit: int) -> Iterator[Symbo
     words = query.split()
     if len(query) <= LONGEST_NAME and len(words) <= MOST_NAME_WORDS:
         named = find_symbols(view, query)
-        yield from sorted(named, key=lambda one: (one.file.is_test, one.kind == "variable"))
+        yield from sorted(named, key=lambda one: (is_test(one), one.kind == "variable"))
         if part := "".join(words).lower().replace("_", "").strip("*"):
             yield from select_symbols(view, _PARTLY_NAMED, part=part, kind=kind, limit=limit)
     mentions = [one for one in dict.fromkeys(_MENTION.findall(query)) if _LIKE_CODE.search(one)]

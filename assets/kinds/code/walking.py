@@ -1,6 +1,5 @@
 """Follow a graph's edges: what calls a symbol, what it calls, and what a change to it reaches."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.graphs import View
-from assets.kinds.code.queries import IN_VERSION, SERVED, load_symbols, select
+from assets.kinds.code.queries import IN_VERSION, SERVED, TEST_MARK, load_symbols, select
 from assets.models import Symbol
 from assets.search.statements import fixed_plans
 
@@ -19,11 +18,12 @@ MOST_BASES = 10  # levels of overridden methods
 
 CALLS, USES, IMPORTS, EXTENDS, OVERRIDES = "calls", "uses", "imports", "extends", "overrides"
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
-_RUST_TEST = re.compile(r"(?:^|\.)tests?\.")
 
-_NODE = "s.id, s.file_id, s.position, s.parent, s.name, s.qualified, s.kind"
+_NODE = f"""
+    s.id, s.file_id, s.position, s.parent, s.name, s.kind, starts_with(s.signature, '{TEST_MARK}')
+"""
 _EDGES = f"""
-    SELECT near, e.kind, e.lines, e.guess, {_NODE} FROM unnest(%(ids)s::bigint[]) near, LATERAL (
+    SELECT near, e.kind, e.lines, e.guess, s.* FROM unnest(%(ids)s::bigint[]) near, LATERAL (
         SELECT {{far}} AS far, kind, guess, array_agg(line) AS lines FROM assets_edge e
         WHERE {{near}} = near AND (
             kind = ANY(%(kinds)s::text[]) AND guess = %(guess)s
@@ -42,7 +42,7 @@ _OF_FILES = f"""
 """
 _FILES = f"""
     SELECT file, f.* FROM unnest(%(files)s::bigint[]) file, {SERVED.format("file")}, LATERAL (
-        SELECT path, is_test, language FROM assets_codefile WHERE revision_id = file OFFSET 0
+        SELECT path, is_test FROM assets_codefile WHERE revision_id = file OFFSET 0
     ) f
 """
 _UNRESOLVED = f"""
@@ -102,19 +102,22 @@ class _Node(NamedTuple):
     position: int
     parent: int
     name: str
-    qualified: str
     kind: str
+    marked_as_test: bool
 
     @property
     def may_override(self) -> bool:
         """A call of a base's constructor never runs a subclass's."""
         return self.kind == "method" and self.name not in _CONSTRUCTORS
 
+    def is_member_of(self, other: "_Node") -> bool:
+        """A class that only marks its method, as in `save.safe = True`, does not depend on it."""
+        return other.kind == "class" and (self.file, self.parent) == (other.file, other.position)
+
 
 class _File(NamedTuple):
     path: str
     is_test: bool
-    language: str
 
 
 class _Step(NamedTuple):
@@ -127,7 +130,8 @@ class _Step(NamedTuple):
 
 
 def _node(one: Symbol) -> _Node:
-    return _Node(one.pk, one.file_id, one.position, one.parent, one.name, one.qualified, one.kind)
+    marked = one.signature.startswith(TEST_MARK)
+    return _Node(one.pk, one.file_id, one.position, one.parent, one.name, one.kind, marked)
 
 
 class _Walk:
@@ -148,8 +152,7 @@ class _Walk:
             self.files |= {pk: _File(*row) for pk, *row in rows}
 
     def is_test(self, node: _Node) -> bool:
-        file = self.files[node.file]
-        return file.is_test or (file.language == "rust" and bool(_RUST_TEST.search(node.qualified)))
+        return self.files[node.file].is_test or node.marked_as_test
 
     def place(self, step: _Step) -> tuple[str, int]:
         return self.files[step.far.file].path, step.far.position
@@ -200,7 +203,8 @@ class _Walk:
         found = []
         for step in self.edges(_INCOMING, own | bases, (CALLS, USES, EXTENDS, OVERRIDES), guess):
             if step.near in own:
-                found.append(step)
+                if step.kind != USES or not own[step.near].is_member_of(step.far):
+                    found.append(step)
             # A namesake that names the base is another override, or its call of `super`.
             elif (step.far.name, step.far.kind) != (own[bases[step.near]].name, "method"):
                 found.append(step._replace(near=bases[step.near], through=step.near))
@@ -324,6 +328,13 @@ def _spread(
     return found
 
 
+def _among(walk: _Walk, nodes: list[_Node]) -> dict[int, _Found]:
+    """Namesakes are asked about together, and one may well call another."""
+    ids = {node.id for node in nodes}
+    steps = walk.dependents(nodes, True) + walk.dependents(nodes, False)
+    return {one.far.id: _Found(one, 1, one.guess) for one in steps if one.near != one.far.id in ids}
+
+
 def _loaded(found: list[_Found]) -> list[Reached]:
     symbols = _ends([one.step for one in found])
     return [
@@ -351,6 +362,7 @@ def impact(
         # Sure paths first, so that guesses take neither their place nor their room.
         sure = _spread(walk, start, importers, depth, False)
         found = _spread(walk, start, importers, depth, True) | sure
+        found = _among(walk, nodes) | found
         complete = walk.complete
         deeper = _spread(walk, start, importers, depth, False, TEST_DEPTH)
         missed = walk.unresolved(nodes)

@@ -9,7 +9,16 @@ from assets.kinds.code.walking import calls_among
 from assets.models import Symbol
 from assets.search.pools import Query, visible_assets
 from hub.tools.code.answers import ROOM, Answer, Call, row
-from hub.tools.code.writing import defined, inline, listing, located, name, quoted, source
+from hub.tools.code.writing import (
+    defined,
+    inline,
+    listing,
+    located,
+    name,
+    quoted,
+    source,
+    source_cost,
+)
 
 LONGEST_SIGNATURE = 160  # characters
 LEAST_EXPLORED, MOST_EXPLORED = 8, 60  # symbols
@@ -32,21 +41,24 @@ def search(call: Call) -> Answer:
     if not (found := _search(call, call.params["kind"] or "", call.params["limit"])):
         return _NOTHING
     lines = [
-        f"- {defined(one)} {quoted(one.signature, LONGEST_SIGNATURE) if one.signature else ''}".rstrip()
+        f"- {defined(one)}" + (one.signature and f" {quoted(one.signature, LONGEST_SIGNATURE)}")
         for one in found
     ]
     return Answer([listing("Best first:", lines, ROOM)], {"symbols": [*map(row, found)]})
 
 
-def _numbers(symbols: list[Symbol], best: Symbol) -> tuple[list[int], list[Symbol]]:
-    """The lines to show, and the symbols that go on past them."""
+def _numbers(symbols: list[Symbol], best: Symbol, lines: list[str], room: int) -> set[int]:
+    """The lines to show. The better symbols take their room first, wherever they stand."""
     shown: set[int] = set()
     for one in symbols:
         holds = one.kind in ("file", "class")
         most = BEST_LINES if one == best else OPENING_LINES if holds else OTHER_LINES
-        shown.update(range(one.first_line, one.last_line + 1)[:most])
-    cut = [one for one in symbols if not shown.issuperset(range(one.line, one.last_line + 1))]
-    return sorted(shown), cut
+        for number in range(one.first_line, min(one.last_line, len(lines)) + 1)[:most]:
+            if number not in shown:
+                if (room := room - source_cost(lines[number - 1])) < 0:
+                    return shown
+                shown.add(number)
+    return shown
 
 
 def explore(call: Call) -> Answer:
@@ -61,13 +73,17 @@ def explore(call: Call) -> Answer:
     for file, symbols in by_file.items():
         if file not in texts or room < LEAST_ROOM:
             continue
-        symbols, path = symbols[:IN_ONE_FILE], symbols[0].file.path
-        numbers, cut = _numbers(symbols, found[0])
-        numbers = [number for number in numbers if number <= len(texts[file])]
+        path, lines = symbols[0].file.path, texts[file]
+        numbers = _numbers(symbols[:IN_ONE_FILE], found[0], lines, min(room, ROOM // 2))
+        symbols = [one for one in symbols if one.first_line in numbers]
         names = ", ".join(name(one) for one in symbols if one.position != FILE)
-        parts = [f"## {inline(path)}{names and ': '}{names}"]
-        parts.append(source(path, texts[file], numbers, min(room, ROOM // 2)))
-        parts += [f"{name(one)} goes on to line {one.last_line}." for one in cut]
+        parts = [f"## {inline(path)}{names and ': '}{inline(names)}"]
+        parts.append(source(path, lines, sorted(numbers), room))
+        parts += [
+            f"{name(one)} is cut short: it has lines {one.first_line}-{one.last_line}."
+            for one in symbols
+            if not numbers.issuperset(range(one.first_line, min(one.last_line, len(lines)) + 1))
+        ]
         paragraphs.append("\n".join(parts))
         shown += symbols
         room -= len(paragraphs[-1])

@@ -1,4 +1,4 @@
-"""A code graph's tools. Their names, parameters and answers are those that TDAI's clients expect."""
+"""A code graph's tools. Their names, parameters and answers are as TDAI's clients expect."""
 
 import json
 from collections.abc import Callable

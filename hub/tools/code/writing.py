@@ -56,6 +56,11 @@ def listing(
     return "\n".join([heading, *kept]) if kept else ""
 
 
+def source_cost(line: str) -> int:
+    """About how much room a line takes, with its number."""
+    return min(len(line), LONGEST_LINE) + 8
+
+
 def source(path: str, lines: Sequence[str], numbers: Sequence[int], room: int) -> str:
     """Each line starts with its number, and none can close the fence."""
     rows, last = [], None
