@@ -5,7 +5,6 @@ Git's files are only read. Git itself is never run, as a repository's settings c
 
 import functools
 import json
-import os
 import re
 import zipfile
 from collections.abc import Iterable, Iterator
@@ -73,8 +72,15 @@ def _is_local(path: Path) -> bool:
     return path.is_absolute() and not str(path).startswith(("//", "\\\\"))
 
 
+def is_file(path: Path) -> bool:
+    """`Path.is_file` raises in a folder that may not be searched."""
+    with suppress(OSError):
+        return _is_local(path) and path.is_file()
+    return False
+
+
 def read(path: Path, limit: int = _MAX_GIT_FILE) -> str:
-    if not (_is_local(path) and os.path.isfile(path)):
+    if not is_file(path):
         return ""
     with path.open(encoding="utf-8-sig", errors="replace") as stream:
         return stream.read(limit)
@@ -82,7 +88,7 @@ def read(path: Path, limit: int = _MAX_GIT_FILE) -> str:
 
 def git_folder(git: Path) -> Path:
     """In a worktree or a submodule, `.git` is a file that names the real folder."""
-    return git.parent / read(git).removeprefix("gitdir:").strip() if os.path.isfile(git) else git
+    return git.parent / read(git).removeprefix("gitdir:").strip() if is_file(git) else git
 
 
 def common_folder(git: Path) -> Path:

@@ -56,14 +56,20 @@ def _bytes(file: Path) -> bytes:
     return file.read_bytes() if file.is_file() else b""
 
 
+def _expanded(path: str) -> Path:
+    with suppress(RuntimeError):  # a container's user may have no home
+        return Path(path).expanduser()
+    return Path(path)
+
+
 def _outer_rules(tree: Worktree) -> Rules:
     if tree.git is None:
         return Rules()
-    home = Path(os.path.expanduser("~"))
+    home = _expanded("~")
     folder = Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "git")
     settings = checkouts.settings(folder / "config") | checkouts.settings(home / ".gitconfig")
     named = (settings | tree.settings).get("core.excludesfile")
-    personal = tree.root / os.path.expanduser(named) if named else folder / "ignore"
+    personal = tree.root / _expanded(named) if named else folder / "ignore"
     files = (tree.common / "info" / "exclude", personal)
     return Rules(tuple(RuleFile("", checkouts.read(one).encode(), tree.any_case) for one in files))
 
@@ -98,7 +104,7 @@ def open_worktree(path: Path) -> Worktree:
     """A folder that its repository ignores, such as an installed package, is a plain one."""
     target = Path(os.path.realpath(path))
     for root in (target, *target.parents):
-        if os.path.isfile(checkouts.git_folder(root / ".git") / "HEAD"):
+        if checkouts.is_file(checkouts.git_folder(root / ".git") / "HEAD"):
             tree = _open(root, target)
             tracked = any(one.startswith(tree.folder) for one in tree.index.files)
             return tree if tracked or not _rules_for(tree).ignored else Worktree(target)

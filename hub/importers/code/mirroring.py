@@ -94,7 +94,7 @@ def _apply(actor: Actor, run: Import, asset: Asset, plan: Plan) -> tuple[str, st
     feed.update(seals=plan.seals, as_of=run.created_at)
     if skips_review(actor, asset):
         status.note(asset, as_of=run.created_at)
-    if speaks_for(actor, run, asset):
+    if shows_in_status(actor, run, asset):
         status.note_failure(asset, "")
     if asset.shared:
         return result, proposal.pk if proposal else None
@@ -125,16 +125,18 @@ def _store(actor: Actor, run: Import, plan: Plan) -> bool:
     return True
 
 
-def speaks_for(actor: Actor, run: Import, asset: Asset) -> bool:
-    """Whether the graph's status follows this sync. The team need not know of a member's."""
-    if run.dry_run or finding.forgot_to_share(run, asset):
-        return False
+def speaks_for(actor: Actor, asset: Asset) -> bool:
+    """Whether the graph's status follows their syncs. The team need not know of a member's."""
     return asset.owner_id == actor.user.pk or not asset.version or may(actor, "publish", asset)
+
+
+def shows_in_status(actor: Actor, run: Import, asset: Asset) -> bool:
+    return not (run.dry_run or finding.forgot_to_share(run, asset)) and speaks_for(actor, asset)
 
 
 @contextmanager
 def ending_on_failure(run: Import) -> Iterator[None]:
-    """A refusal ends the import and goes in its report. It fails a graph that was waiting for it."""
+    """A refusal ends the import and goes in its report. It fails a graph that waits for it."""
     try:
         yield
     except HubError as error:
@@ -157,7 +159,7 @@ def _mirror(actor: Actor, run: Import, checkout: Checkout, files: Sequence[Liste
         asset = finding.find_graph(actor, run, checkout, hashes)
     else:
         asset = finding.graph_for(actor, run, checkout, hashes=hashes)
-        if speaks_for(actor, run, asset):
+        if shows_in_status(actor, run, asset):
             status.note(asset, run=run)
     for _attempt in range(ATTEMPTS):
         with tempfile.TemporaryFile() as spool, in_batch(run.pk):

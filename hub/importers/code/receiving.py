@@ -23,7 +23,7 @@ from hub.errors import Conflict, Invalid
 from hub.importers import progress, staging
 from hub.importers.code import archives, finding, planning, status
 from hub.importers.code.holdings import Holdings
-from hub.importers.code.mirroring import ending_on_failure, speaks_for
+from hub.importers.code.mirroring import ending_on_failure, shows_in_status
 from hub.importers.models import Import, ImportedFile, Listing, StagedFile
 from hub.importers.streams import Member, open_guarded
 from hub.importers.syncing import PART_BYTES, PART_FILES
@@ -258,7 +258,7 @@ def _hand_over(actor: Actor, run: Import, listing: Listing) -> None:
         return
     hashes = {path: one[1] for path, one in listing.files.items() if one and one[1]}
     graph = finding.graph_for(actor, run, Checkout(**listing.checkout), hashes=hashes)
-    if speaks_for(actor, run, graph):
+    if shows_in_status(actor, run, graph):
         status.expect(graph, job)
 
 
