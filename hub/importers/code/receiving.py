@@ -58,7 +58,7 @@ def _checkout(run: Import, stated: Stated) -> Checkout:
     except Invalid as error:
         raise Invalid(error.message, "folder") from None
     url = _CREDENTIALS.sub("", stated.repo.strip())
-    given = Checkout(url, url, stated.branch, stated.commit, stated.dirty)
+    given = Checkout(url, url, stated.branch, commit=stated.commit, dirty=stated.dirty)
     given = finding.in_folder(given, folder or "")
     default = stated.default_branch in ("", given.branch)
     # An archive that is sent into a graph says nothing of where that came from.
