@@ -72,7 +72,7 @@ class _Linker:
 
     def _note(self, file: File, symbol: Symbol) -> None:
         if symbol.bases:
-            for ancestor in self._lookup.ancestry(symbol).order[1:]:
+            for ancestor in self._lookup.members.ancestry(symbol).order[1:]:
                 self._heirs[ancestor].append(symbol)
         definition = symbol.definition
         is_callable = symbol.kind in FUNCTIONS or symbol.kind == "class"
@@ -113,12 +113,12 @@ class _Linker:
 
     def _imports(self, file: File) -> Iterator[Link]:
         for one in file.facts.imports:
-            found = self._lookup.imported(file, one)
+            found = self._lookup.modules.imported(file, one)
             targets = self._named_by(found, UNCOUNTED)
             if not targets:
                 module = found.value
                 if not isinstance(module, File | Symbol):
-                    module = self._lookup.module(file, one.module)
+                    module = self._lookup.modules.find(file, one.module)
                 if isinstance(module, File) and module is not file:
                     targets = [(module.symbols[FILE], False)]
                 elif isinstance(module, Symbol):
@@ -144,13 +144,13 @@ class _Linker:
         """The nearest on each line of descent."""
         definition, covered = method.definition, set()
         overloads = method.frame.file.rules.overloads
-        for ancestor in self._lookup.ancestry(holder).order[1:]:
+        for ancestor in self._lookup.members.ancestry(holder).order[1:]:
             if ancestor not in covered:
-                for found in self._lookup.definers([ancestor], definition.name, call=True):
+                for found in self._lookup.members.definers([ancestor], definition.name, call=True):
                     for base in found.symbols:
                         fits = not overloads or _fits(base, definition.least)
                         if base.kind in FUNCTIONS and fits and not found.held:
-                            covered.update(self._lookup.ancestry(ancestor).order)
+                            covered.update(self._lookup.members.ancestry(ancestor).order)
                             yield base
 
     def _named_by(self, found: Found, arguments: int) -> _Targets:
@@ -167,8 +167,8 @@ class _Linker:
         if fitting := [one for one in symbols if _fits(one, arguments)]:
             return fitting
         if (holder := symbols[0].holder) and (name := member_name(symbols[0])) != OWN_CLASS:
-            for found in self._lookup.definers(
-                self._lookup.ancestry(holder.whole).order, name, True
+            for found in self._lookup.members.definers(
+                self._lookup.members.ancestry(holder.whole).order, name, True
             ):
                 if fitting := [one for one in found.symbols if _fits(one, arguments)]:
                     return fitting
@@ -177,7 +177,7 @@ class _Linker:
     def _extended(self, frame: Frame, reference: Reference) -> _Targets:
         found = self._lookup.evaluate(frame, reference.target, reference.line)
         if isinstance(found.value, File):
-            found = self._lookup.whole_export(found.value)
+            found = self._lookup.modules.whole_export(found.value)
         if not found.symbols and isinstance(found.value, Instance):
             return [(found.value.of, False)]
         return self._named_by(found, UNCOUNTED)
@@ -186,7 +186,7 @@ class _Linker:
         written, arguments = reference.target, reference.arguments
         found = self._lookup.evaluate(frame, written, reference.line, call=True)
         if isinstance(found.value, File):
-            found = self._lookup.whole_export(found.value)
+            found = self._lookup.modules.whole_export(found.value)
         if found.symbols:
             targets = self._named_by(found, arguments)
             if found.symbols[0].kind not in CLASSES:
@@ -206,11 +206,11 @@ class _Linker:
             made = self._made(value, arguments) if value.kind in CLASSES else []
             return [(value, False), *made]
         if isinstance(value, Above):
-            above = self._lookup.ancestry(value.of).order[1:]
+            above = self._lookup.members.ancestry(value.of).order[1:]
             return self._made(above[0], arguments) if above else []
         if isinstance(value, Instance):
             rules = value.of.frame.file.rules
-            if found := self._lookup.inherited(value.of, rules.call_method):
+            if found := self._lookup.members.inherited(value.of, rules.call_method):
                 return self._named_by(found, arguments)
             if written == (SELF,):
                 return self._made(value.of, arguments)
@@ -218,7 +218,7 @@ class _Linker:
 
     def _made(self, made: Symbol, arguments: int, guess: bool = False) -> _Targets:
         """The constructor."""
-        found = self._lookup.constructor(made)
+        found = self._lookup.members.constructor(made)
         return [(one, guess or unsure) for one, unsure in self._named_by(found, arguments)]
 
     def _guesses(self, frame: Frame, reference: Reference) -> _Targets:
@@ -258,7 +258,10 @@ class _Linker:
         if frame is None:
             return False
         first = frame.bound[name].entries[0]
-        return isinstance(first, Import) and not self._lookup.imported(frame.file, first).symbols
+        return (
+            isinstance(first, Import)
+            and not self._lookup.modules.imported(frame.file, first).symbols
+        )
 
     def _in_heirs(self, receiver: Instance | Above, name: str) -> list[Symbol]:
         """A mixin or an abstract class counts on what the classes that extend it have."""
@@ -267,9 +270,9 @@ class _Linker:
         if key not in self._guessed:
             symbols: dict[Symbol, None] = {}
             for heir in self._heirs.get(own, ()):
-                order = self._lookup.ancestry(heir).order
+                order = self._lookup.members.ancestry(heir).order
                 searched = order[order.index(own) + 1 :] if above else order
-                if found := next(self._lookup.definers(searched, name, call=True), None):
+                if found := next(self._lookup.members.definers(searched, name, call=True), None):
                     symbols.update(dict.fromkeys(found.symbols))
                 if len(symbols) > MAX_CHOICES:
                     break

@@ -9,6 +9,7 @@ from assets.kinds.code.resolving.tables import Family, File, Frame, Space, Symbo
 
 # More possibilities than this say nothing.
 MAX_CHOICES = 4
+MAX_DEPTH = 40  # questions within questions
 
 
 @dataclass(frozen=True, slots=True)
