@@ -54,6 +54,7 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, settin
     skill = call(hub, key, "/assets?kind=skill")["results"][0]["id"]
     fork = call(hub, key, f"/assets/{skill}/fork", {})["id"]
     wiki = f"/t/harbor-demo/assets/{call(hub, key, '/assets?kind=wiki')['results'][0]['id']}"
+    code = f"/t/harbor-demo/assets/{call(hub, key, '/assets?kind=code')['results'][0]['id']}"
     with git_server(settings) as server:
         server.commit({"Deploys.md": "# Deploys\n\nRoll out **the canary** first.\n"})
         imported = hub.run("import", server.url, key=key)
@@ -74,6 +75,9 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, settin
         f"{wiki}?path=Systems/Ledger.md",
         f"{wiki}/search?q=refund",
         f"/t/harbor-demo/assets/{fetched['id']}",
+        code,
+        f"{code}?path=payments/service.py",
+        f"{code}/symbols?q=refund",
         "/new-team",
         "/sign-in",
         invitation,
@@ -84,7 +88,7 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, settin
         path = waiting.pop(0)
         route = route_of(path, routes)
         # Proposals, assets and entries come in several kinds.
-        enough = {"t/<team>/assets/<id>": 10, "t/<team>/review/<id>": 8}.get(route, 1)
+        enough = {"t/<team>/assets/<id>": 12, "t/<team>/review/<id>": 8}.get(route, 1)
         if path in seen or visits[route] == enough or NO_PAGES.search(route):
             continue
         seen.add(path)

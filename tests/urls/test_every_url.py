@@ -16,6 +16,7 @@ from assets.models import Session
 from hub.accounts.actions.links import create_link
 from hub.jobs.models import Job
 from tests.cast import run_jobs, skill_file
+from tests.code.steps import make_graph
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 CAST = ("owner", "teammate", "admin", "outsider", "agent", "anonymous")
@@ -53,6 +54,7 @@ def world(team, owner, agent, admin, reviewer):
     pages = {"Deploys.md": f"# {PRIVATE_WORD}\n\n![[logo.png]] [[Gone]] #{PRIVATE_WORD}"}
     pages |= {"logo.png": b"\x89PNG\r\n\x1a\n"}
     wiki = owner.upload(pages, kind="wiki", name=f"Wiki on {PRIVATE_WORD}")["wiki"]
+    code = make_graph(owner, {f"{PRIVATE_WORD}.py": f"def {PRIVATE_WORD}(): ..."})
     agent.say(f"Fix the {PRIVATE_WORD} import. We must never deploy to {PRIVATE_WORD}.", end=True)
     run_jobs()
     [offer] = owner.list("/offers")
@@ -74,6 +76,7 @@ def world(team, owner, agent, admin, reviewer):
         "skills": imported["files"][0]["asset"],
         "files": "SKILL.md",
         "wiki": wiki,
+        "code": code.pk,
         "pages": "Deploys.md",
         "images": "logo.png",
         "tools": "get_info",
@@ -111,6 +114,8 @@ def fill(url, world):
         world = world | {"assets": world["skills"]}
     if OF_A_WIKI.search(url):
         world = world | {"assets": world["wiki"]}
+    if url.endswith(("/symbol", "/symbols")):
+        world = world | {"assets": world["code"]}
     if url.endswith(("/merge", "/origin")):
         world = world | {"assets": world["fork"]}
     if url.endswith("<id>/undo"):
