@@ -5,6 +5,7 @@ import json
 import os
 import re
 import time
+from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
@@ -80,7 +81,7 @@ def run(args: argparse.Namespace) -> int:
 def _read_key(path: str) -> str:
     """No message names the path, as it may be the key itself."""
     try:
-        with open(path, "rb") as file:
+        with Path(path).open("rb") as file:
             data = file.read(2 * _LARGEST_KEY)
     except OSError as error:
         raise ClientError(

@@ -54,7 +54,13 @@ def import_code(
     files = [Listed(top + e.path, e.size, e.read) for e in snapshot.entries if isinstance(e, File)]
     # Before a graph is made for it.
     require_source(one.path for one in files if one.size and not skip_unread(one.path, one.size))
-    checkout = Checkout(source.url, source.url, tip.branch, snapshot.commit, default=tip.default)
+    checkout = Checkout(
+        repo=source.url,
+        url=source.url,
+        branch=tip.branch,
+        commit=snapshot.commit,
+        default=tip.default,
+    )
     run = start_import(
         actor,
         kind=Import.Kind.CODE,

@@ -53,12 +53,13 @@ class _Session(BaseRequestHandler, paramiko.ServerInterface):
     def _run(self, channel, path):
         with suppress(Exception):  # the hub hangs up when it has seen enough
             if self.server.instead:
-                return self.server.instead(channel)
-            if f"/{path.lstrip('/')}".removesuffix(".git") != PATH:
+                self.server.instead(channel)
+            elif f"/{path.lstrip('/')}".removesuffix(".git") != PATH:
                 channel.sendall_stderr(b"ERROR: No such repository\n")
-                return channel.shutdown_write()
-            talk = ReceivableProtocol(channel.recv, channel.sendall)
-            UploadPackHandler(DictBackend({"/": self.server.repo}), ["/"], talk).handle()
+                channel.shutdown_write()
+            else:
+                talk = ReceivableProtocol(channel.recv, channel.sendall)
+                UploadPackHandler(DictBackend({"/": self.server.repo}), ["/"], talk).handle()
 
 
 class SshServer(ThreadingTCPServer):

@@ -6,6 +6,7 @@ import pytest
 
 from hub import cli
 from hub.client import repositories
+from hub.sources.git.keys import make_key
 from hub.sources.models import Source
 from tests.cast import run_jobs
 
@@ -21,11 +22,18 @@ def command(capsys):
     return run
 
 
-def test_imports_syncs_and_reports_failures(live_server, owner, server, command, monkeypatch):
+@pytest.fixture
+def connected(live_server, owner, monkeypatch):
+    """The command reaches a hub, whose jobs run while it waits."""
     monkeypatch.setenv("HUB_URL", live_server.url)
     monkeypatch.setenv("HUB_KEY", owner.token)
     working = SimpleNamespace(monotonic=lambda: 0, sleep=lambda _seconds: run_jobs())
     monkeypatch.setattr(repositories, "time", working)
+
+
+def test_imports_syncs_and_reports_failures(
+    live_server, owner, server, command, monkeypatch, connected
+):
     commit = server.commit({"docs/deploy.md": "Ship on Tuesdays.", "other.md": "No"}, "next")
     server.login = f"x-access-token:{TOKEN}"
     place = server.url, "--branch", "next", "--folder", "docs"
@@ -52,16 +60,29 @@ def test_imports_syncs_and_reports_failures(live_server, owner, server, command,
     assert status == 1
     assert "failed     docs/scan.pdf: " in output
 
-    status, output = command("git@example.com:acme/handbook.git")
-    assert status == 1
-    assert "SSH is not supported" in output
+
+def test_imports_code_over_ssh(owner, server, ssh, command, monkeypatch, tmp_path, connected):
+    monkeypatch.setenv("HUB_GIT_TOKEN", TOKEN)  # is for HTTPS alone
+    commit = server.commit({"cart.py": "def total():\n    return 1\n"})
+    status, output = command(ssh.url, "--kind", "code")
+    assert (status, "One more step" in output) == (1, True)
+    assert Source.objects.get().public_key in output
+    assert f"Pinned the host's key: {ssh.host_keys[0].fingerprint}" in output
+
+    ssh.authorized.append((key := make_key()).public)
+    (tmp_path / "key").write_text(key.private, "utf-16")
+    status, output = command(ssh.url, "--kind", "code", "--deploy-key", str(tmp_path / "key"))
+    assert (status, f"Synced commit {commit[:10]}." in output) == (0, True)
+
+    status, output = command(ssh.url, f"--deploy-key={key.private}")
+    assert (status, "takes a file" in output, "PRIVATE KEY" in output) == (1, True, False)
 
 
 @pytest.mark.parametrize(
     ("arguments", "reason"),
     [
         (["https://git.invalid/a", "--dry-run"], "--dry-run is not for a git URL"),
-        (["https://git.invalid/a", "--kind", "chat"], "--kind is skill or wiki"),
+        (["https://git.invalid/a", "--kind", "chat"], "--kind is skill, wiki or code"),
     ],
 )
 def test_refuses_options_that_would_have_no_effect(command, arguments, reason):

@@ -51,6 +51,10 @@ def _why_no_key(pasted: str) -> str:
     return _("This is not a private key. Give one in OpenSSH or PEM format.")
 
 
+def _usable_types() -> str:
+    return _("Give an Ed25519, ECDSA or RSA key that needs no hardware.")
+
+
 def _locked() -> Invalid:
     reason = _("The key has a passphrase. Give one without, or let the hub make a key.")
     return Invalid(reason, "deploy_key")
@@ -65,7 +69,7 @@ def read_key(pasted: str) -> KeyPair:
         raise _locked()
     lines = textwrap.wrap(re.sub(r"\s|\\[rn]", "", body), 64)
     armoured = "\n".join([f"-----BEGIN {label}-----", *lines, f"-----END {label}-----\n"])
-    key: object = None
+    key: object
     try:
         if "OPENSSH" in label:
             key = serialization.load_ssh_private_key(armoured.encode(), None)
@@ -75,13 +79,14 @@ def read_key(pasted: str) -> KeyPair:
         raise _locked() from None
     except ValueError:
         raise Invalid(_why_no_key(pasted), "deploy_key") from None
-    except UnsupportedAlgorithm:
-        pass
+    except UnsupportedAlgorithm:  # also when a lost line garbles the name of its type
+        reason = _("The key is damaged, or of a type that the hub cannot read.")
+        raise Invalid(f"{reason} {_usable_types()}", "deploy_key") from None
     if isinstance(key, ed25519.Ed25519PrivateKey | rsa.RSAPrivateKey) or (
         isinstance(key, ec.EllipticCurvePrivateKey) and isinstance(key.curve, _CURVES)
     ):
         return _pair(key)
-    raise Invalid(_("Give an Ed25519, ECDSA or RSA key that needs no hardware."), "deploy_key")
+    raise Invalid(_usable_types(), "deploy_key")
 
 
 def read_host_key(pasted: str) -> str:

@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.serialization import load_ssh_private_key
 from django.utils.translation import gettext as _
 from dulwich.client import TraditionalGitClient
 from dulwich.protocol import Protocol
+from paramiko.ssh_exception import IncompatiblePeer
 
 from hub.llm.addresses import host_of
 from hub.sources.git.addresses import Address, Login, check_host
@@ -67,7 +68,8 @@ class SshClient(TraditionalGitClient):
     def close(self) -> None:
         self._open.close()
 
-    def _warn_filter_objects(self) -> None:
+    @staticmethod
+    def _warn_filter_objects() -> None:
         """A server need not filter."""
 
     def no_repository(self) -> FetchFailed:
@@ -86,7 +88,7 @@ class SshClient(TraditionalGitClient):
         transport.set_log_channel(_UNHEARD.name)
         try:
             transport.start_client()
-        except paramiko.IncompatiblePeer:
+        except IncompatiblePeer:
             reason = _("%(host)s offers only SSH algorithms that the hub does not accept.")
             raise FetchFailed(reason % self._names) from None
         except (paramiko.SSHException, OSError, EOFError):

@@ -61,7 +61,8 @@ class HttpClient(AbstractHttpGitClient):
     def close(self) -> None:
         self._open.close()
 
-    def _warn_filter_objects(self) -> None:
+    @staticmethod
+    def _warn_filter_objects() -> None:
         """A server need not filter."""
 
     def _connect(self, url: URL) -> HTTPConnection:

@@ -59,6 +59,8 @@ ACTION_GROUPS = [
             "source.add": _("Added a git source"),
             "source.update": _("Changed a git source"),
             "source.sync": _("Synced a git source"),
+            "source.webhook_on": _("Made a webhook secret for a git source"),
+            "source.webhook_off": _("Switched a git source's webhook off"),
             "source.remove": _("Removed a git source"),
             "asset.export": _("Exported an asset"),
             "team.export": _("Exported the team"),
