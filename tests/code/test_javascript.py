@@ -220,6 +220,9 @@ def test_finding_modules(module, target, projects):
         "function f({ c }: { c: Cart }) { c.total() }",
         "function f(this: Cart) { [1].map(() => this.total()) }",
         "function f(c) { if (c && c instanceof Cart) c.total() }",
+        "function isCart(a): a is Cart {} function f(c) { if (isCart(c)) c.total() }",
+        "const isCart = g() as (a) => a is Cart; const f = c => isCart(c) ? c.total() : 0",
+        "function isFull(a) {} function f(c: Cart) { if (isFull(c)) c.total() }",
         "function f(all: Cart[]) { for (const c of all) c.total() }",
         "function f(all: Array<Cart>) { all.filter(Boolean).forEach(c => c.total()) }",
         "function f(all: Cart[]) { all.find(Boolean)!.total() }",
@@ -243,6 +246,40 @@ def test_finding_modules(module, target, projects):
 def test_what_a_receiver_is(code):
     files = {"a.ts": f"import {{ Cart, type Order }} from './cart'\n{code}", "cart.ts": CART}
     assert {one for one in links_of(files) if one.endswith(".total")} == {TOTAL}
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "useContext(Shared).total()",
+        "React.useContext<Cart>(other).total()",
+        "const [c, set] = React.useState<Cart | null>(null); c.total()",
+        "const [c] = React.useState(() => new Cart()); c.total()",
+        "React.useRef(new Cart()).current.total()",
+        "const c = React.useMemo(() => new Cart(), []); c.total()",
+        "let c: React.RefObject<Cart>; c.current.total()",
+        "const c = box<Cart>(); c.value.total()",
+        "const c = computed(() => new Cart()); c.value.total()",
+    ],
+)
+def test_what_react_and_vue_keep(body):
+    code = f"""
+        import React, {{ createContext, useContext }} from 'react'
+        import {{ computed, ref as box }} from 'vue'
+        import {{ Cart }} from './cart'
+        const Shared = createContext<Cart | null>(null)
+        function f() {{ {body} }}
+    """
+    assert {one for one in links_of({"a.ts": code, "cart.ts": CART}) if "total" in one} == {TOTAL}
+
+
+def test_a_function_that_is_only_named_as_a_hook_is_followed_as_any_other():
+    code = """
+        import { Cart, Order } from './cart'
+        function useMemo<T>(make): Cart {}
+        function f() { useMemo<Order>(() => new Order()).total() }
+    """
+    assert {one for one in links_of({"a.ts": code, "cart.ts": CART}) if "total" in one} == {TOTAL}
 
 
 @pytest.mark.parametrize(

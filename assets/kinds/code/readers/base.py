@@ -26,6 +26,7 @@ Where = str | int
 NOT_KNOWN: Expression = (UNKNOWN,)
 
 _ANNOTATIONS = ("annotation", "marker_annotation", "attribute_list")
+_MAX_DECLARATIONS = 100  # in one block, that each open a scope
 _MAX_ANNOTATIONS = 120  # bytes; longer ones would crowd the name out of the signature
 
 
@@ -109,6 +110,11 @@ class Reader:
 
     def enter(self, node: Node, scope: int) -> Visits:
         return others(node, self.builder.add_scope(scope))
+
+    def after_declaration(self, scope: int, count: int) -> int:
+        """The scope that a block's declaration opens, after `count` others. The last ones of a
+        very long block share one, as it would otherwise count as deep nesting."""
+        return self.builder.add_scope(scope) if count < _MAX_DECLARATIONS else scope
 
     def step(self, node: Node) -> Step:
         kind = node.type

@@ -31,6 +31,7 @@ MAX_QUALIFIED = 500
 MAX_SIGNATURE = 300
 MAX_DOC = 2000
 MAX_STEPS = 24  # of an expression
+MAX_NESTING = 400  # of scopes, through all of which each name is looked up
 
 # Grammars trail their languages, so some errors are no fault of the file.
 _MAX_ERROR_SHARE = 0.5
@@ -95,6 +96,7 @@ class Builder:
         lines = source.removesuffix(b"\n").count(b"\n") + 1
         file = Definition(name, name, "file", FILE, FILE, 1, 1, lines, "", "")
         self.facts = Facts(language, [file], [Scope(NOWHERE, FILE)])
+        self._depths = [0]  # of each scope
         self._spans = [(0, len(source))]  # of each definition, in bytes
         found = QueryCursor(_comment_query(grammar)).captures(self.root).get("comment", [])
         self._comments = sorted(found, key=lambda node: node.start_byte)
@@ -132,7 +134,13 @@ class Builder:
         """For a lambda, a block or a namespace. One `beside` a definition's own scope belongs to
         that definition but sees none of its names, as its decorators do."""
         of = self.facts.scopes[parent if beside is None else beside].definition
-        self.facts.scopes.append(Scope(parent, of))
+        return self._open(Scope(parent, of))
+
+    def _open(self, scope: Scope) -> int:
+        self._depths.append(self._depths[scope.parent] + 1)
+        if self._depths[-1] > MAX_NESTING:
+            raise Unparsable(self.facts.definitions[FILE].name)
+        self.facts.scopes.append(scope)
         return len(self.facts.scopes) - 1
 
     def holder(self, scope: int) -> Definition:
@@ -170,7 +178,7 @@ class Builder:
             )
         holder = self.holder(scope)
         within = owner[-1:] or ([] if holder.kind == "file" else [holder.qualified])
-        self.facts.scopes.append(Scope(scope, len(self.facts.definitions)))
+        self._open(Scope(scope, len(self.facts.definitions)))
         self.facts.definitions.append(
             Definition(
                 name,
@@ -181,7 +189,7 @@ class Builder:
                 line,
                 min(line_of(outer), line),
                 max(last_line_of(outer), line),
-                one_line(signature, MAX_SIGNATURE).rstrip(" :;{"),
+                one_line(signature, MAX_SIGNATURE).rstrip(" :;{\\"),
                 (self.doc_above(outer) if doc is None else doc).strip()[:MAX_DOC],
                 "",
                 _bounded(owner),

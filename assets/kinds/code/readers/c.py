@@ -95,12 +95,12 @@ class C(Reader):
     )
     maps = words("map unordered_map")
     blocks = words(
-        """compound_statement for_statement if_statement while_statement catch_clause
-        lambda_expression"""
+        "compound_statement for_statement while_statement catch_clause lambda_expression"
     )
     ignored = words(
         "preproc_call attribute_specifier attribute_declaration template_parameter_list"
     )
+    _unnamed_until = 0  # the byte at which the last namespace with no name ends
 
     def step(self, node: Node) -> Step:
         if node.type == "qualified_identifier":
@@ -195,13 +195,12 @@ class C(Reader):
         name = "".join(self.text(child(node, "name")).split()).replace("::", ".")
         if name and node.children[0].type != "inline":
             scope = self.open_namespace(scope, name)
+        elif not name:
+            self._unnamed_until = max(self._unnamed_until, node.end_byte)
         return visits(scope, child(node, "body"))
 
     def _is_private(self, node: Node) -> bool:
-        around = node.parent
-        while around and (around.type != "namespace_definition" or child(around, "name")):
-            around = around.parent
-        return bool(around) or self._has(node, "static")
+        return node.start_byte < self._unnamed_until or self._has(node, "static")
 
     def on_using_declaration(self, node: Node, scope: int) -> None:
         *path, name = [one for one in self.value(child(node, -1)) if one != ROOT]
@@ -345,6 +344,11 @@ class C(Reader):
         return visits(scope, type_, child(node, "default_value"))
 
     on_optional_parameter_declaration = on_variadic_parameter_declaration = on_parameter_declaration
+
+    def on_if_statement(self, node: Node, scope: int) -> Visits:
+        """A long chain of `else if` must not count as deep nesting."""
+        declares = part(child(node, "condition"), "declaration", "init_statement")
+        return self.enter(node, scope) if declares else others(node, scope)
 
     def on_for_range_loop(self, node: Node, scope: int) -> Visits:
         inner, written = self.builder.add_scope(scope), child(node, "declarator")

@@ -203,9 +203,10 @@ class Go(Reader):
 
     def _in_order(self, nodes: list[Node], scope: int) -> Visits:
         """A local is seen only after its declaration, as in `cart := cart.New()`."""
+        count = 0
         for node in nodes:
             if node.type in _DECLARATIONS and all(one.type != "=" for one in node.children):
-                inner = self.builder.add_scope(scope)
+                inner, count = self.after_declaration(scope, count), count + 1
                 specs = parts(part(node, "var_spec_list") or node, "var_spec", "const_spec")
                 for spec in specs or [node]:
                     for name, value in self._values(spec):

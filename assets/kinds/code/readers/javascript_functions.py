@@ -17,9 +17,10 @@ from assets.kinds.code.facts import (
     Expression,
     SymbolKind,
 )
-from assets.kinds.code.readers.base import child, parts, visits, words
+from assets.kinds.code.readers.base import child, part, parts, visits, words
 from assets.kinds.code.readers.building import MAX_STEPS, Visits, line_of
 from assets.kinds.code.readers.javascript_scopes import (
+    GUARDED,
     MAX_VALUES,
     PRIMITIVE,
     THIS,
@@ -30,6 +31,7 @@ from assets.kinds.code.readers.javascript_scopes import (
 )
 from assets.kinds.code.readers.javascript_values import (
     FUNCTIONS,
+    callee_of,
     followed,
     key_of,
     short_text,
@@ -41,6 +43,7 @@ from assets.kinds.code.readers.javascript_values import (
 )
 
 _SIGNATURES = words("function_signature method_signature abstract_method_signature")
+_MAX_OVERLOADS = 100  # of one function, whose types are read
 _OVERLOADED = _SIGNATURES | words(
     "function_declaration generator_function_declaration method_definition"
 )
@@ -48,6 +51,7 @@ _JSDOC_TYPE = re.compile(
     r"@(param|returns?) +\{[?!]?(?:Promise\.?<)?(?!Object\b|Function\b)"
     r"([A-Z][\w.]*)(\[\])?>?\} *\[?([\w$.]*)"
 )
+_GUARD = re.compile(r"(?:^|\.)is[A-Z]\w*$")
 _PROPERTY_MARKS = words("accessibility_modifier readonly override_modifier")
 
 
@@ -191,6 +195,10 @@ def enter_function(
     returns = types_of(script, written, scope) or documented.get(RETURNED, [])
     if returns:
         script.bind(scope, RETURNED, returns, scope, node, declared=bool(written))
+    predicate = part(written, "type_predicate") or written
+    if predicate and predicate.type == "type_predicate":
+        guarded = types_of(script, child(predicate, "type"), scope)
+        script.bind(scope, GUARDED, guarded, scope, node, declared=True)
     infers = not written and not has(node, "*")
     script.change(
         scope,
@@ -279,7 +287,7 @@ def without_overloads(script: Script, nodes: list[Node]) -> list[Node]:
             above = []
         kept.append(node)
         is_signature = inner.type in _SIGNATURES and not has(inner, "get", "set")
-        above = [*above, inner] if is_signature else []
+        above = [*above[: _MAX_OVERLOADS - 1], inner] if is_signature else []
     return kept
 
 
@@ -323,8 +331,17 @@ def _loop(script: Script, node: Node, scope: int) -> Visits:
     return [(right, scope), *visits(inner, *aside, child(node, "body"))]
 
 
+def _tested(script: Script, node: Node) -> Node | None:
+    """The local variable in `isCart(variable)`."""
+    if node.type == "call_expression" and _GUARD.search(callee_of(script, node)):
+        given = parts(child(node, "arguments"))
+        if len(given) == 1 and short_text(script, given[0]) in script.local_names:
+            return given[0]
+    return None
+
+
 def _narrowed(script: Script, condition: Node | None, scope: int) -> int:
-    """The scope in which the condition holds, and so `a instanceof B` says what `a` is."""
+    """Where the condition holds, `a instanceof B` or `isB(a)` says what `a` is."""
     inner, waiting = scope, [condition]
     for _ in range(MAX_STEPS):
         node = unwrapped(script, waiting.pop()) if waiting else None
@@ -336,6 +353,11 @@ def _narrowed(script: Script, condition: Node | None, scope: int) -> int:
             inner = script.scope(inner)
             values = [(*value_of(script, right, scope), TYPE, CALL)]
             script.bind(inner, script.text(left), values, scope, left, declared=True)
+        elif node and (tested := _tested(script, node)):
+            # The function may be no type guard, so the variable also stays what it was.
+            name, inner = script.text(tested), script.scope(inner)
+            values = [(*value_of(script, child(node, "function"), scope), GUARDED), (name,)]
+            script.bind(inner, name, values, scope, tested)
         if not waiting:
             break
     return inner

@@ -27,6 +27,7 @@ PRIMITIVE: Expression = (BUILT_IN,)
 
 CALL_SIGNATURE = "<call>"  # the member that stands for an interface's call signature
 THIS = "<this>"  # a name in a function's scope, for the type of its `this`
+GUARDED = "<is>"  # a name in a function's scope, for the type in its `value is Type`
 WHOLE = "<whole>"  # the export that `module.exports = …` and `export = …` make
 
 
@@ -75,6 +76,8 @@ class Script(Builder):
         self.chained: list[tuple[Node, int]] = []  # assignments of functions that have a name
         self.receivers: dict[int, Expression] = {}  # an object's `this`, if it is another
         self.untyped_fields: set[tuple[int, str]] = set()
+        self.from_frameworks: dict[str, str] = {}  # by alias, what is imported from React or Vue
+        self.local_names: set[str] = set()  # of parameters and variables, in any function so far
         self._stand_ins: dict[int, str] = {}
         self._assignments: list[tuple[int, str, Values, int]] = []
 
@@ -98,8 +101,15 @@ class Script(Builder):
     def bind(
         self, scope: int, name: str, values: Values, read_in: int, at: Node, declared: bool = False
     ) -> None:
+        if not self.contexts[scope].at_top:
+            self.local_names.add(name)
         for value in list(dict.fromkeys(values))[:MAX_VALUES] or [UNTOLD]:
             self.add_name(scope, name, value, read_in=read_in, line=line_of(at), declared=declared)
+
+    def add_import(self, scope: int, module: str, name: str, alias: str, node: Node) -> None:
+        if module in ("react", "preact/hooks", "vue"):
+            self.from_frameworks[alias] = name
+        super().add_import(scope, module, name, alias, node)
 
     def assign(self, scope: int, name: str, values: Values, at: Node) -> None:
         """To a variable, which may be declared further down."""

@@ -42,6 +42,18 @@ _WRAPPERS = re.compile(
     r"(React\.)?(memo|forwardRef|useCallback)|defineComponent|Vue\.extend|reactive|markRaw"
     r"|Object\.(freeze|seal)|Promise\.resolve"
 )
+# React's and Vue's functions that keep a value, each with the step that gives it back.
+_KEEPERS = {
+    **dict.fromkeys(("useRef", "createRef"), "current"),
+    **dict.fromkeys(("ref", "shallowRef", "computed"), "value"),
+    "useState": "0",
+    "createContext": RETURNED,
+    **dict.fromkeys(("useMemo", "useContext"), ""),
+}
+_KEEPER_TYPES = {
+    **dict.fromkeys(("RefObject", "MutableRefObject"), "current"),
+    **dict.fromkeys(("ShallowRef", "ComputedRef"), "value"),
+}
 
 _SAME_TYPE = words("Promise PromiseLike Awaited Readonly Partial Required NonNullable Pick Omit")
 _COLLECTIONS = words(
@@ -122,12 +134,41 @@ def _step(script: Script, node: Node) -> tuple[Node | None, Expression] | None:
             return child(node, "object"), (key,)
         case "new_expression" if not _is_typed_collection(script, node):
             return child(node, "constructor"), (CALL,)
+        case "call_expression" if _hook(script, node) == "useContext":
+            if child(node, "type_arguments"):
+                return None
+            return child(child(node, "arguments"), 0), (CALL,)
+        case "call_expression" if _hook(script, node) in _KEEPERS:
+            return None
         case "call_expression" if required(script, node) is None:
             function = child(node, "function")
             if short_text(script, child(function, "property")) == "bind":
                 return child(function, "object"), ()
             return function, (CALL,)
     return None
+
+
+def _hook(script: Script, call: Node) -> str:
+    """The name that React or Vue gives the function. Empty if it is not imported from them."""
+    first, _, member = callee_of(script, call).partition(".")
+    imported = script.from_frameworks.get(first)
+    return "" if imported is None else member if imported in ("", "default") else imported
+
+
+def _kept(script: Script, call: Node, scope: int) -> Expression:
+    hook, first = _hook(script, call), child(child(call, "arguments"), 0)
+    if types := child(call, "type_arguments"):
+        held = types_of(script, child(types, 0), scope)
+    else:
+        held = values_of(script, first, scope)
+        is_lazy = hook == "useState" and first and first.type in FUNCTIONS
+        if is_lazy or hook in ("useMemo", "computed"):
+            held = followed(held, CALL)
+    if not (step := _KEEPERS[hook]):
+        return next(iter(held), UNTOLD)
+    return script.made_up(
+        scope, {step: held, "Provider": [PRIMITIVE]} if step == RETURNED else {step: held}, call
+    )
 
 
 def _is_typed_collection(script: Script, new: Node) -> bool:
@@ -147,6 +188,8 @@ def _start(script: Script, node: Node | None, scope: int) -> Expression:
         return (SUPER,)
     if kind in FUNCTIONS or kind in ("object", "class") or required(script, node) is not None:
         return (script.stand_in(node),)
+    if kind == "call_expression" and _hook(script, node) in _KEEPERS:
+        return _kept(script, node, scope)
     if kind in _CASTS:
         written = child(node, -1) if kind == "as_expression" else child(child(node, 0), 0)
         return next(iter(types_of(script, written, scope)), UNTOLD)
@@ -258,6 +301,8 @@ def _applied(script: Script, name: str, node: Node, scope: int, depth: int) -> V
         return followed(argument(0), CALL)
     if name.removeprefix("React.") in ("FC", "FunctionComponent"):
         return [script.made_up(scope, {parameter(0): argument(0)}, node)]
+    if step := _KEEPER_TYPES.get(name.removeprefix("React.")):
+        return [script.made_up(scope, {step: argument(0)}, node)]
     if name in _MAPS:
         if not (held := [one for one in argument(1) if one != PRIMITIVE]):
             return [PRIMITIVE]

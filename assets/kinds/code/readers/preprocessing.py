@@ -31,6 +31,8 @@ _ANNOTATIONS = [
         # Before a type: `EXPORT int total(`.
         rb"^[ \t]*(?:(?:static|extern|inline|virtual|explicit)[ \t]+)*"
         rb"(%b)[ \t]+(?=%b[\s*&<]+[\w*&~])" % (_MACRO, _NAME),
+        # Before a constructor or a destructor: `INLINE Cart::Cart(`.
+        rb"^[ \t]*(%b)[ \t]+(?=(\w+)::~?\2[ \t]*\()" % _MACRO,
         # After a declarator: `void lock() REQUIRES(mutex) __THROW;`.
         rb"\)(?:[ \t]+(?:const|noexcept|override))*((?:\s{1,80}%b%b?){1,6})(?=\s*[;{])"
         % (_MACRO, _ARGUMENTS),
@@ -59,16 +61,17 @@ def _without(source: bytes, patterns: list[re.Pattern[bytes]]) -> bytes:
 def _first_branches(source: bytes) -> bytes:
     """One branch of each `#if`, for where they split a statement or a pair of braces."""
     lines, continued = source.split(b"\n"), False
-    states: list[str] = []
+    states: list[str] = []  # of each open `#if`; one inside a branch that is left out is "past"
     for at, line in enumerate(lines):
         found = _CONDITION.match(line)
         if found and found[1] == b"if":
-            states.append("waiting" if found[2] else "taken")
+            is_live = not states or states[-1] == "taken"
+            states.append("past" if not is_live else "waiting" if found[2] else "taken")
         elif found and states and found[1] == b"el":
             states[-1] = "taken" if states[-1] == "waiting" else "past"
         elif found and states:
             states.pop()
-        if found or continued or any(state != "taken" for state in states):
+        if found or continued or (states and states[-1] != "taken"):
             opens_comment = found and b"/*" in line and b"*/" not in line
             lines[at] = b"/*".ljust(len(line)) if opens_comment else _blank(line)
         continued = bool(found or continued) and line.endswith(b"\\")

@@ -135,7 +135,7 @@ class Ruby(Reader):
             "interface" if node.type == "module" else "class",
             self.last_name(written) or name,
             node,
-            signature=self.text(node)[:1000].partition("\n")[0],
+            signature=self.text(node)[:1000].partition("\n")[0].partition("#")[0],
             owner=() if path == [ROOT] else tuple(path),
         )
 

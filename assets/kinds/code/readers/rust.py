@@ -306,10 +306,11 @@ class Rust(Reader):
 
     def _in_order(self, nodes: list[Node], scope: int) -> Visits:
         """Each `let` may hide an earlier name. Items are seen in the whole block."""
-        block = scope
+        block, count = scope, 0
         for node in nodes:
             if node.type in ("let_declaration", "let_condition"):
-                inner, type_ = self.builder.add_scope(scope), child(node, "type")
+                inner, count = self.after_declaration(scope, count), count + 1
+                type_ = child(node, "type")
                 value = self.instance(type_) if type_ else self.value(child(node, "value"))
                 yield from self._match(child(node, "pattern"), value, inner, scope)
                 yield from others(node, scope, child(node, "pattern"))

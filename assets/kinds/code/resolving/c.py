@@ -14,9 +14,10 @@ class C(Declared):
     call_method = "operator()"
     item_methods = words("at front back top value")
     same_methods = words("begin get lock data")
-    common_methods = item_methods | words("""append c_str clear count data emplace emplace_back empty end erase find get insert
-        length lock pop_back push_back release reserve reset resize size str substr swap
-        unlock""")
+    common_methods = item_methods | words("""
+        append c_str clear count data emplace emplace_back empty end erase find get insert length
+        lock pop_back push_back release reserve reset resize size str substr swap unlock
+    """)
 
     def find_module(self, path: str, module: str) -> Module:
         if not module.startswith(('"', "<")):

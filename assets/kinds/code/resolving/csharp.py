@@ -15,9 +15,11 @@ class CSharp(Declared):
         "First FirstOrDefault Last LastOrDefault Single SingleOrDefault Find Peek Pop Dequeue"
     )
     same_methods = words("Values Where OrderBy Distinct Skip Take ToList ToArray")
-    _others = words("""Add AddRange Any Append Clear CompareTo ConfigureAwait Contains ContainsKey Count
-        Dispose Equals GetEnumerator GetHashCode GetType Invoke Remove Replace Select Split
-        StartsWith ToString Trim TryGetValue""")
+    _others = words("""
+        Add AddRange Any Append Clear CompareTo ConfigureAwait Contains ContainsKey Count Dispose
+        Equals GetEnumerator GetHashCode GetType Invoke Remove Replace Select Split StartsWith
+        ToString Trim TryGetValue
+    """)
     common_methods = item_methods | same_methods | _others
 
     @cached_property

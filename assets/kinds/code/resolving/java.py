@@ -11,10 +11,11 @@ class Java(Declared):
         "get getFirst getLast getOrDefault next poll peek pop orElse orElseGet orElseThrow"
     )
     same_methods = words("values iterator stream filter sorted findFirst findAny toList")
-    _others = words("""add addAll append apply accept build clear close collect compareTo contains
-        containsKey equals forEach getClass getKey getMessage getName getValue hashCode
-        hasNext isEmpty length map put remove run set size startsWith substring test toString
-        trim valueOf""")
+    _others = words("""
+        add addAll append apply accept build clear close collect compareTo contains containsKey
+        equals forEach getClass getKey getMessage getName getValue hashCode hasNext isEmpty length
+        map put remove run set size startsWith substring test toString trim valueOf
+    """)
     common_methods = item_methods | same_methods | _others
 
 

@@ -27,12 +27,15 @@ class Rust(Rules):
     item_methods = words(
         "unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut"
     )
-    same_methods = words("""as_deref as_mut as_ref as_slice clone cloned context copied drain filter find first
-        get get_mut into_iter iter iter_mut last lock map_err next ok ok_or ok_or_else pop
-        read rev take values values_mut with_context write""")
-    _others = words("""and_then as_bytes as_str clear cmp collect contains default eq extend fmt from insert
-        into is_empty is_none is_some join len map max min new parse push remove to_owned
-        to_string""")
+    same_methods = words("""
+        as_deref as_mut as_ref as_slice clone cloned context copied drain filter find first get
+        get_mut into_iter iter iter_mut last lock map_err next ok ok_or ok_or_else pop read rev take
+        values values_mut with_context write
+    """)
+    _others = words("""
+        and_then as_bytes as_str clear cmp collect contains default eq extend fmt from insert into
+        is_empty is_none is_some join len map max min new parse push remove to_owned to_string
+    """)
     common_methods = item_methods | same_methods | _others
 
     def __init__(self, files: Mapping[str, Facts]) -> None:

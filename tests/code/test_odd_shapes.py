@@ -1,0 +1,64 @@
+import pytest
+
+from assets.kinds.code.facts import Unparsable
+from assets.kinds.code.readers.building import MAX_NESTING
+from tests.code.steps import facts_of, links_of
+
+MANY = 1200  # more than Python's stack holds
+# Each has a function `g`, and a function `f` whose body is to be filled in.
+FILES = {
+    "a.ts": "function g() {}\nfunction f() { %s }",
+    "a.go": "package a\nfunc g() {}\nfunc f() { %s }",
+    "A.java": "class A { void g() {}\nvoid f() { %s } }",
+    "a.rs": "fn g() {}\nfn f() { %s }",
+    "a.cpp": "void g() {}\nvoid f() { %s }",
+    "A.cs": "class A { void g() {}\nvoid f() { %s } }",
+    "a.rb": "def g; end\ndef f\n%s\nend",
+    "a.php": "<?php function g() {}\nfunction f() { %s }",
+}
+
+
+def calls(path, body):
+    found = links_of({path: FILES[path] % body})
+    return {one.replace(f"{path}:", "").replace("A.", "") for one in found}
+
+
+@pytest.mark.parametrize("path", FILES)
+@pytest.mark.parametrize(
+    "body",
+    ["h(" * MANY + "g()" + ")" * MANY + ";", "h(g()" + " + 1" * MANY + ");"],
+    ids=["arguments", "sum"],
+)
+def test_deep_expressions_are_read(path, body):
+    assert calls(path, body) == {"f -> g"}
+
+
+@pytest.mark.parametrize("path", ["a.ts", "A.java", "a.rs", "a.cpp", "A.cs"])
+def test_scopes_nested_too_deep_are_refused(path):
+    with pytest.raises(Unparsable):
+        calls(path, "{ g();" * MAX_NESTING + "}" * MAX_NESTING)
+
+
+@pytest.mark.parametrize(
+    ("path", "statement"),
+    [
+        ("a.go", "a := 1\n"),
+        ("a.rs", "let a = 1;"),
+        ("a.cpp", "if (a) {} else "),
+        ("a.ts", "if (a instanceof B) {} else "),
+    ],
+)
+def test_a_long_function_is_not_a_deep_one(path, statement):
+    assert calls(path, statement * (MAX_NESTING + 1) + "g();") == {"f -> g"}
+
+
+def test_a_macro_before_a_constructor_is_passed_over():
+    text = """
+        SHOP_INLINE Cart::Cart(int size) : size_(size) {}
+        SHOP_INLINE Cart::~Cart() {}
+        #define TWICE(a) \\
+            ((a) * 2)
+    """
+    found = facts_of({"a.cpp": text})["a.cpp"].definitions[1:]
+    assert [one.qualified for one in found] == ["Cart.Cart", "Cart.~Cart", "TWICE"]
+    assert found[-1].signature == "#define TWICE(a)"
