@@ -61,7 +61,10 @@ def _first_given(args: argparse.Namespace, *names: str) -> str | None:
 
 def refuse_options(args: argparse.Namespace) -> None:
     """Of an import that is not of a git URL."""
-    if option := _first_given(args, "branch", "folder", "every", "deploy-key", "host-key"):
+    names = ["folder", "every", "deploy-key", "host-key"]
+    if args.kind != "code":  # a checkout's HEAD may be detached, and then only its user knows
+        names.insert(0, "branch")
+    if option := _first_given(args, *names):
         raise SystemExit(f"{option} is for a git URL, such as https://example.com/owner/notes.")
 
 

@@ -52,6 +52,12 @@ def _understood(given: dict[str, Any]) -> tuple[dict[str, Any], Given]:
     return values, Given.taken_from(values)
 
 
+def _require_secure(source: Source) -> None:
+    """Even from a host that is allowed plain HTTP, as a sync of code publishes unwatched."""
+    if source.is_code and source.url.startswith("http:"):
+        raise Invalid(_("Code is fetched only over HTTPS and SSH."), "url")
+
+
 def _place(source: Source) -> tuple[str, str, str]:
     return label_of(source.url).lower(), source.branch, source.folder
 
@@ -108,6 +114,7 @@ def add_source(actor: Actor, **given: Any) -> tuple[Source, bool]:
     values, secrets = _understood(given)
     lock("sources", actor.membership.pk)
     source = Source(membership=actor.membership, **values)
+    _require_secure(source)
     if twin := _twin(actor, source):
         source = take_turn(actor, twin)
         _require_meant(source, values)
@@ -130,6 +137,7 @@ def update_source(actor: Actor, source: Source, **given: Any) -> Source:
     wished = Source(**{name: values.get(name, getattr(source, name)) for name in names})
     if wished.is_code != source.is_code:
         raise Invalid(_("A source cannot change to or from code. Add another."), "kind")
+    _require_secure(wished)
     if _twin(actor, wished) not in (None, source):
         raise Conflict(_("You already have a source with this URL, branch and folder."), "url")
     if _change(actor, source, values, secrets):

@@ -1,13 +1,19 @@
 """A git server on loopback, with one repository that a test commits to."""
 
 import base64
+import ssl
 import stat
 import threading
 from contextlib import contextmanager
+from datetime import UTC, datetime, timedelta
+from ipaddress import ip_address
 from socketserver import ThreadingMixIn
 from typing import NamedTuple
 from wsgiref.simple_server import WSGIRequestHandler, WSGIServer
 
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 from dulwich.index import commit_tree
 from dulwich.objects import S_IFGITLINK, Blob, Commit, Tag
 from dulwich.repo import MemoryRepo
@@ -118,6 +124,21 @@ class GitServer:
         tag.tagger, tag.tag_time, tag.tag_timezone = b"Olive <olive@example.com>", 1_700_000_000, 0
         self.repo.object_store.add_object(tag)
         self.repo.refs[f"refs/tags/{name}".encode()] = tag.id
+
+
+def certify(file):
+    """A TLS context for loopback. Its certificate is left in `file`, for clients to trust."""
+    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
+    name = x509.Name.from_rfc4514_string("CN=Tests")
+    hosts = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
+    day, pem = timedelta(days=1), serialization.Encoding.PEM
+    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
+    certificate = builder.add_extension(hosts, critical=False).sign(key, hashes.SHA256())
+    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+    file.write_bytes(certificate.public_bytes(pem) + secret)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(file)
+    return tls
 
 
 @contextmanager

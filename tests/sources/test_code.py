@@ -8,6 +8,7 @@ from dulwich import pack
 
 from assets.kinds.code.graphs import open_graph
 from assets.models import Asset
+from hub.importers.code import planning
 from hub.importers.code.status import status_of
 from hub.importers.models import Import
 from hub.jobs.models import Job
@@ -17,7 +18,7 @@ from hub.sources.git.addresses import Address
 from hub.sources.git.fetching import remote
 from hub.sources.git.keys import make_key
 from tests.sources.serving import SUBMODULE, Link
-from tests.sources.test_syncing import add, let_time_pass, results, run_syncs, sync
+from tests.sources.test_syncing import TOKEN, add, let_time_pass, results, run_syncs, sync
 
 SHOP = {
     "shop/cart.py": "def total():\n    return 1\n",
@@ -25,6 +26,11 @@ SHOP = {
     "README.md": "# Shop\n",
 }
 SOURCES = ["shop/cart.py", "shop/pay.py"]
+
+
+@pytest.fixture
+def server(https):
+    return https
 
 
 def graph(**which):
@@ -60,6 +66,24 @@ def test_a_graph_follows_its_branch(owner, server):
     owner.post(f"/assets/{graph().pk}/rollback", {"version": 1})
     sync(owner, source)
     assert paths(owner) == ["shop/cart.py", "shop/tax.py"]
+
+
+def test_a_sync_parses_only_what_changed(owner, server, monkeypatch):
+    server.commit(SHOP)
+    server.login = f"x-access-token:{TOKEN}"
+    source = add(owner, server.url, kind="code", token=TOKEN)
+    parsed, read = [], planning.read_source
+    monkeypatch.setattr(planning, "read_source", lambda *a: parsed.append(a[0]) or read(*a))
+    server.commit(SHOP | {"shop/cart.py": "def total():\n    return 2\n"})
+    sync(owner, source)
+    assert (parsed, graph().version) == (["shop/cart.py"], 2)
+
+
+def test_code_never_comes_over_plain_http(owner, server, other_server):
+    refused = owner.post("/sources", {"url": other_server.url, "kind": "code"}, 400)
+    assert "only over HTTPS and SSH" in refused["error"]["message"]
+    source = owner.post("/sources", {"url": server.url, "kind": "code"})
+    assert owner.patch(f"/sources/{source['id']}", {"url": other_server.url}, 400) == refused
 
 
 def test_each_branch_and_folder_has_a_graph_and_the_wiki_stays_apart(owner, server):

@@ -1,23 +1,17 @@
 """Reading a repository's files, with no database."""
 
 import random
-import ssl
 import stat
 import threading
-from datetime import UTC, datetime, timedelta
-from ipaddress import ip_address
 
 import pytest
-from cryptography import x509
-from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
 from dulwich.objects import Tree
 
 from hub.sources.git.addresses import Address, read_address
 from hub.sources.git.failures import FetchFailed
 from hub.sources.git.fetching import remote
 from hub.sources.git.trees import File
-from tests.sources.serving import SUBMODULE, Link, git_server
+from tests.sources.serving import SUBMODULE, Link
 
 TOKEN = "plum-orchard-seventeen"
 
@@ -144,23 +138,19 @@ def test_a_name_that_resolves_to_a_private_address_is_refused(server, monkeypatc
     assert "is on a private network" in failure(f"https://git.invalid:{port}/acme/handbook")
 
 
-def test_https_needs_a_certificate_that_is_trusted(settings, tmp_path, monkeypatch):
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    name = x509.Name.from_rfc4514_string("CN=Tests")
-    hosts = x509.SubjectAlternativeName([x509.IPAddress(ip_address("127.0.0.1"))])
-    day, pem = timedelta(days=1), serialization.Encoding.PEM
-    builder = x509.CertificateBuilder(name, name, key.public_key(), 1, now - day, now + day)
-    certificate = builder.add_extension(hosts, critical=False).sign(key, hashes.SHA256())
-    secret = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
-    (file := tmp_path / "server.pem").write_bytes(certificate.public_bytes(pem) + secret)
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(file)
-    with git_server(settings, tls) as server:
-        server.commit({"a.md": "A"})
-        assert "is not trusted" in failure(server.url, token=TOKEN)
-        assert server.requests == []
-        monkeypatch.setenv("SSL_CERT_FILE", str(file))
-        assert fetch(server.url) == {"a.md": b"A"}
+def test_https_needs_a_certificate_that_is_trusted(https, monkeypatch):
+    https.commit({"a.md": "A"})
+    with monkeypatch.context() as without:
+        without.delenv("SSL_CERT_FILE")
+        assert "is not trusted" in failure(https.url, token=TOKEN)
+    assert https.requests == []
+    assert fetch(https.url) == {"a.md": b"A"}
+
+
+def test_a_redirect_never_leaves_https(https, other_server):
+    https.move_to(other_server)
+    assert "from HTTPS to plain HTTP" in failure(https.url)
+    assert other_server.requests == []
 
 
 @pytest.mark.parametrize(

@@ -155,10 +155,10 @@ def test_every_refusal_looks_alike(owner, server, settings):
     assert runs() == 1
 
 
-def test_a_push_publishes_a_reviewers_code_but_not_their_wiki(reviewer, server):
-    server.commit(SHOP | PAGES)
-    hooks = [hooked(reviewer, server, kind=kind, share=True) for kind in ("code", "wiki")]
-    server.commit(SHOP | PAGES | {"new.py": "pass\n", "new.md": "New.\n"})
+def test_a_push_publishes_a_reviewers_code_but_not_their_wiki(reviewer, https):
+    https.commit(SHOP | PAGES)
+    hooks = [hooked(reviewer, https, kind=kind, share=True) for kind in ("code", "wiki")]
+    https.commit(SHOP | PAGES | {"new.py": "pass\n", "new.md": "New.\n"})
     for url, secret in hooks:
         deliver(url, *github(secret))
     run_syncs()

@@ -99,6 +99,8 @@ class HttpClient(AbstractHttpGitClient):
         target = url.join(response.getheader("Location", ""))
         try:
             addresses.check(target)
+            if (url.scheme, target.scheme) == ("https", "http"):
+                raise FetchFailed(_("It leads from HTTPS to plain HTTP."))
         except FetchFailed as failure:
             reason = _("%(host)s redirects to an address that is not allowed.")
             raise FetchFailed(f"{reason % {'host': host_of(url)}} {failure.message}") from None
