@@ -118,3 +118,24 @@ def test_mixins_requires_and_callbacks():
         "lib/gift.rb:Gift -> lib/more.rb:Shop.Base",
     }
     assert "lib/gift.rb:Gift -> lib/gift.rb:Gift.wrap" in links_of(files, "uses")
+
+
+def test_an_inner_class_does_not_call_the_methods_around_it():
+    text = """
+        module Shop
+          def self.logger; end
+          class Cart < Outside
+            def size; end
+            def total
+              logger
+              size
+            end
+          end
+        end
+    """
+    assert links_of({"a.rb": text}) == {"a.rb:Shop.Cart.total -> a.rb:Shop.Cart.size"}
+
+
+def test_a_method_that_is_named_as_a_class_is_not_the_class():
+    text = "class Array; end\ndef items; end\ndef all; Array(items); end"
+    assert links_of({"a.rb": text}) == {"a.rb:all -> a.rb:items"}

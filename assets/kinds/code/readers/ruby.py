@@ -100,9 +100,18 @@ class Ruby(Reader):
             return Step(None, (OWN_CLASS,) if is_known else NOT_KNOWN)
         elif name in ("freeze", "dup", "tap") and receiver:
             return Step(receiver, aside=[child(node, "block")])
+        elif not receiver and method.type == "constant":  # `Array(items)` does not call the class
+            return Step(None, NOT_KNOWN, aside=[child(node, "arguments"), child(node, "block")])
+        elif not receiver and self._is_in_inner_class():
+            adds = (SELF, *adds)
         return Step(
             receiver, adds, method, [child(node, "arguments"), child(node, "block")], UNCOUNTED
         )
+
+    def _is_in_inner_class(self) -> bool:
+        """It sees the constants of the classes around it, but not their methods."""
+        own = self.class_around(self._scope)
+        return own != FILE and self.class_around(self.facts.scopes[own].parent) != FILE
 
     def on_call(self, node: Node, scope: int) -> Visits:
         name, given = self.text(child(node, "method")), parts(child(node, "arguments"))
