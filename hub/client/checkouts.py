@@ -16,6 +16,7 @@ _HEAD = 4 * 1024 * 1024  # of a session: its first prompt may hold an image
 _MAX_GIT_FILE = 1024 * 1024
 _CWD = re.compile(r'(?<!\\)"cwd"\s?:\s?("(?:[^"\\]|\\.){1,2000}")')
 _SECTION = re.compile(r'\[\s*([\w.-]+)(?:\s+"(.*)")?\s*\]')
+_VALUE = re.compile(r'(?:\\.|"(?:\\.|[^"\\])*+"|[^"\\#;])++')
 _URL = re.compile(r"(?:https?|ssh|git|git\+ssh)://(?:[^/]*@)?([^/@\s]+)/([^?#\s]+)")
 _SCP = re.compile(r"(?:[^/]*@)?([^/@:\s]{2,}):(?!//)([^?#@\s]+)")
 
@@ -97,7 +98,7 @@ def common_folder(git: Path) -> Path:
 
 
 def settings(config: Path) -> dict[str, str]:
-    """By names such as `remote.origin.url`. Of several values, a remote's first is the one."""
+    """By names such as `remote.origin.url`. The last value counts, but of a URL the first."""
     found: dict[str, str] = {}
     section = ""
     for line in map(str.strip, read(config).split("\n")):
@@ -106,8 +107,16 @@ def settings(config: Path) -> dict[str, str]:
             section = ".".join(filter(None, [named[1].lower(), named[2]])) if named else ""
             continue
         name, _equals, value = line.partition("=")
-        found.setdefault(f"{section}.{name.strip().lower()}", value.strip().strip('"'))
+        name = f"{section}.{name.strip().lower()}"
+        if not (name.endswith(".url") and name in found):
+            found[name] = _value(value)
     return found
+
+
+def _value(text: str) -> str:
+    """Without its quotes, its escapes and a comment after it."""
+    found = _VALUE.match(text)
+    return re.sub(r'\\(.)|"', r"\1", found[0].strip()) if found else ""
 
 
 def remote_in(config: dict[str, str]) -> tuple[str, str]:

@@ -30,6 +30,11 @@ def _post(hub: Hub, fields: dict[str, str], files: list[File]) -> dict[str, Any]
     return answer
 
 
+def _is_hashed(file: File) -> bool:
+    unwanted = file.path.lower().endswith(_UNHASHED) or "/node_modules/" in file.path
+    return file.size <= LARGEST_HASHED and not unwanted
+
+
 def _list(tree: worktrees.Worktree, report: Report) -> tuple[list[File], dict[str, object]]:
     """What cannot be read is in the manifest too, or the hub would take it for deleted."""
     files, manifest = [], dict[str, object]()
@@ -38,8 +43,7 @@ def _list(tree: worktrees.Worktree, report: Report) -> tuple[list[File], dict[st
             report.progress(f"Comparing: {counted(len(manifest) + 1, 'file')}")
         if isinstance(found, File):
             try:
-                unhashed = found.size > LARGEST_HASHED or found.path.lower().endswith(_UNHASHED)
-                manifest[found.path] = found.size if unhashed else listing.sha256(found)
+                manifest[found.path] = listing.sha256(found) if _is_hashed(found) else found.size
                 files.append(found)
                 continue
             except OSError as error:
