@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from hub.client import http, waiting
+from hub.client import graphs, http, waiting
 from hub.client.http import Body, ClientError, Hub
 from hub.client.report import Report, counted
 
@@ -134,11 +134,7 @@ def _import(args: argparse.Namespace, report: Report) -> bool:
             return False
         fresh = source["last_import"] != before["last_import"]
         if fresh:
-            imported = http.request(hub, "GET", waiting.address(source["last_import"]))
-            for file in imported["files"]:
-                report.answered(file)
-            report.ended(imported, args.prune)
-            report.summary()
+            _report_import(hub, source, report)
         if not source["error"]:
             commit = source["commit"][:10]
             report.remark(f"Synced commit {commit}." if fresh else f"Still at commit {commit}.")
@@ -148,9 +144,20 @@ def _import(args: argparse.Namespace, report: Report) -> bool:
             raise ClientError(source["error"])
     except (KeyError, TypeError):
         raise http.not_a_hub(hub) from None
-    if fresh:
+    if fresh and args.kind != "code":
         _wait_for_jobs(hub, source["last_import"], panel, report)
     return True
+
+
+def _report_import(hub: Hub, source: dict[str, Any], report: Report) -> None:
+    if source["kind"] == "code":
+        graphs.finish(hub, source["last_import"], report)
+        return
+    imported = http.request(hub, "GET", waiting.address(source["last_import"]))
+    for file in imported["files"]:
+        report.answered(file)
+    report.ended(imported, source["prune"])
+    report.summary()
 
 
 def _follow(hub: Hub, source: dict[str, Any], report: Report) -> dict[str, Any]:

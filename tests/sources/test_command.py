@@ -73,6 +73,7 @@ def test_imports_code_over_ssh(owner, server, ssh, command, monkeypatch, tmp_pat
     (tmp_path / "key").write_text(key.private, "utf-16")
     status, output = command(ssh.url, "--kind", "code", "--deploy-key", str(tmp_path / "key"))
     assert (status, f"Synced commit {commit[:10]}." in output) == (0, True)
+    assert "Graph handbook, version 1, is ready: 1 file" in output
 
     status, output = command(ssh.url, f"--deploy-key={key.private}")
     assert (status, "takes a file" in output, "PRIVATE KEY" in output) == (1, True, False)
