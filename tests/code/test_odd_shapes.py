@@ -62,3 +62,7 @@ def test_a_macro_before_a_constructor_is_passed_over():
     found = facts_of({"a.cpp": text})["a.cpp"].definitions[1:]
     assert [one.qualified for one in found] == ["Cart.Cart", "Cart.~Cart", "TWICE"]
     assert found[-1].signature == "#define TWICE(a)"
+
+
+def test_only_the_outer_of_many_nested_macros_are_read():
+    assert calls("a.rs", "m!(g(), " * MANY + "f()" + ")" * MANY + ";") == {"f -> g"}

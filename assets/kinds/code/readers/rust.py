@@ -35,6 +35,7 @@ GRAMMAR = Language(tree_sitter_rust.language())
 _TEST = re.compile(r"#\[(\w+::)*(test|rstest|test_case|bench)\b")
 _PATH = re.compile(r'#\[path\s*=\s*"([^"]+)"')
 _QUOTING = words("quote quote_spanned parse_quote stringify")  # what they hold is not run
+_MAX_MACROS = 16  # one inside another, each of which parses all that it holds again
 _BOXING = {(box, "new") for box in ("Box", "Rc", "Arc")}
 _PATTERN_NAMES = words("identifier shorthand_field_identifier")
 
@@ -359,7 +360,9 @@ class Rust(Reader):
         if not (at and tokens):
             return
         self.builder.refer(scope, "calls", (f"{self.text(at)}!",), at)
-        if self.text(at) not in _QUOTING:
+        self._macro_ends = [end for end in self._macro_ends if end > node.start_byte]
+        if self.text(at) not in _QUOTING and len(self._macro_ends) < _MAX_MACROS:
+            self._macro_ends.append(node.end_byte)
             root = (
                 Parser(GRAMMAR, included_ranges=[tokens.range]).parse(self.builder.source).root_node
             )
@@ -371,6 +374,7 @@ class Rust(Reader):
 
     def read(self) -> Facts:
         self._owners: dict[int, Expression] = {}  # by the scope of an `impl`
+        self._macro_ends: list[int] = []  # of the calls that are being read, in bytes
         return super().read()
 
 
