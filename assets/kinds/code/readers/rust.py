@@ -360,7 +360,8 @@ class Rust(Reader):
         if not (at and tokens):
             return
         self.builder.refer(scope, "calls", (f"{self.text(at)}!",), at)
-        self._macro_ends = [end for end in self._macro_ends if end > node.start_byte]
+        while self._macro_ends and self._macro_ends[-1] <= node.start_byte:
+            self._macro_ends.pop()
         if self.text(at) not in _QUOTING and len(self._macro_ends) < _MAX_MACROS:
             self._macro_ends.append(node.end_byte)
             root = (
