@@ -1,5 +1,6 @@
 import html
 import re
+from dataclasses import replace
 
 import pytest
 
@@ -83,7 +84,7 @@ def links(code):
 
 
 def test_the_overview_tells_where_a_graph_came_from_and_what_it_holds(shop, owner, teammate):
-    skipping = Checkout(SHOP.repo, SHOP.url, "main", "abcdef0123" * 4, skipped={"generated": 3})
+    skipping = replace(SHOP, commit="abcdef0123" * 4, skipped={"generated": 3})
     publish(owner, shop.asset, {}, skipping)
     make_graph(owner, {"a.py": "x = 1"}, Checkout(SHOP.repo, branch="release"), "old shop")
     make_graph(teammate, {"a.py": "x = 1"}, Checkout(SHOP.repo, branch="secret"), "hers")

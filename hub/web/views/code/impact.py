@@ -30,7 +30,9 @@ def _box(places: CodePlaces, symbol: Symbol, style: str) -> Box:
         return Box(str(symbol.pk), folder, file, places.symbol(symbol), style, path)
     holder = symbol.qualified.removesuffix(symbol.name).removesuffix(".")
     title = f"{path}: {symbol.qualified}"
-    return Box(str(symbol.pk), holder or file, symbol.name, places.symbol(symbol), style, title)
+    # Many files are called `__init__.py` or `index.ts`.
+    above = holder or "/".join(path.split("/")[-2:])
+    return Box(str(symbol.pk), above, symbol.name, places.symbol(symbol), style, title)
 
 
 def _chosen(groups: Sequence[list[Reached]], leading: Counter[int]) -> list[Reached]:

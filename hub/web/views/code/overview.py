@@ -42,9 +42,9 @@ def origin(field: str) -> Subquery:
 
 def _branches(view: View) -> QuerySet[Asset]:
     graphs = Asset.objects.restrict(view.actor).filter(kind=Asset.Kind.CODE)
-    graphs = graphs.annotate(repo=origin("repo"), branch=origin("branch")).select_related("owner")
-    others = graphs.filter(repo=view.checkout.repo).exclude(repo="").exclude(pk=view.asset.pk)
-    return others.order_by("-updated_at")[:MOST_BRANCHES]
+    placed = graphs.annotate(repo=origin("repo"), branch=origin("branch"))
+    others = placed.filter(repo=view.checkout.repo).exclude(repo="").exclude(pk=view.asset.pk)
+    return others.select_related("owner").order_by("-updated_at")[:MOST_BRANCHES]
 
 
 def _languages(view: View) -> list[tuple[str, int, float]]:
