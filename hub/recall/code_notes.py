@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from posixpath import basename, dirname
+from posixpath import basename
 
 from django.db.models import Q
 
@@ -32,6 +32,7 @@ LONGEST_NOTE = 200  # tokens
 _TYPES = ["constraint", "decision", "rejected_approach", ""]  # in order; a skill has none
 
 # With `(?n)` a pattern is tried on each line, and so on all paths below a root at once.
+# Passages are found apart from their order, or Postgres reads them all to spare itself a sort.
 _FOUND = f"""(
     SELECT id FROM (
         SELECT near.id FROM unnest(%(roots)s::text[], %(below)s::text[]) place(root, paths),
@@ -51,11 +52,12 @@ _FOUND = f"""(
     ) nearest
 ) UNION (
     SELECT naming.id FROM (
-        SELECT DISTINCT revision_id AS id FROM assets_passage
-        WHERE terms && %(terms)s::int[]
-            AND (kind IN ('atom', 'skill') AND asset_id = ANY(%(assets)s::varchar[])) IS TRUE
-            AND text ~ %(written)s
-        ORDER BY 1 DESC OFFSET 0
+        SELECT DISTINCT revision_id AS id FROM (
+            SELECT revision_id, text FROM assets_passage WHERE terms && %(terms)s::int[]
+                AND (kind IN ('atom', 'skill') AND asset_id = ANY(%(assets)s::varchar[])) IS TRUE
+            OFFSET 0
+        ) worded
+        WHERE text ~ %(written)s ORDER BY 1 DESC OFFSET 0
     ) naming, LATERAL (SELECT FROM ({{served}}) s WHERE s.id = naming.id OFFSET 0) served
     LIMIT {MOST_READ}
 )"""
@@ -67,8 +69,9 @@ def _roots(paths: Sequence[str]) -> dict[str, list[str]]:
     for path in paths:
         own, above = [], path
         while above:
-            own += [above, basename(above)]
-            above = dirname(above)
+            folder, _slash, name = above.rpartition("/")
+            own += [above, name]
+            above = folder
         for root in dict.fromkeys([*own, ""]):
             roots[root].append(path)
     return roots
@@ -114,7 +117,7 @@ def _candidates(
 
 
 def _ground(
-    revision: Revision, symbols: Sequence[Symbol], names: set[str], paths: Sequence[str]
+    view: View, revision: Revision, symbols: Sequence[Symbol], names: set[str], paths: Sequence[str]
 ) -> tuple[int, str] | None:
     """How near it is, and why it applies."""
     scoped = None
@@ -124,6 +127,7 @@ def _ground(
         if scoped is None:
             return None
     named = mentions(revision.text) if any(name in revision.text for name in names) else []
+    named = [one.in_packages(view.packages) for one in named]
     for symbol in symbols:
         path = symbol.file.path
         if symbol.position != FILE and any(one.is_symbol(path, symbol.qualified) for one in named):
@@ -154,7 +158,7 @@ def notes_on(
     assembly = start_assembly(view.actor, request, task)
     ranked, names = [], _names(symbols)
     for revision in _candidates(assembly, view, symbols, paths):
-        if ground := _ground(revision, symbols, names, paths):
+        if ground := _ground(view, revision, symbols, names, paths):
             nearness, why = ground
             item = Item.of(revision, assembly.query.pins, why)
             item = item if item.kind == Entry.Kind.ATOM else item.summarised()

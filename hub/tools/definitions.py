@@ -90,9 +90,9 @@ class Param:
         if self.type == "string":
             return self._string(value, self.maximum or MAX_STRING)
         if self.type == "boolean":
-            if not isinstance(value, bool):
+            if not isinstance(value, bool) and value not in ("true", "false"):
                 raise self._refusal(_("Give true or false."))
-            return value
+            return value in (True, "true")
         return self._integer(value) if self.type == "integer" else self._array(value)
 
 

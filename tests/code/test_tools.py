@@ -95,9 +95,10 @@ def test_answers_name_places_and_mark_guesses(owner, graph):
     assert rest(owner, graph, "node", symbol="total")["text"].count("## ") == 4
     text = rest(owner, graph, "node", symbol="chekout")["text"]
     assert text.startswith("No symbol `chekout`.\n\nSimilar:\n- shop/pay.py:7 checkout")
-    for odd in ("`", "::", "a.py:", "/", "(", "\\", "a.py:99999999999999", "x" * 2000, "\0"):
+    for odd in ("`", "::", "a.py:", "/", "(", "\\", "a.py:99999999999999", "x" * 1999, "\0"):
         assert rest(owner, graph, "search", query=f"{odd} .")["isError"] is False
         assert rest(owner, graph, "impact", symbol=f"{odd}.")["text"].startswith("No symbol")
+    call(owner, graph.pk, "impact", 400, symbol="x" * 2001)
 
 
 def test_a_long_answer_is_bounded_and_keeps_its_tests_and_memories(owner):
@@ -140,6 +141,34 @@ def test_search_finds_by_names_and_then_by_words_with_or_without_vectors(owner, 
     assert (item["title"], item["path"], item["line"]) == ("reserve_items", "shop/stock.py", 1)
     page = owner.browser.get(f"/t/{owner.team.slug}/library?q=warehouse")
     assert "?path=shop/stock.py#L1" in page.text
+
+
+def test_namesakes_come_by_their_use_and_leave_room_for_others(owner):
+    same = "def flush():\n    'Write the queue to disk.'\n"
+    files = {f"{name}.py": same for name in "abcdefz"} | {
+        "main.py": "from z import flush\nflush()\n",
+        "other.py": "def drain():\n    'Write the whole queue to the disk.'\n",
+    }
+    graph = make_graph(owner, files)
+    for name, query in (("search", "flush"), ("node", "flush"), ("search", "write queue to disk")):
+        assert rest(owner, graph, name, query=query, symbol=query)["symbols"][0]["path"] == "z.py"
+    assert "drain" in found(owner, graph, "write queue to disk", limit=4)
+
+
+def test_a_name_or_path_may_start_with_the_package_that_was_imported(owner):
+    graph = make_graph(
+        owner, {"db/query.py": "class Rows:\n    def get(self): ...\n"}, name="my-orm"
+    )
+    for symbol, name in {
+        "my_orm.db.Rows.get": "Rows.get",
+        "example.com/acme/shop/db.Rows": "Rows",
+        "my_orm.db.query": "query.py",
+    }.items():
+        answer = rest(owner, graph, "node", symbol=symbol, includeCode="true")
+        assert [row["name"] for row in answer["symbols"]] == [name]
+        assert "def get(self)" in answer["text"]
+    assert rest(owner, graph, "node", symbol="requests.get")["text"].startswith("No symbol")
+    assert rest(owner, graph, "files", path="my_orm/db")["text"].startswith("1 file:\ndb/\n")
 
 
 def test_explore_gives_source_by_file_and_the_calls_in_it(owner, graph):

@@ -38,6 +38,11 @@ class Checkout:
         """That of its files."""
         return Scope.of({"repo": self.repo, "branch": self.branch})
 
+    def root_names(self, graph: str) -> set[str]:
+        """What the folder above all paths may be called. Imports often start with that name."""
+        names = graph, self.repo.rpartition("/")[2]
+        return {spelt for name in names if name for spelt in (name, name.replace("-", "_"))}
+
     def draft(self) -> Draft:
         # Each by itself, as a mask in the JSON could take a quote with it.
         values = {name: mask(v) if isinstance(v, str) else v for name, v in vars(self).items()}

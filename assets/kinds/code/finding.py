@@ -143,7 +143,9 @@ def _named(view: View, text: str) -> list[Symbol]:
         return whole
     if qualified := _qualified(found, parts):
         return qualified
-    return (found and len(parts) > 1 and _inherited(view, found, parts)) or _modules(view, parts)
+    found = (found and len(parts) > 1 and _inherited(view, found, parts)) or _modules(view, parts)
+    roots = [at for at, part in enumerate(parts[:-1]) if part in view.root_names]
+    return found if found or not roots else _named(view, ".".join(parts[roots[-1] + 1 :]))
 
 
 def _narrowed(symbols: list[Symbol], file: str, line: int | None) -> list[Symbol]:

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from assets.actions.permissions import require
 from assets.actions.versions import check_version
 from assets.kinds.code.checkouts import Checkout
+from assets.kinds.code.mentions import PACKAGE_MARK
 from assets.models import Asset, CodeFile, Edge, Entry, Graph, Symbol
 from assets.models.entries import in_version
 from hub.accounts.actors import Actor
@@ -31,6 +32,14 @@ class View:
             in_version(self.version), entry__kind=Entry.Kind.CHECKOUT
         )
         return Checkout.of(found.values_list("text", flat=True).first() or "")
+
+    @property
+    def root_names(self) -> set[str]:
+        return self.checkout.root_names(self.asset.name)
+
+    @cached_property
+    def packages(self) -> set[str]:
+        return self.root_names if self.files().filter(path=PACKAGE_MARK).exists() else set()
 
     def files(self) -> QuerySet[CodeFile]:
         found = CodeFile.objects.filter(in_version(self.version, "revision__"), asset=self.asset)

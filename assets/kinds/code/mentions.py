@@ -1,8 +1,8 @@
 """Where a text names code: a path, a qualified name, or an identifier that is no ordinary word."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
 from posixpath import splitext
 
 from assets.kinds.code.languages import language_of
@@ -10,6 +10,7 @@ from hub.text.identifiers import identifiers
 from hub.text.terms import exact_term, words
 
 LONGEST = 300  # characters
+PACKAGE_MARK = "__init__.py"  # at a graph's root, it makes that a package
 
 _URL = re.compile(r"\b[a-z]{2,10}://[!-~]+")
 _QUOTED = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
@@ -46,6 +47,12 @@ def _loosely(name: str) -> str:
 class Mention:
     text: str
     names: tuple[str, ...] = ()  # none for a path
+    above: str = ""  # what it puts before a graph's paths
+
+    def in_packages(self, packages: Collection[str]) -> "Mention":
+        """A graph of a package's own folder has `db/base.py` for `django.db.base`."""
+        first = self.names[0] if self.names else self.text.partition("/")[0]
+        return replace(self, above=f"{first}/") if first in packages else self
 
     @property
     def plain(self) -> bool:
@@ -58,6 +65,7 @@ class Mention:
 
     def is_file(self, path: str) -> bool:
         """By the end of its path, or as a module."""
+        path = self.above + path
         if self.names:
             return len(self.names) > 1 and [*self.names] == module_of(path)[-len(self.names) :]
         absolute = self.text.startswith("/") and "/" in path and self.text.endswith(f"/{path}")
@@ -68,13 +76,13 @@ class Mention:
         """Whether it is that file, or a folder or package above it."""
         folder = "/".join(self.names) or self.text.rstrip("/")
         may_be_folder = len(self.names) > 1 or "/" in self.text
-        return self.is_file(path) or (may_be_folder and f"/{folder}/" in f"/{path}")
+        return self.is_file(path) or (may_be_folder and f"/{folder}/" in f"/{self.above}{path}")
 
     def is_symbol(self, path: str, qualified: str) -> bool:
         *outer, name = qualified.split(".")
         if not self.names or name != self.last:
             return False
-        around = map(_loosely, [*splitext(path)[0].split("/"), *outer])
+        around = map(_loosely, [*splitext(self.above + path)[0].split("/"), *outer])
         if all(_loosely(one) in around for one in self.names[:-1]):  # in this order
             return True
         on_a_variable = self.names[-2][0].islower() and "/" not in self.text

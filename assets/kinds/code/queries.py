@@ -14,6 +14,7 @@ from assets.search.statements import fixed_plans
 from hub.db.prepared import fetch, load
 
 TEST_MARK = "#[test]"  # starts the signature of a test in Rust, which may be in any file
+MOST_USES = 30  # that are counted
 
 # Of a row `{0}` of revisions or edges.
 IN_VERSION = "({0}.added_in <= %(version)s AND coalesce({0}.removed_in > %(version)s, true))"
@@ -28,6 +29,13 @@ _FILES = f"""
         WHERE asset_id = %(asset)s OFFSET 0
     ) f, {SERVED.format("f.revision_id")}
 """
+_USES = f"""
+    SELECT symbol, (SELECT count(*) FROM (
+        SELECT FROM assets_edge e
+        WHERE target_id = symbol AND (NOT guess AND {IN_VERSION.format("e")}) IS TRUE
+        LIMIT {MOST_USES}
+    ) e) FROM unnest(%(ids)s::bigint[]) symbol
+"""
 _TEXTS = "SELECT id, text FROM assets_revision WHERE id = ANY(%(files)s::bigint[])"
 
 
@@ -38,6 +46,11 @@ def is_test(symbol: Symbol) -> bool:
 def select(view: View, statement: str, **params: object) -> list[Any]:
     """Inside `fixed_plans`."""
     return fetch(statement, {"asset": view.asset.pk, "version": view.version, **params})
+
+
+def id_array(ids: Iterable[int]) -> str:
+    """For a `bigint[]` parameter. psycopg writes a long list slower than Postgres looks it up."""
+    return f"{{{','.join(map(str, ids))}}}"
 
 
 def load_symbols(ids: Iterable[int]) -> dict[int, Symbol]:
@@ -53,6 +66,20 @@ def select_symbols(view: View, statement: str, **params: object) -> list[Symbol]
     with fixed_plans():
         rows = select(view, statement, **params)
     return list(load_symbols(pk for (pk,) in rows).values())
+
+
+def uses_of(view: View, symbols: Iterable[Symbol]) -> dict[int, int]:
+    """How many sure edges lead to each."""
+    with fixed_plans():
+        return dict(select(view, _USES, ids=id_array(one.pk for one in symbols)))
+
+
+def most_used_first(view: View, symbols: list[Symbol]) -> list[Symbol]:
+    """Of namesakes, the one that is meant is more often the one that the code relies on."""
+    if len(symbols) < 2:
+        return symbols
+    uses = uses_of(view, symbols)
+    return sorted(symbols, key=lambda one: (is_test(one), one.kind == "variable", -uses[one.pk]))
 
 
 def file_rows(view: View) -> list[tuple[str, str, int]]:

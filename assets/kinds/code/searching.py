@@ -1,13 +1,24 @@
 """Search a graph's symbols: by name, by part of a name, and then by words and meaning."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from math import log1p
 
 from django.db.models import F, Q
 
 from assets.kinds.code.finding import find_symbols
 from assets.kinds.code.graphs import View
-from assets.kinds.code.queries import SERVED, is_test, load_symbols, select, select_symbols
+from assets.kinds.code.queries import (
+    MOST_USES,
+    SERVED,
+    is_test,
+    load_symbols,
+    most_used_first,
+    select,
+    select_symbols,
+    uses_of,
+)
 from assets.models import Asset, Entry, Symbol
 from assets.models.entries import is_live
 from assets.search.pools import pool_of
@@ -20,7 +31,9 @@ WEIGHTS = Weights(keyword=0.03, identifier=0.2)
 # With no word in common, a symbol must be this near in meaning. An agent takes a hit for an answer.
 LEAST_COSINE = 0.35
 OF_TESTS = 0.75  # of their score: a test repeats the words of what it tests
-SPARE = 30  # passages past the limit, as some fall back
+OF_NAMESAKES = 0.9  # for each better one of that name, or one method's overrides fill the list
+FOR_USE = 0.15  # the most that a score grows by, for a symbol that much code relies on
+SPARE = 50  # passages past the limit, as some fall back
 LONGEST_NAME, MOST_NAME_WORDS = 300, 4
 MOST_MENTIONS, NAMESAKES = 8, 3  # names in a question, and definitions of each
 
@@ -47,6 +60,22 @@ _OF_PASSAGES = """
 """
 
 
+def _reranked(view: View, query: str, scores: dict[Symbol, float]) -> list[Symbol]:
+    """By what the graph knows of a symbol, and its words do not tell."""
+    of_tests = 1 if _ASKS_FOR_TESTS.search(query) else OF_TESTS
+    uses, named = uses_of(view, scores), Counter[str]()
+    weighed = {
+        one: score
+        * (of_tests if is_test(one) else 1)
+        * (1 + FOR_USE * log1p(uses[one.pk]) / log1p(MOST_USES))
+        for one, score in scores.items()
+    }
+    for one in sorted(weighed, key=weighed.__getitem__, reverse=True):
+        weighed[one] *= OF_NAMESAKES ** named[one.name]
+        named[one.name] += 1
+    return sorted(weighed, key=lambda one: (-weighed[one], one.pk))
+
+
 def _by_words(view: View, query: str, kind: str, limit: int) -> list[Symbol]:
     check = is_live({view.asset.pk: view.version}, "revision__")
     if kind:
@@ -60,17 +89,15 @@ def _by_words(view: View, query: str, kind: str, limit: int) -> list[Symbol]:
     with fixed_plans():
         ids = dict(select(view, _OF_PASSAGES, ids=list(scores)))
     symbols = load_symbols(ids.values())
-    found = [(symbols[pk], scores[passage]) for passage, pk in ids.items() if pk in symbols]
-    of_tests = 1 if _ASKS_FOR_TESTS.search(query) else OF_TESTS
-    found.sort(key=lambda pair: -pair[1] * (of_tests if is_test(pair[0]) else 1))
-    return [symbol for symbol, _score in found]
+    worst_first = sorted(ids, key=scores.__getitem__)  # so a symbol keeps its best passage's score
+    found = {symbols[ids[one]]: scores[one] for one in worst_first if ids[one] in symbols}
+    return _reranked(view, query, found)
 
 
 def _candidates(view: View, query: str, kind: str, limit: int) -> Iterator[Symbol]:
     words = query.split()
     if len(query) <= LONGEST_NAME and len(words) <= MOST_NAME_WORDS:
-        named = find_symbols(view, query)
-        yield from sorted(named, key=lambda one: (is_test(one), one.kind == "variable"))
+        yield from most_used_first(view, find_symbols(view, query))
         if part := "".join(words).lower().replace("_", "").strip("*"):
             yield from select_symbols(view, _PARTLY_NAMED, part=part, kind=kind, limit=limit)
     mentions = [one for one in dict.fromkeys(_MENTION.findall(query)) if _LIKE_CODE.search(one)]

@@ -1,17 +1,18 @@
 """Follow a graph's edges: what calls a symbol, what it calls, and what a change to it reaches."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import count, islice
 from typing import NamedTuple
 
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.graphs import View
-from assets.kinds.code.queries import IN_VERSION, SERVED, TEST_MARK, load_symbols, select
+from assets.kinds.code.queries import IN_VERSION, SERVED, TEST_MARK, id_array, load_symbols, select
 from assets.models import Symbol
 from assets.search.statements import fixed_plans
 
-MOST_EDGES = 4000  # that one walk reads
+MOST_EDGES = 2000  # that one walk reads
 # Tests are looked for this deep whatever the depth that is asked, while few symbols are to follow.
 TEST_DEPTH, FEW = 6, 100
 MOST_BASES = 10  # levels of overridden methods
@@ -148,7 +149,7 @@ class _Walk:
 
     def meet(self, files: Iterable[int]) -> None:
         if new := set(files).difference(self.files):
-            rows = select(self.view, _FILES, files=list(new))
+            rows = select(self.view, _FILES, files=id_array(new))
             self.files |= {pk: _File(*row) for pk, *row in rows}
 
     def is_test(self, node: _Node) -> bool:
@@ -162,8 +163,8 @@ class _Walk:
     ) -> list[_Step]:
         read = self._read[statement, tuple(kinds), guess]
         if self.complete and (new := [pk for pk in ids if pk not in read]):
-            wanted = {"ids": new, "kinds": list(kinds), "guess": guess, "limit": self.room}
-            rows = select(self.view, statement, **wanted)
+            wanted = {"kinds": list(kinds), "guess": guess, "limit": self.room}
+            rows = select(self.view, statement, ids=id_array(new), **wanted)
             self.room -= len(rows)
             steps = [_Step(row[0], _Node(*row[4:]), *row[1:4]) for row in rows]
             self.meet(step.far.file for step in steps)
@@ -191,7 +192,8 @@ class _Walk:
         found: dict[int, int] = {}
         level = {pk: pk for pk in methods}
         for _level in range(MOST_BASES):
-            steps = self.edges(_OUTGOING, level, [OVERRIDES], False)
+            if not (steps := self.edges(_OUTGOING, level, [OVERRIDES], False)):
+                break
             level = {one.far.id: level[one.near] for one in steps if one.far.id not in found}
             found |= level
         return found
@@ -214,7 +216,7 @@ class _Walk:
         names = {node.name for node in nodes if node.position != FILE}
         counts = dict(select(self.view, _UNRESOLVED, names=list(names)))
         self.meet(counts)
-        return sum(count for file, count in counts.items() if file in self.files)
+        return sum(calls for file, calls in counts.items() if file in self.files)
 
 
 def _ends(steps: list[_Step]) -> dict[int, Symbol]:
@@ -301,31 +303,30 @@ class _Found(NamedTuple):
 
 
 def _spread(
-    walk: _Walk,
-    start: list[_Node],
-    first: list[_Step],
-    depth: int,
-    guessing: bool,
-    further: int = 0,
-) -> dict[int, _Found]:
-    """Breadth first. `first` are more steps from the start."""
-    found: dict[int, _Found] = {}
+    walk: _Walk, start: list[_Node], first: list[_Step], guessing: bool
+) -> Iterator[dict[int, _Found]]:
+    """Breadth first, a level at a time. `first` are more steps from the start."""
     seen, level = {node.id for node in start}, start
-    for number in range(1, max(depth, further) + 1):
-        if not level or (number > depth and len(level) > FEW):
-            break
+    for depth in count(1):
         steps = walk.dependents(level, False) + (walk.dependents(level, True) if guessing else [])
-        steps += [one for one in first if number == 1 and (guessing or not one.guess)]
+        steps += [one for one in first if depth == 1 and (guessing or not one.guess)]
+        steps = [one for one in steps if one.far.id not in seen]
         steps.sort(
             key=lambda one: (one.guess, one.kind != CALLS, bool(one.through), min(one.lines))
         )
-        level = []
+        found: dict[int, _Found] = {}
         for step in steps:
-            if step.far.id not in seen:
-                seen.add(step.far.id)
-                level.append(step.far)
-                found[step.far.id] = _Found(step, number, guessing)
-    return found
+            if step.far.id not in found:
+                found[step.far.id] = _Found(step, depth, guessing)
+        if not found:
+            return
+        yield found
+        seen.update(found)
+        level = [one.step.far for one in found.values()]
+
+
+def _merged(levels: Iterable[dict[int, _Found]]) -> dict[int, _Found]:
+    return {pk: one for level in levels for pk, one in level.items()}
 
 
 def _among(walk: _Walk, nodes: list[_Node]) -> dict[int, _Found]:
@@ -360,13 +361,16 @@ def impact(
     with fixed_plans():
         start, importers = walk.with_members(nodes), _importers(walk, nodes)
         # Sure paths first, so that guesses take neither their place nor their room.
-        sure = _spread(walk, start, importers, depth, False)
-        found = _spread(walk, start, importers, depth, True) | sure
+        surely = _spread(walk, start, importers, False)
+        levels = list(islice(surely, depth))
+        sure = _merged(levels)
+        found = _merged(islice(_spread(walk, start, importers, True), depth)) | sure
         found = _among(walk, nodes) | found
         complete = walk.complete
-        deeper = _spread(walk, start, importers, depth, False, TEST_DEPTH)
+        while 0 < len(levels) < TEST_DEPTH and 0 < len(levels[-1]) <= FEW:
+            levels.append(next(surely, {}))
         missed = walk.unresolved(nodes)
-    found |= {pk: one for pk, one in deeper.items() if walk.is_test(one.step.far)}
+    found |= {pk: one for pk, one in _merged(levels[depth:]).items() if walk.is_test(one.step.far)}
     ranked = sorted(found.values(), key=lambda one: (one.guess, one.depth, walk.place(one.step)))
     tests = [one for one in ranked if walk.is_test(one.step.far)]
     others = [one for one in ranked if not walk.is_test(one.step.far)]

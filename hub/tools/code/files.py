@@ -50,9 +50,16 @@ def _from_root(path: str | None) -> str:
     return re.sub(r"^(?:\.?/|\.$)+", "", (path or "").strip().replace("\\", "/"))
 
 
-def _chosen(call: Call) -> list[_File]:
-    prefix, pattern = _from_root(call.params["path"]), _from_root(call.params["pattern"])
-    found = [_File(*row) for row in file_rows(call.view) if row[0].startswith(prefix)]
+def _prefix(call: Call, every: list[_File]) -> str:
+    """It may start with the name of the root itself."""
+    prefix = _from_root(call.params["path"])
+    first, _slash, rest = prefix.partition("/")
+    is_root = first in call.view.root_names and not any(one.path.startswith(first) for one in every)
+    return rest if is_root else prefix
+
+
+def _chosen(every: list[_File], prefix: str, pattern: str) -> list[_File]:
+    found = [one for one in every if one.path.startswith(prefix)]
     folder = f"{prefix.rstrip('/')}/"
     # `app` means that folder if there is one, and not `apps` too.
     found = [one for one in found if one.path.startswith(folder)] or found
@@ -98,11 +105,13 @@ def _deepest_tree(files: list[_File], first: int, last: int, metadata: bool) -> 
 
 
 def files(call: Call) -> Answer:
-    if not (found := _chosen(call)):
+    every = [_File(*row) for row in file_rows(call.view)]
+    prefix = _prefix(call, every)
+    if not (found := _chosen(every, prefix, _from_root(call.params["pattern"]))):
         return Answer(["No such files."])
     heading, metadata = f"{counted(len(found), 'file')}:", call.params["includeMetadata"]
     if call.params["format"] == "tree":
-        above = len([part for part in _from_root(call.params["path"]).split("/") if part])
+        above = len([part for part in prefix.split("/") if part])
         lines = _deepest_tree(found, above + 1, above + (call.params["maxDepth"] or 50), metadata)
         return Answer([listing(heading, lines, ROOM)])
     if call.params["format"] == "flat":

@@ -7,7 +7,7 @@ from assets.kinds.code import walking
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.finding import find_symbols, suggest, symbols_in
 from assets.kinds.code.graphs import View
-from assets.kinds.code.queries import source_lines
+from assets.kinds.code.queries import most_used_first, source_lines
 from assets.models import Symbol
 from hub.recall.code_notes import notes_on, render_notes
 from hub.tools.code import writing
@@ -146,6 +146,7 @@ def _described(call: Call, symbol: Symbol, share: int) -> str:
 
 @_about_symbols
 def node(call: Call, symbols: list[Symbol]) -> Answer:
+    symbols = most_used_first(call.view, symbols)
     first, rest = symbols[:DESCRIBED], [f"- {defined(one)}" for one in symbols[DESCRIBED:]]
     found = walking.impact(call.view, symbols, 1, 0, NEIGHBOURS)
     extra = _tests_and_notes(call, symbols, found)
