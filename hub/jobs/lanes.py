@@ -21,6 +21,7 @@ THREADS = sum(SLOTS.values()) + 3
 
 
 def lane_of(kind: str, batch: str) -> str:
-    if kind in ("sync", "import", "link"):  # a code graph does not wait for its vectors
+    # A code graph does not wait for its vectors, nor do the memories that it makes stale.
+    if kind in ("sync", "import", "link", "stale"):
         return "sync"
     return ("batch" if batch else "live") + ("-model" if kind in MODEL_KINDS else "")

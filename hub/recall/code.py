@@ -98,7 +98,7 @@ def _asked_symbols(assembly: Assembly, named: list[Mention]) -> list[tuple[View,
             found = found.filter(file__revision__occurred_at__lte=as_of)
         for symbol in found.exclude(file__revision__entry__tier="background")[:MOST_READ]:
             for mention in own:
-                if mention.is_symbol(symbol.file.path, symbol.qualified):
+                if mention.in_packages(view.packages).is_symbol(symbol.file.path, symbol.qualified):
                     meant[mention].append((view, symbol))
     clear = {one: found for one, found in meant.items() if 0 < len(found) <= MOST_NAMESAKES}
     # `Cart.total` asks about the method, and not about its class too.

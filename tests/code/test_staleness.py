@@ -7,6 +7,7 @@ import pytest
 from django.utils import timezone
 
 from assets.models import Entry
+from hub.jobs.lanes import lane_of
 from reviews.actions import stale_code
 from reviews.actions.rechecks import queue_due_entries
 from reviews.actions.stale_code import tidy_queue
@@ -52,6 +53,18 @@ def proposal(reviewer, graph):
     publish(reviewer, graph, EMPTIED, NEXT)
     [found] = pending(reviewer)
     return found | {"proposal": found["id"], "memory": found["changes"][0]["id"]}
+
+
+def test_a_graph_of_a_package_knows_names_that_start_with_it(reviewer):
+    files = {"__init__.py": "x = 1", "db/rows.py": "def fetch(): pass", "db/old.py": "y = 1"}
+    graph = make_graph(reviewer, files, name="orm")
+    texts = ["Cache orm.db.fetch.", "Leave orm/db/old.py alone.", "Retry other.db.fetch."]
+    named, _file, _other = (reviewer.remember(text, type="constraint")["id"] for text in texts)
+    answer = reviewer.post("/tools/node", {"asset": graph.pk, "params": {"symbol": "fetch"}})
+    assert answer["result"]["memories"] == [named]
+    publish(reviewer, graph, {"db/rows.py": "z = 1", "db/old.py": None}, NEXT)
+    assert asked(reviewer) == {texts[0]: [("orm.db.fetch", "")], texts[1]: [("orm/db/old.py", "")]}
+    assert lane_of("stale", "an import") == lane_of("link", "an import")
 
 
 def test_it_is_served_with_a_label_until_it_is_kept(reviewer, agent, graph, proposal):

@@ -12,7 +12,7 @@ from django.db.models import Max, QuerySet
 
 from assets.kinds.code.checkouts import Checkout
 from assets.kinds.code.facts import FILE
-from assets.kinds.code.mentions import Mention, module_of
+from assets.kinds.code.mentions import PACKAGE_MARK, Mention, module_of
 from assets.models import Asset, CodeFile, Edge, Entry, Symbol
 from assets.models.entries import in_version
 
@@ -58,6 +58,10 @@ class Contents:
         found.update(files.filter(in_version(self.version, "revision__")).values_list("path", "pk"))
         return found
 
+    @property
+    def packages(self) -> set[str]:
+        return self.checkout.root_names(self.asset.name) if PACKAGE_MARK in self.files else set()
+
     def symbols_in(self, paths: Collection[str], **lookups: str) -> list[Defined]:
         files = [pk for path in paths if (pk := self.files[path])]
         found = Symbol.objects.filter(asset=self.asset, file__in=files, **lookups)
@@ -71,11 +75,12 @@ class Contents:
         return any(map(re.compile(pattern).match, self.files))
 
     def has_path(self, mention: Mention) -> bool:
+        mention = mention.in_packages(self.packages)
         return any(mention.holds(path) for path in self.files if mention.last in path)
 
     def has_symbol(self, mention: Mention, qualified: str) -> bool:
         """By what the mention calls it, or by the qualified name that it had, in any file."""
-        same = self.called(mention.last)
+        same, mention = self.called(mention.last), mention.in_packages(self.packages)
         if any(one.qualified == qualified or mention.is_symbol(*one.place) for one in same):
             return True
         inherits = Edge.objects.filter(
@@ -167,5 +172,5 @@ class Losses:
 
     def of_mention(self, mention: Mention) -> Loss | None:
         if mention not in self._of_mention:
-            self._of_mention[mention] = self._find(mention)
+            self._of_mention[mention] = self._find(mention.in_packages(self.before.packages))
         return self._of_mention[mention]
