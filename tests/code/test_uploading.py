@@ -8,13 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 
+from assets.actions.entries import withdraw
 from assets.models import Asset
 from hub import cli
 from hub.client import graphs, http, walking
 from hub.importers.code import planning
 from hub.importers.code.finding import checkout_of
 from hub.importers.code.status import status_of
-from hub.importers.models import Import, Listing, StagedFile
+from hub.importers.models import Listing, StagedFile
 from reviews.models import Proposal
 from tests.cast import run_jobs
 from tests.code.gits import clone, commit, git, isolate, write
@@ -115,6 +116,16 @@ def test_a_checkout_is_imported_and_then_only_its_changes(run, shop, owner):
     assert not (StagedFile.objects.exists() or Listing.objects.exists())
 
 
+def test_a_file_that_goes_back_is_not_sent_and_a_withdrawn_one_stays_out(run, folder, owner):
+    run(folder)
+    run(write(folder, CHANGE))
+    withdraw(owner.actor, graph().entries.get(path="main.py"))
+    output = run(write(folder, FILES | {"main.py": "x = 1\n"}))
+    assert "main.py: It was withdrawn" in output
+    assert (run.sent, run.parsed, held()["pay/tax.py"]) == ([], [], FILES["pay/tax.py"])
+    assert "x = 1\n" not in held().values()
+
+
 def test_each_branch_has_a_graph_whichever_worktree_it_is_in(run, shop, tmp_path):
     git(shop, "worktree", "add", "-b", "next", str(other := tmp_path / "other"))
     commit(other, CHANGE)
@@ -160,7 +171,7 @@ def test_an_archive_is_taken_as_its_folder(run, folder, tmp_path, form):
         return shutil.make_archive(str(tmp_path / "shop"), form, tmp_path, "shop")
 
     write(folder, {".gitignore": "build/\n", "build/out.py": "x = 1\n"})
-    run(archive())
+    assert "a .gitignore leaves out: 1, such as build/out.py." in run(archive())
     assert held() == FILES
     write(folder, CHANGE)
     run(archive())
@@ -233,7 +244,7 @@ def test_skipped_files_are_counted_by_cause_and_named(run, folder):
         assert [line[11:] for line in output.splitlines() if line.startswith("skipped")] == [
             "api_pb2.py: Generated",
             "big.py: Too large",
-            "blob.py: Binary",
+            "blob.py: Binary, or in an unknown encoding. If it is source, save it as UTF-8.",
             "broken.py: Could not be parsed",
             "made.go: Generated",
             "node_modules/: Others' code",
@@ -269,9 +280,17 @@ def test_a_members_share_and_changes_wait_for_review(run, shop, reviewer, teamma
     waiting = Proposal.objects.pending().get()
     run(shop, "--share")
     assert (held(), Proposal.objects.pending().get(), run.sent) == (FILES, waiting, [])
+    reviewer.reject({"proposal": waiting.pk}, note="Not yet")
+    assert "is not proposed again" in run(shop, "--share")
+    commit(shop, {"main.py": None})
+    run(shop, "--share")
+    commit(shop, FILES | CHANGE | {"new.py": "x = 1\n"})
+    run(shop, "--share")
+    waiting = Proposal.objects.pending().get()
     reviewer.approve({"proposal": waiting.pk})
     run_jobs()
-    assert (held(), status_of(teammate.actor, graph()).version) == (FILES | CHANGE, 2)
+    assert held() == FILES | CHANGE | {"new.py": "x = 1\n"}
+    assert status_of(teammate.actor, graph()).version == 2
 
 
 def test_a_reviewer_publishes_and_a_teammates_import_stays_private(run, shop, reviewer, teammate):
@@ -347,6 +366,5 @@ def test_the_panel_sends_a_folder_and_reports_its_graph_or_its_failure(owner):
     assert held() == FILES
     assert f'/assets/{graph().pk}">' in page.partition('id="to-graph"')[2][:100]
     page = send({"blob.py": "\0\1\2\3"})
-    assert "no source files" in Import.objects.latest("created_at").error
-    assert "no source files" in page
+    assert "Every source file was skipped, such as blob.py (Binary)." in page
     assert "Finished." not in page

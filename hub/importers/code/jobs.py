@@ -1,6 +1,6 @@
 """Parse what an upload has staged, and store it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -8,7 +8,7 @@ from functools import partial
 from django.utils.translation import gettext as _
 
 from assets.kinds.code.checkouts import Checkout
-from assets.kinds.code.files import Skip
+from assets.kinds.code.files import Skip, skip_unread
 from hub.accounts.actors import Actor
 from hub.accounts.models import Membership
 from hub.client.ignoring import GITIGNORE, ignored_by
@@ -40,6 +40,13 @@ def _ignored(run: Import) -> Callable[[str], bool]:
     return ignored_by(rules)
 
 
+def _note_ignored(run: Import, paths: Iterable[str]) -> None:
+    """Git may track them all the same, which only a checkout can tell."""
+    if sources := [path for path in paths if not skip_unread(path, 0)]:
+        note = _("Source files that a .gitignore leaves out: %(count)s, such as %(path)s.")
+        run.notes.append(note % {"count": len(sources), "path": min(sources)})
+
+
 def _mirror(actor: Actor, run: Import, listing: Listing) -> None:
     staged, is_ignored = dict(run.staged.values_list("path", "warnings")), _ignored(run)
     files = []
@@ -49,6 +56,7 @@ def _mirror(actor: Actor, run: Import, listing: Listing) -> None:
             read = partial(_read, run, path) if path in staged else None
             # Without a size it would pass for one that is unreadable, and not one that is missing.
             files.append(Listed(path, size or int(bool(known)), read, sha256, staged.get(path, ())))
+    _note_ignored(run, listing.files.keys() - {file.path for file in files})
     others = sum(not is_ignored(path) for path in listing.others)
     checkout = replace(Checkout(**listing.checkout), skipped={Skip.OTHER.value: others})
     mirror(actor, run, checkout, files)

@@ -28,6 +28,7 @@ from hub.importers.uploads import safe_path, too_many
 from hub.jobs.actions import in_batch
 from hub.text.secrets import mask
 from reviews.actions.submitting import skips_review
+from reviews.models import Proposal
 
 __all__ = ["MAX_BYTES", "MAX_FILES", "Listed", "mirror"]
 
@@ -75,16 +76,16 @@ def _refuse_unfit(run: Import, plan: Plan) -> None:
         raise Conflict(reason % {"name": asset.name})
 
 
-def _share(actor: Actor, run: Import, asset: Asset) -> str | None:
+def _share(actor: Actor, run: Import, asset: Asset) -> Proposal | None:
     if refusal := sharing.was_turned_down(asset):
         run.notes.append(refusal)
     elif proposal := sharing.share(actor, asset):
         run.notes.append(_("The graph is private until a reviewer approves sharing it."))
-        return proposal.pk
+        return proposal
     return None
 
 
-def _apply(actor: Actor, run: Import, asset: Asset, plan: Plan) -> tuple[str, str | None]:
+def _apply(actor: Actor, run: Import, asset: Asset, plan: Plan) -> tuple[str, Proposal | None]:
     if finding.forgot_to_share(run, asset):
         return "", None
     result, proposal = submit_plan(actor, run, asset, plan)
@@ -97,7 +98,7 @@ def _apply(actor: Actor, run: Import, asset: Asset, plan: Plan) -> tuple[str, st
     if shows_in_status(actor, run, asset):
         status.note_failure(asset, "")
     if asset.shared:
-        return result, proposal.pk if proposal else None
+        return result, proposal
     if asset.open_to_agents and not run.open_to_agents and may(actor, "manage", asset):
         open_to_agents(actor, asset, False)
     return result, _share(actor, run, asset) if run.share else None

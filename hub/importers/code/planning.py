@@ -150,6 +150,17 @@ def _compare(plan: Plan) -> None:
     plan.checkout = replace(checkout, skipped=dict(counts), unread=sorted(named))
 
 
+def _require_readable(plan: Plan) -> None:
+    kept = [path for path in (*plan.wanted, *plan.withheld) if language_of(path) != PROJECT]
+    skipped = [path for path, skip in plan.skipped.items() if skip != Skip.OTHER]
+    if skipped and not kept:
+        reason = _(
+            "Every source file was skipped, such as %(path)s (%(why)s). Nothing was changed."
+        )
+        raise Invalid(reason % {"path": skipped[-1], "why": plan.skipped[skipped[-1]].label})
+    require_source(kept)
+
+
 def fill(plan: Plan, run: Import, files: Sequence[Listed]) -> None:
     """This parses, so call it outside any transaction."""
     known, fresh = plan.holdings.recognise({file.path: file.sha256 for file in files}), []
@@ -164,5 +175,5 @@ def fill(plan: Plan, run: Import, files: Sequence[Listed]) -> None:
             (plan.lost if file.sha256 or file.size else plan.unreadable).add(file.path)
     _parse(plan, run, fresh)
     if not plan.lost:
-        require_source([*plan.wanted, *plan.withheld])
+        _require_readable(plan)
     _compare(plan)

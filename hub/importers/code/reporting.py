@@ -9,6 +9,7 @@ from hub.importers.code.planning import Plan
 from hub.importers.models import Import, ImportedFile
 from hub.importers.uploads import folders_above
 from hub.text.secrets import mask
+from reviews.models import Proposal
 
 Result = ImportedFile.Result
 
@@ -21,11 +22,12 @@ def _vendored_folder(path: str) -> str:
 
 def _left_out(plan: Plan) -> Iterator[tuple[str, str, str]]:
     vendored = set()
+    binary = _("Binary, or in an unknown encoding. If it is source, save it as UTF-8.")
     for path, skip in plan.skipped.items():
         if skip == Skip.VENDORED:
             vendored.add(_vendored_folder(path))
         elif skip != Skip.OTHER:
-            yield path, Result.SKIPPED, str(skip.label)
+            yield path, Result.SKIPPED, binary if skip == Skip.BINARY else str(skip.label)
     for folder in vendored:
         yield folder, Result.SKIPPED, str(Skip.VENDORED.label)
     for path in plan.withheld:
@@ -52,7 +54,7 @@ def _taken(plan: Plan, result: str) -> Iterator[tuple[str, str, str]]:
         yield path, Result.UNCHANGED, ""
 
 
-def write_report(run: Import, plan: Plan, result: str, proposal: str | None) -> None:
+def write_report(run: Import, plan: Plan, result: str, proposal: Proposal | None) -> None:
     """`result` is that of every change, if they have not been published."""
     rows = [
         ImportedFile(run=run, path=path, kind=run.kind, result=its, detail=detail)
@@ -65,7 +67,7 @@ def write_report(run: Import, plan: Plan, result: str, proposal: str | None) -> 
             warnings = [masked % {"path": row.path}]
         row.warnings = [mask(warning) for warning in warnings]
         if row.path in plan.changes and not run.dry_run:
-            row.asset_id, row.proposal_id = run.graph_id, proposal
+            row.asset, row.proposal = run.graph, proposal
     ImportedFile.objects.bulk_create(rows, 500)
     run.unchanged = len(plan.wanted.keys() - plan.changes.keys() - plan.masked)
     run.skipped = plan.checkout.skipped

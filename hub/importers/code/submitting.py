@@ -102,7 +102,7 @@ def submit_plan(actor: Actor, run: Import, asset: Asset, plan: Plan) -> tuple[st
     """With the asset locked. Gives the changes' result if they are not published. A dry run
     gets that alone."""
     own = own_proposals(actor, asset).order_by("-created_at")
-    waiting, last = list(own.pending()), own.first()
+    waiting, last = list(own.filter(state=Proposal.State.PENDING)), own.first()
     direct, result, proposal = skips_review(actor, asset), "", None
     if plan.changes and not direct:
         result = Result.PROPOSED
