@@ -362,9 +362,11 @@ def test_the_panel_sends_a_folder_and_reports_its_graph_or_its_failure(owner):
         run_jobs()
         return owner.browser.get(answer["report"]).text
 
-    page = send(FILES | {".gitignore": "out.py\n", "out.py": "x = 1\n", "README.md": "Hi"})
-    assert held() == FILES
-    assert f'/assets/{graph().pk}">' in page.partition('id="to-graph"')[2][:100]
     page = send({"blob.py": "\0\1\2\3"})
     assert "Every source file was skipped, such as blob.py (Binary)." in page
     assert "Finished." not in page
+    page = send(FILES | {".gitignore": "out.py\n", "out.py": "x = 1\n", "README.md": "Hi"})
+    assert held() == FILES
+    assert f'id="to-graph" href="/t/{owner.team.slug}/assets/{graph().pk}"' in page
+    send(FILES | CHANGE)
+    assert (held(), names()) == (FILES | CHANGE, ["shop"])

@@ -18,7 +18,7 @@ from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
 from hub.db.locks import lock
 from hub.db.queries import named
-from hub.importers.models import Feed, Import
+from hub.importers.models import Feed, Import, Mirror
 from hub.importers.origins import SOURCES_KEPT, folder_name
 from hub.text.secrets import mask
 
@@ -76,6 +76,11 @@ def _is_alike(run: Import, graph: Asset, hashes: Hashes) -> bool:
     return 2 * len(held.keys() & hashes.keys()) > max(len(held), len(hashes) // 2)
 
 
+def _failed_empty(graph: Asset) -> bool:
+    """Its first import failed, so the next has nothing to be mixed up with."""
+    return not graph.version and Mirror.objects.filter(asset=graph).exclude(failure="").exists()
+
+
 def _among(
     graphs: QuerySet[Asset], run: Import, checkout: Checkout, hashes: Hashes
 ) -> Asset | None:
@@ -89,7 +94,8 @@ def _among(
     if own := next((graph for graph in found if _is_from_here(run, graph)), None):
         return own
     stems = (graph for graph in found if graph.name.lower().startswith(f"{name} ("))
-    return next((one for one in (*namesakes, *stems) if _is_alike(run, one, hashes)), None)
+    alike = (one for one in (*namesakes, *stems) if _is_alike(run, one, hashes))
+    return next(alike, None) or next(filter(_failed_empty, namesakes), None)
 
 
 def _graphs(actor: Actor) -> QuerySet[Asset]:
