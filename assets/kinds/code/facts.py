@@ -91,7 +91,7 @@ class Reference(NamedTuple):
     target: Expression  # of a call, without the last CALL
     line: int  # of the last name
     column: int  # from 0, in bytes
-    arguments: int = UNCOUNTED
+    arguments: int = UNCOUNTED  # of `uses`, 1 for an assignment, which a setter may take
 
 
 @dataclass

@@ -4,6 +4,9 @@ All references are resolved again, as a change in one file can move those of any
 edges that differ are written.
 """
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.db import transaction
@@ -30,6 +33,18 @@ class _Resolved:
     edges: set[_Row]
 
 
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Resolving makes many objects that live to its end. Searching them for garbage takes a
+    third of the time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
+@_without_collection()
 def _resolved(asset: Asset, number: int) -> _Resolved:
     files = CodeFile.objects.filter(in_version(number, "revision__"), asset=asset)
     rows = list(files.order_by("path").values_list("pk", "path", "facts"))
@@ -39,7 +54,7 @@ def _resolved(asset: Asset, number: int) -> _Resolved:
     edges: set[_Row] = {
         (ids[source], ids[target] if target else None, kind, name, line, column, guess)
         for source, target, kind, name, line, column, guess in resolve(
-            {path: unpack(facts) for _pk, path, facts in rows}
+            {path: unpack(bytes(facts)) for _pk, path, facts in rows}
         )
     }
     graph = Graph(

@@ -120,7 +120,8 @@ class Builder:
     def walk(self, handlers: Mapping[str, Handler], start: Visits | None = None) -> None:
         """Visit in the order of the source, with no recursion. `handlers` are by type of node.
         A node that has none is passed through, to its named children."""
-        waiting = [(self.root, FILE)] if start is None else list(start)[::-1]
+        waiting: list[tuple[Node | None, int]]
+        waiting = list([(self.root, FILE)] if start is None else start)[::-1]
         while waiting:
             node, scope = waiting.pop()
             if node is None:
@@ -214,7 +215,8 @@ class Builder:
     ) -> None:
         """A `variable` definition gets its value from a name in the same scope."""
         if not isinstance(name, str):
-            name, line = self.text(name), line or line_of(name)
+            line = line or line_of(name)
+            name = self.text(name)
         read_in = scope if read_in is None else read_in
         value = _bounded(value) or (UNKNOWN,)
         self.facts.names.append(Name(scope, name[:MAX_NAME], value, read_in, line, declared, until))

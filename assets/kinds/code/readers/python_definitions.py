@@ -22,6 +22,7 @@ from assets.kinds.code.readers.python_routes import (
 from assets.kinds.code.readers.python_scopes import Handlers, PythonFile, parts_of
 
 _CLASS_METHODS = {"__new__", "__init_subclass__", "__class_getitem__"}
+_ACCESSORS = ("getter", "setter", "deleter")
 _MARKER_BASES = {"object", "ABC", "Generic", "Protocol"}  # these bring no methods
 
 
@@ -102,7 +103,13 @@ def _function(file: PythonFile, node: Node, scope: int, outer: Node | None = Non
             receiver = OWN_CLASS
         elif "staticmethod" not in marks:
             receiver = SELF
-    visits = [*((one, head) for one in decorators)]
+    # `@size.setter` does not read the property.
+    own = f"{file.text(name)}."
+    visits = [
+        (one, head)
+        for one in decorators
+        if not (is_method and file.text(one) in {own + part for part in _ACCESSORS})
+    ]
     visits += _parameters(file, node, inner, head, receiver)
     returns = node.child_by_field_name("return_type")
     if returns and (values := annotated(file.text(returns))) != [NOT_KNOWN]:

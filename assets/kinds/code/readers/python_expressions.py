@@ -18,7 +18,7 @@ from assets.kinds.code.facts import (
 )
 from assets.kinds.code.readers.building import MAX_STEPS
 
-NOT_KNOWN = (UNKNOWN,)
+NOT_KNOWN: Expression = (UNKNOWN,)
 
 _LITERALS = {
     *("string", "concatenated_string", "integer", "float", "true", "false", "comparison_operator"),
@@ -150,7 +150,7 @@ class Expressions:
             return ()
         name = self._text(function).removeprefix("typing.").removeprefix("copy.")
         if name == "super":
-            return (SUPER,)
+            return (SUPER,) if self._names_own_class(first_argument(call)) else NOT_KNOWN
         if name == "TypeVar":
             return NOT_KNOWN
         if name not in ("type", "cast", "next", *_SAME) or depth >= _MAX_NESTING:
@@ -166,9 +166,18 @@ class Expressions:
             return (*value, ITEM)
         return value if "copy" in name else (*value, ITEM, MANY)
 
+    def _names_own_class(self, argument: Node | None) -> bool:
+        """`super(Base, self)` skips more than the class that it is written in."""
+        around = argument
+        while around and around.type != "class_definition":
+            around = around.parent
+        name = around.child_by_field_name("name") if around else None
+        return self._text(name) == self._text(argument).rpartition(".")[2]
+
     def choices(self, node: Node | None, receiver: dict[str, str]) -> list[Expression]:
         """Each side of `a or b`, and of `a if x else b`."""
-        found, waiting = [], [node]
+        found: list[Expression] = []
+        waiting = [node]
         while waiting and len(found) < _MAX_NESTING:
             node = waiting.pop()
             kind = node.type if node else ""

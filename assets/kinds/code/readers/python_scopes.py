@@ -111,7 +111,11 @@ class PythonFile:
                 parts = parts_of(target)
                 whole = target.type in ("as_pattern_target", "parenthesized_expression")
                 waiting += [(one, values if whole else [NOT_KNOWN]) for one in parts]
-            if target.type in ("attribute", "subscript"):
+            if target.type == "attribute":
+                last = target.child_by_field_name("attribute") or target
+                self.builder.refer(read_in, "uses", self.value(target, read_in), last, arguments=1)
+                yield target.child_by_field_name("object"), read_in
+            elif target.type == "subscript":
                 yield target, read_in
 
     def _home_of(self, target: Node, scope: int) -> tuple[int, str]:

@@ -183,6 +183,7 @@ class Lookup:
         """With a sense, what cannot be meant in it is passed over."""
         rules = start.file.rules
         at_once = rules.runs_in_order  # the code runs while the scope does, and not later
+        sees_class = True
         frame: Frame | None = start
         while frame:
             binding = frame.bound.get(name)
@@ -190,6 +191,8 @@ class Lookup:
                 binding = None
             if binding and (frame.part_of is None or frame.is_function):
                 found = self.bindings.meaning_above(binding, line) if at_once else None
+                if at_once and not found and not frame.parent and name in rules.built_ins:
+                    return OUTSIDE
                 found = found or self.bindings.meaning(binding)
                 if frame.space and rules.overloads and _are_functions(found):
                     shared = self.members.find(frame.space, name)
@@ -201,10 +204,17 @@ class Lookup:
                     return found
                 if binding:
                     return self.bindings.meaning(binding)
-            elif binding and at_once and (found := self.bindings.meaning_above(binding, line)):
+            elif (
+                binding
+                and at_once
+                and sees_class
+                and (found := self.bindings.meaning_above(binding, line))
+            ):
                 return found
             if frame.is_function or (frame.part_of and frame.parent and frame.parent.part_of):
                 at_once = False
+            elif at_once and frame.parent and frame.parent.symbol is frame.symbol:
+                sees_class = False  # from a lambda or a comprehension
             if (frame.space or frame.stars) and (
                 found := self._shared(frame, name, sense == "called")
             ):

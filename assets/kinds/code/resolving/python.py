@@ -1,5 +1,6 @@
 """Where Python's imports lead. Nothing says what is on the search path, so the layout must."""
 
+import builtins
 import sys
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -29,6 +30,7 @@ def _shared_length(one: _Parts, other: _Parts) -> int:
 
 class PythonRules(Rules):
     runs_in_order = True
+    built_ins = frozenset(name for name in dir(builtins) if not name.startswith("_"))
     constructors = ("__init__", "__new__")
     call_method = "__call__"
     common_methods = frozenset(
@@ -139,7 +141,7 @@ class PythonRules(Rules):
         if above:
             return self._at(max(above, key=len) + names)
         # A stray `__init__` makes a package of the folder that the code is run from.
-        for end in range(len(folder)) if not self._own_name else ():
+        for end in range(len(folder) + 1) if not self._own_name else ():
             root = folder[:end]
             if root + names in self._modules and root[-1:] in ((), ("src",)):
                 return self._at(root + names)

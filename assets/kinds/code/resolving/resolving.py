@@ -54,6 +54,12 @@ def _as_guesses(symbols: Sequence[Symbol]) -> _Targets:
     return [(one, True) for one in symbols] if len(symbols) <= MAX_CHOICES else [(None, True)]
 
 
+def _setter_of(getter: Symbol) -> Symbol | None:
+    binding = getter.frame.bound.get(getter.definition.name)
+    others = (one for one in binding.entries if isinstance(one, Symbol)) if binding else ()
+    return next((one for one in others if one.kind == "method" and one is not getter), None)
+
+
 def _written_name(reference: Reference) -> str:
     return next((s for s in reversed(reference.target) if s not in (CALL, ITEM, MANY, TYPE)), "")
 
@@ -87,7 +93,7 @@ class _Linker:
         yield from self._overrides(file)
         evaluate = self._lookup.evaluate
         for reference in file.facts.references:
-            scope, kind, written, line, column, _arguments = reference
+            scope, kind, written, line, column, arguments = reference
             frame = file.frames[scope]
             source = frame.symbol
             if kind == "calls":
@@ -103,7 +109,10 @@ class _Linker:
                     continue
                 targets = self._named_by(found, UNCOUNTED)
                 if found.symbols[0].definition.getter:
-                    kind = "calls"
+                    if arguments == UNCOUNTED:
+                        kind = "calls"
+                    elif setter := _setter_of(found.symbols[0]):
+                        kind, targets = "calls", [(setter, False)]
             for target, guess in targets:
                 if target or kind == "calls":
                     to = target.place if target else None
@@ -156,6 +165,8 @@ class _Linker:
     def _named_by(self, found: Found, arguments: int) -> _Targets:
         symbols: Sequence[Symbol] = found.symbols
         if symbols and arguments != UNCOUNTED and symbols[0].frame.file.rules.overloads:
+            if len(symbols) > MAX_CHOICES**3:  # too many to weigh at every call
+                return _as_guesses(symbols)
             symbols = self._overloads(symbols, arguments)
             if not _fits(symbols[0], arguments):  # the one that does may be outside the project
                 return _as_guesses(symbols)

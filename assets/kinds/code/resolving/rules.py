@@ -46,6 +46,8 @@ class Rules:
     implicit_self = False
     # A scope is run from top to bottom, a class's too, and its code sees what is bound above.
     runs_in_order = False
+    # In such a language, what a file sees above its own definition of the name.
+    built_ins: frozenset[str] = frozenset()
     # A call of a class also calls the first of these that it has. OWN_CLASS stands for methods
     # that are named as their class.
     constructors: tuple[str, ...] = ()

@@ -178,7 +178,7 @@ class File:
                 ):
                     whole = len(shared) == len(binding.entries)
                     space.bound.setdefault(name, []).append(
-                        binding if whole else Binding(frame, shared)
+                        binding if whole else Binding(frame, [*shared])
                     )
 
 
