@@ -21,14 +21,16 @@ definitions, one is enough. The rows differ in what is right:
   constructors that jedi confirms are not counted, and the others are wrong.
 - Strictest. Every edge to anything but what `goto` gives is wrong, those to constructors too, and
   a site is recalled only if it has an edge to each of jedi's definitions in the package.
+- With calls that leave the package. As the first row, with the calls that the shuffle passed on the
+  way and that jedi resolves only outside the package. Every edge at one of those is wrong.
 
-Sites that jedi cannot resolve, or resolves outside the package, are not sampled, so this says
-nothing of the edges there.
+Calls that jedi cannot resolve are not sampled, so this says nothing of the edges there.
 """
 
 import argparse
 import ast
 import random
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
@@ -36,6 +38,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import jedi  # type: ignore[import-untyped]
+import parso.cache
 
 from assets.kinds.code.readers.reading import read_facts
 from assets.kinds.code.resolving.resolving import resolve
@@ -64,7 +67,7 @@ class Edge(NamedTuple):
 class Site(NamedTuple):
     call: Call
     text: str
-    defined: frozenset[Target]  # by `goto`
+    defined: frozenset[Target]  # by `goto`; empty for a call that leaves the package
     held: frozenset[Target]
     constructors: frozenset[Target]
 
@@ -112,9 +115,13 @@ def _ask_jedi(folder: Path, project: Any, text: str, call: Call, name: str) -> S
     script = jedi.Script(text, path=folder / call.path, project=project)
     found = script.goto(call.line, column, follow_imports=True)
     if not (defined := _inside(folder, found)):
-        return None
+        # A stub, such as django-stubs has, may stand for a definition inside.
+        stubs = f"{folder.name}-stubs"
+        leaves = found and not any(stubs in str(one.module_path) for one in found)
+        return Site(call, line.strip(), defined, defined, defined) if leaves else None
     is_variable = any(one.type in ("statement", "param") for one in found)
     held = script.infer(call.line, column) if is_variable else []
+    holds = _inside(folder, held)
     constructors: frozenset[Target] = frozenset()
     if any(one.type == "class" for one in [*found, *held]):
         end = column + len(name)
@@ -122,10 +129,15 @@ def _ask_jedi(folder: Path, project: Any, text: str, call: Call, name: str) -> S
             lines[call.line - 1] = f"{line[:end]}.{method}{line[end:]}"
             script = jedi.Script("\n".join(lines), path=folder / call.path, project=project)
             constructors |= _inside(folder, script.goto(call.line, end + 1, follow_imports=True))
-    return Site(call, line.strip(), defined, _inside(folder, held), constructors)
+        # jedi keeps the last text of each path, and would infer other sites from the changed one.
+        jedi.Script(text, path=folder / call.path, project=project)
+    return Site(call, line.strip(), defined, holds, constructors)
 
 
 def sample_sites(folder: Path, seed: int, count: int) -> list[Site]:
+    """`count` sites inside the package, and the calls met on the way that leave it."""
+    # Past 600 modules, jedi's parser drops some that are in use, and jedi fails at their sites.
+    parso.cache._CACHED_SIZE_TRIGGER = sys.maxsize
     sources = _sources(folder)
     calls = sorted(call for path, text in sources.items() for call in _calls(path, text))
     random.Random(seed).shuffle(calls)
@@ -137,7 +149,7 @@ def sample_sites(folder: Path, seed: int, count: int) -> list[Site]:
             harness.note(f"jedi failed at {call.path}:{call.line}: {error!r}")
             continue
         sites += [site] if site else []
-        if len(sites) == count:
+        if sum(bool(one.defined) for one in sites) == count:
             break
     return sites
 
@@ -165,7 +177,7 @@ def score(sites: Sequence[Site], edges: Iterable[Edge]) -> list[Score]:
     ours = _by_call(edges)
     # For each site: its edges, the right ones, and whether it is recalled.
     readings: dict[str, list[tuple[int, int, bool]]] = defaultdict(list)
-    for site in sites:
+    for site in (one for one in sites if one.defined):
         given = ours[site.call]
         named, called = given & site.defined, given & (site.defined | site.held)
         made = given & site.constructors - called
@@ -174,11 +186,16 @@ def score(sites: Sequence[Site], edges: Iterable[Edge]) -> list[Score]:
             (len(given - made), len(named), bool(named))
         )
         readings["Strictest"].append((len(given), len(named), named == site.defined))
+    if not readings:
+        raise SystemExit("jedi resolves no call inside the package")
     scores = []
     for reading, rows in readings.items():
         count, right, recalled = map(sum, zip(*rows, strict=True))
         scores.append(Score(reading, count, right / (count or 1), len(rows), recalled / len(rows)))
-    return scores
+    first = scores[0]
+    count = first.edges + sum(len(ours[one.call]) for one in sites if not one.defined)
+    precision = first.precision * first.edges / (count or 1)
+    return [*scores, Score("With calls that leave the package", count, precision, *first[-2:])]
 
 
 def print_scores(scores: Iterable[Score]) -> None:
@@ -193,7 +210,7 @@ def print_misses(sites: Iterable[Site], edges: Iterable[Edge]) -> None:
     for site in sites:
         given, right = ours[site.call], site.defined | site.held
         wrong = given - right - site.constructors
-        if wrong or not given & right:
+        if wrong or (site.defined and not given & right):
             print(f"{'wrong' if wrong else 'missed'} {site.call.path}:{site.call.line} {site.text}")
             for who, targets in (("jedi", site.defined), ("ours", wrong)):
                 for one in sorted(targets):
