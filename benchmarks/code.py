@@ -95,7 +95,7 @@ def _synced(bench: Bench, file: Path | None) -> float:
         file.write_text(file.read_text() + ADDED[file.suffix].format(name))
     start = time.time()
     assert bench.start().wait() == 0, "the import failed"
-    found = bench.ask(asset, "node", symbol=name)[0]["symbols"]
+    found = bench.ask(asset, "node", symbol=name)[0].get("symbols", [])
     seconds = time.time() - start
     assert [one["name"] for one in found] == [name] * bool(file)
     return seconds
@@ -122,7 +122,7 @@ def _impacts(bench: Bench, view: "View", state: str) -> dict[str, float]:
         "drawn": random.Random(0).sample(list(names.values()), min(DRAWN, len(names))),
         "most used": [names[pk] for pk, _count in used if pk in names][:MOST_USED],
     }
-    figures = {}
+    figures: dict[str, float] = {}
     for group, asked in groups.items():
         answers = [bench.ask(view.asset.pk, "impact", symbol=name, depth=3) for name in asked]
         assert all(answer["text"].startswith("Impact of") for answer, _taken in answers)
