@@ -6,6 +6,7 @@ from assets.kinds.code.facts import Unparsable
 from assets.kinds.code.readers.building import MAX_NAME, MAX_NESTING, MAX_STEPS
 from assets.kinds.code.resolving.ancestry import linearize
 from assets.kinds.code.resolving.resolving import resolve
+from assets.kinds.code.resolving.tables import arrange
 from assets.kinds.code.resolving.values import MAX_CHOICES
 from tests.code.steps import facts_of, links_of
 
@@ -129,3 +130,30 @@ def test_names_and_expressions_are_bounded():
     assert len(facts.definitions[1].name) == MAX_NAME
     assert max(len(one.target) for one in facts.references) == MAX_STEPS
     assert max(len(step) for one in facts.references for step in one.target) <= MAX_NAME
+
+
+def test_collections_within_collections_stay_small():
+    text = lines("def g{next}(x):\n  yield g{at}()\n  yield [g{at}()]\ng{next}().f()")
+    assert PAYS in links_of({"a.py": f"def g0(): return pay\n{text}{SOUND}"})
+
+
+def test_rust_modules_that_are_renamed_through_each_other_end():
+    uses = "".join(f"use {'::'.join([f'a{at + 1}'] * 60)} as a{at};\n" for at in range(5))
+    text = f"{uses}use crate as a5;\nfn g() {{}}\nfn f() {{ a0::g() }}"
+    assert links_of({"lib.rs": text}) == {"lib.rs:f -> lib.rs:g"}
+
+
+def test_a_very_long_namespace_is_not_a_deep_one():
+    files = arrange(facts_of({"A.java": "package a" + ".a" * LONG + "; class A {}"}))
+    space, depth = files["A.java"].frames[0].space, 0
+    while space := space.outer:
+        depth += 1
+    assert depth < 50
+
+
+def test_a_fault_in_one_file_leaves_the_others_linked(caplog):
+    facts = facts_of({"a.py": SOUND, "b.py": SOUND})
+    facts["a.py"].references[0] = facts["a.py"].references[0]._replace(target=())
+    assert [(one.source.path, one.name) for one in resolve(facts)] == [("b.py", "pay")]
+    assert "Could not resolve" in caplog.text
+    caplog.clear()

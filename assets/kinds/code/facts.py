@@ -2,10 +2,20 @@
 
 Facts depend on that file alone, so a sync reads only what changed. Where a name leads depends on
 the other files, and is for `resolving` to find.
+
+Facts are stored, and a stored file is never read again: its symbols and the edges of past versions
+depend on the order of its definitions. So every release must resolve the facts of all earlier ones:
+
+- A row is stored as a list. Add a field only at its end, with a default.
+- A mark in an expression keeps its text and its meaning. Add another instead.
+- Rules take a key that `extra` lacks as saying nothing.
+- For any other change, raise FORMAT and convert the older ones in `Facts.of`.
 """
 
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, Self
+
+FORMAT = 1
 
 SymbolKind = Literal[
     "file", "function", "method", "class", "interface", "type", "variable", "route", "component"
@@ -17,7 +27,9 @@ EdgeKind = Literal["calls", "uses", "imports", "extends", "overrides"]
 Expression = tuple[str, ...]
 CALL = "()"
 MANY = "[*]"  # a collection of what went before: `Cart[]` is ("Cart", CALL, MANY)
-ITEM = "[]"  # one out of a collection, by index or in a loop: `rows[0]` is ("rows", ITEM)
+KEYED = "{*}"  # as MANY, but a loop over it gives its keys
+ITEM = "[]"  # one out of a collection: `rows[0]` is ("rows", ITEM)
+EACH = "[each]"  # what a loop gives, in a language that has KEYED; in the others that is ITEM
 TYPE = "<type>"  # after a name that means a type, where a value may have the same name
 # These only start an expression.
 SELF, SUPER, OWN_CLASS = "<self>", "<super>", "<class>"
@@ -65,6 +77,11 @@ class Definition(NamedTuple):
 _OWNER = Definition._fields.index("owner")
 
 
+def _definition(row: list[Any]) -> Definition:
+    fields = [*row[:_OWNER], tuple(row[_OWNER]), *row[_OWNER + 1 :]]
+    return Definition(*fields)
+
+
 class Name(NamedTuple):
     """A parameter, variable or field. One of UNKNOWN value still hides an outer name."""
 
@@ -104,19 +121,17 @@ class Facts:
     references: list[Reference] = field(default_factory=list)
     # JSON that one language's rules need: a package's name, the scope of exports, path aliases.
     extra: dict[str, Any] = field(default_factory=dict)
+    format: int = FORMAT
 
     @classmethod
     def of(cls, stored: dict[str, Any]) -> Self:
         """From `vars(facts)` after a trip through JSON."""
         return cls(
             stored["language"],
-            [
-                Definition._make([*row[:_OWNER], tuple(row[_OWNER]), *row[_OWNER + 1 :]])
-                for row in stored["definitions"]
-            ],
-            [Scope._make(row) for row in stored["scopes"]],
+            [_definition(row) for row in stored["definitions"]],
+            [Scope(*row) for row in stored["scopes"]],
             [Name(at, name, tuple(value), *rest) for at, name, value, *rest in stored["names"]],
-            [Import._make(row) for row in stored["imports"]],
+            [Import(*row) for row in stored["imports"]],
             [Reference(at, kind, tuple(to), *rest) for at, kind, to, *rest in stored["references"]],
             stored["extra"],
         )

@@ -19,7 +19,7 @@ from assets.kinds.code.facts import (
     Facts,
     SymbolKind,
 )
-from assets.kinds.code.readers.building import MAX_STEPS, Builder, Handler, Visits
+from assets.kinds.code.readers.building import MAX_QUALIFIED, MAX_STEPS, Builder, Handler, Visits
 
 # Where a child is: the name of its field, or its position among the named children.
 Where = str | int
@@ -314,7 +314,7 @@ class Reader:
         """`name` is joined by dots, and continues the namespace that `scope` is in."""
         known = self.facts.extra.setdefault("namespaces", {})
         inner = self.builder.add_scope(scope)
-        known[str(inner)] = ".".join(filter(None, [self.namespace_at(scope), name]))
+        known[str(inner)] = ".".join(filter(None, [self.namespace_at(scope), name]))[:MAX_QUALIFIED]
         return inner
 
     def namespace_at(self, scope: int) -> str:

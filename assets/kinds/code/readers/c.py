@@ -41,7 +41,9 @@ _ONLY_IN_CPP = re.compile(
     rb"|class[ \t]+\w[\w \t]*\s*[:{;]|using[ \t]+\w+[ \t]*[\w=:]|#include <[a-z_]+>)",
     re.MULTILINE,
 )
-_CALL_IN_MACRO = re.compile(rb'"(?:\\.|[^"\\])*"?|(\.|->|##|::)?\s?\b([A-Za-z_]\w*)[ \t]*\(')
+_CALL_IN_MACRO = re.compile(
+    rb'"(?:\\.|[^"\\])*"?|(\.|->|##|::)?\s?(?<![\w\x80-\xff])([A-Za-z_]\w*)[ \t]*\('
+)
 _MAKERS = words("""make_unique make_shared static_cast dynamic_cast reinterpret_cast const_cast""")
 
 

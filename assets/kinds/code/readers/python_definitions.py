@@ -5,6 +5,7 @@ from tree_sitter import Node
 from assets.kinds.code.facts import (
     BUILT_IN,
     ITEM,
+    KEYED,
     MANY,
     OWN_CLASS,
     RETURNED,
@@ -75,7 +76,11 @@ def _class(file: PythonFile, node: Node, scope: int, outer: Node | None = None) 
     is_protocol = any(file.value(one, scope)[-1] == "Protocol" for one in named)
     inner, head = _define(file, node, scope, "interface" if is_protocol else "class", outer)
     file.class_bodies.add(inner)
-    visits: list[tuple[Node | None, int]] = [(one, head) for one in _decorators(file, outer)]
+    decorators = _decorators(file, outer)
+    marks = {step for one in decorators for step in file.value(one, scope)}
+    if "dataclass" in marks:  # it writes a constructor, which hides that of a base
+        file.builder.add_name(inner, "__init__", (BUILT_IN,))
+    visits: list[tuple[Node | None, int]] = [(one, head) for one in decorators]
     for base, name in zip(bases, named, strict=True):
         target = file.value(name, scope)
         if name.type in ("identifier", "attribute") and target[-1] not in _MARKER_BASES:
@@ -154,7 +159,8 @@ def _parameters(
             file.receivers[inner] = {}
         values = annotated(file.text(kind)) if kind else [NOT_KNOWN]
         if is_rest:
-            values = [(BUILT_IN,) if v == NOT_KNOWN else (*v, MANY) for v in values]
+            many = KEYED if file.text(one).startswith("**") else MANY
+            values = [(BUILT_IN,) if v == NOT_KNOWN else (*v, many) for v in values]
         file.bound.add((inner, name))
         file.locals.add((inner, name))
         for value in values:

@@ -8,7 +8,9 @@ from tree_sitter import Node
 from assets.kinds.code.facts import (
     BUILT_IN,
     CALL,
+    EACH,
     ITEM,
+    KEYED,
     MANY,
     OWN_CLASS,
     SELF,
@@ -78,7 +80,7 @@ def _applied(dotted: str, arguments: list[list[Expression]]) -> list[Expression]
         if name in _SEQUENCES or (name in ("tuple", "Tuple") and arguments[1:] == [[()]]):
             return [(*one, MANY) for one in arguments[0] if one] or [(BUILT_IN,)]
         if name in _MAPPINGS:
-            return [(*one, MANY) for one in arguments[-1] if one] or [(BUILT_IN,)]
+            return [(*one, KEYED) for one in arguments[-1] if one] or [(BUILT_IN,)]
     return [] if name in _VAGUE or dotted == "[" else [(*dotted.split("."), CALL)]
 
 
@@ -98,8 +100,9 @@ def first_argument(call: Node) -> Node | None:
 
 
 class Expressions:
-    def __init__(self, text: Callable[[Node | None], str]) -> None:
+    def __init__(self, text: Callable[[Node | None], str], own_functions: set[str]) -> None:
         self._text = text
+        self._own_functions = own_functions  # which may be named as the language's
 
     def of(self, node: Node | None, receiver: dict[str, str], depth: int = 0) -> Expression:
         """`receiver` has the name of the method's first parameter, with SELF or OWN_CLASS."""
@@ -148,6 +151,8 @@ class Expressions:
     ) -> Expression:
         if function is None or function.end_byte - function.start_byte > len("copy.deepcopy"):
             return ()
+        if self._text(function) in self._own_functions:
+            return ()
         name = self._text(function).removeprefix("typing.").removeprefix("copy.")
         if name == "super":
             return (SUPER,) if self._names_own_class(first_argument(call)) else NOT_KNOWN
@@ -163,8 +168,8 @@ class Expressions:
         if name == "type":
             return (OWN_CLASS,) if value == (SELF,) else NOT_KNOWN
         if name == "next":
-            return (*value, ITEM)
-        return value if "copy" in name else (*value, ITEM, MANY)
+            return (*value, EACH)
+        return value if "copy" in name else (*value, EACH, MANY)
 
     def _names_own_class(self, argument: Node | None) -> bool:
         """`super(Base, self)` skips more than the class that it is written in."""

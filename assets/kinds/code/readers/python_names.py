@@ -5,6 +5,7 @@ from tree_sitter import Node
 from assets.kinds.code.facts import (
     BUILT_IN,
     CALL,
+    EACH,
     FILE,
     ITEM,
     MANY,
@@ -110,18 +111,18 @@ def _loop_variable(file: PythonFile, node: Node, scope: int, read_in: int, until
         return []
     value, line = file.value(source, read_in), last_line_of(source)
     pair = parts_of(target) if target.type in PATTERNS else []
-    second = None
+    second, step = None, EACH
     if value[-2:] == ("values", CALL):
-        value = value[:-2]
+        value, step = value[:-2], ITEM
     elif len(pair) == 2 and value[-2:] == ("items", CALL):
-        second = value[:-2]
+        second, step = value[:-2], ITEM
     elif len(pair) == 2 and value == ("enumerate", CALL):
         inner = parts_of(source.child_by_field_name("arguments"))
         second = file.value(inner[0], read_in) if inner else None
     bound = [(pair[0], NOT_KNOWN), (pair[1], second)] if second else [(target, value)]
     visits: list[tuple[Node | None, int]] = [(source, read_in)]
     for one, its in bound:
-        visits += file.bind(one, scope, [(*its, ITEM)], read_in=read_in, line=line, until=until)
+        visits += file.bind(one, scope, [(*its, step)], read_in=read_in, line=line, until=until)
     return visits
 
 
@@ -154,7 +155,7 @@ def _as(file: PythonFile, node: Node, scope: int) -> Visits:
     else:
         value = file.value(source, scope)
         # A generator that is made a context manager counts as a collection of what it yields.
-        values = [(*value, "__enter__", CALL), (*value, "__aenter__", CALL), (*value, ITEM)]
+        values = [(*value, "__enter__", CALL), (*value, "__aenter__", CALL), (*value, EACH)]
         if value == ("open", CALL):
             values = [(BUILT_IN,)]
         while holder.type != "with_statement" and holder.parent and holder.type != "block":
@@ -200,7 +201,7 @@ def _yield(file: PythonFile, node: Node, scope: int) -> Visits:
     parts = parts_of(node)
     if parts and scope not in file.typed:
         delegates = any(one.type == "from" for one in node.children)
-        value = (*file.value(parts[0], scope), *([ITEM] if delegates else []), MANY)
+        value = (*file.value(parts[0], scope), *([EACH] if delegates else []), MANY)
         file.builder.add_name(scope, RETURNED, value, line=line_of(node))
     return [(one, scope) for one in parts]
 

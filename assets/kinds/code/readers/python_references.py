@@ -23,7 +23,7 @@ from assets.kinds.code.readers.python_routes import (
 )
 from assets.kinds.code.readers.python_scopes import Handlers, PythonFile, parts_of
 
-_DOTTED = re.compile(rb"[A-Za-z_]\w*(?:\.\w+)*")
+_DOTTED = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*(?:\.[\w\x80-\xff]+)*")
 _MAX_QUOTED_TYPE = 200  # bytes
 
 

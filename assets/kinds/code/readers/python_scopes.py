@@ -39,7 +39,7 @@ class PythonFile:
     def __init__(self, path: str, source: bytes) -> None:
         self.builder = Builder("python", _GRAMMAR, path, source)
         self.text = self.builder.text
-        self._expressions = Expressions(self.text)
+        self._expressions = Expressions(self.text, self._own_functions())
         # These are by scope.
         self.receivers: dict[int, dict[str, str]] = {FILE: {}}
         self.classes: dict[int, int] = {}  # a method's, and those within it
@@ -53,6 +53,11 @@ class PythonFile:
         self.imports: set[tuple[int, str]] = set()
         self.listed: list[str] | None = None  # `__all__`
         self.listed_fully = True
+
+    def _own_functions(self) -> set[str]:
+        tops = (one.child_by_field_name("definition") or one for one in parts_of(self.builder.root))
+        functions = (one for one in tops if one.type == "function_definition")
+        return {self.text(one.child_by_field_name("name")) for one in functions}
 
     def docstring(self, body: Node | None) -> str | None:
         first = body.named_child(0) if body and body.named_child_count else None
@@ -93,6 +98,8 @@ class PythonFile:
         while waiting:
             target, values = waiting.pop()
             home, name = self._home_of(target, scope)
+            if target.type == "identifier" and name in self.receivers[scope]:
+                self._release_receiver(scope, name)
             if name:
                 self.bound.add((home, name))
                 if home != FILE and home not in self.class_bodies:
@@ -117,6 +124,13 @@ class PythonFile:
                 yield target.child_by_field_name("object"), read_in
             elif target.type == "subscript":
                 yield target, read_in
+
+    def _release_receiver(self, scope: int, name: str) -> None:
+        """From here on it is a variable like any other, as in `for cls in bases`."""
+        if self.homes[scope] == scope:  # and not a comprehension's
+            value = (self.receivers[scope][name],)
+            self.builder.add_name(scope, name, value, line=self.builder.holder(scope).line)
+        self.receivers[scope] = {}
 
     def _home_of(self, target: Node, scope: int) -> tuple[int, str]:
         """The scope and the name that assigning to it binds."""

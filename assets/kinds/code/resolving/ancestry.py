@@ -8,6 +8,14 @@ T = TypeVar("T")
 MAX_ANCESTORS = 100
 
 
+def by_distance(lines: list[dict[T, int]]) -> dict[T, int]:
+    """The ancestors, nearest first, each with its steps away. `lines` are those of the bases."""
+    merged: dict[T, int] = {}
+    for one, steps in sorted((p for line in lines for p in line.items()), key=lambda p: p[1]):
+        merged.setdefault(one, steps + 1)
+    return dict(list(merged.items())[:MAX_ANCESTORS])
+
+
 def linearize(lines: list[list[T]]) -> list[T]:
     """Merge the bases' own orders, so that each class comes before its bases (C3). Where no such
     order exists, the earlier base goes first."""

@@ -24,8 +24,11 @@ from assets.kinds.code.resolving.values import (
     MAX_DEPTH,
     NOT_KNOWN,
     Found,
+    Instance,
     Sense,
+    Value,
     any_of,
+    choices_of,
     either,
 )
 
@@ -102,8 +105,8 @@ class Bindings:
             sense, second = "called", functions
         else:
             return self._defined(key, symbols, names)
-        of_type = [one for one in names if any(_is_within(one, kind) for kind in types[:1])]
-        names = [one for one in names if one not in of_type]
+        of_type = [one for one in names if types and _is_within(one, types[0])]
+        names = [one for one in names if not (types and _is_within(one, types[0]))]
         taken = set(second)
         first = [one for one in symbols if one not in taken]
         file = symbols[0].frame.file
@@ -125,10 +128,17 @@ class Bindings:
         ):
             self._settled[key] = Found(None, (symbol,))
             value = self.assigned(symbol.frame.file, names).value if names else None
+            if symbol.holder and (method := symbol.frame.file.rules.descriptor_method):
+                value = either(None if self._has(v, method) else v for v in choices_of(value))
             if value in (None, EXTERNAL) and _is_holder(symbol):
                 value = symbol
             return Found(value, (symbol,))
         return Found(symbol.whole, (symbol.whole,))
+
+    def _has(self, value: Value, method: str) -> bool:
+        return isinstance(value, Instance) and bool(
+            self._lookup.members.inherited(value.of, method)
+        )
 
     def assigned(self, file: File, names: list[Name]) -> Found:
         if len(names) > 1:

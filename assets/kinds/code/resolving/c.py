@@ -9,7 +9,7 @@ from assets.kinds.code.resolving.rules import EXTERNAL, Module, Namespace
 
 
 class C(Declared):
-    implicit_self = overloads = sees_outer_namespaces = True
+    implicit_self = overloads = sees_outer_namespaces = declares_in_order = True
     constructors = (OWN_CLASS,)
     call_method = "operator()"
     item_methods = words("at front back top value")

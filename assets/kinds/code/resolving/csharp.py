@@ -8,7 +8,7 @@ from assets.kinds.code.resolving.declared import Declared, words
 
 
 class CSharp(Declared):
-    implicit_self = overloads = calls_skip_variables = True
+    implicit_self = overloads = calls_skip_variables = locals_hide_functions = True
     reopens_classes = sees_outer_namespaces = True
     constructors = (OWN_CLASS,)
     item_methods = words(

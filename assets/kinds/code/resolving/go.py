@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from posixpath import basename, dirname, join, normpath
 
 from assets.kinds.code.facts import FILE, Definition, Facts, Link, Place
@@ -18,6 +19,7 @@ def _namespace(folder: str, package: str) -> str:
 class Go(Rules):
     # Files for different systems define the same names, so each is a guess.
     overloads = True
+    nearest_base_first = True
     common_methods = words(
         "Add Close Done Err Error Get Len Lock Read Set String Unlock Wait Write"
     )
@@ -29,12 +31,12 @@ class Go(Rules):
         for path, facts in files.items():
             if facts.language == "go" and not path.endswith("_test.go"):
                 if self._packages.get(dirname(path), "main") == "main":
-                    self._packages[dirname(path)] = facts.extra["package"]
-            elif basename(path) == "go.mod" and facts.extra["module"]:
+                    self._packages[dirname(path)] = facts.extra.get("package", "main")
+            elif basename(path) == "go.mod" and facts.extra.get("module"):
                 self._modules[facts.extra["module"]].append(dirname(path))
 
     def namespaces(self, path: str) -> Mapping[int, str]:
-        return {FILE: _namespace(dirname(path), self.files[path].extra["package"])}
+        return {FILE: _namespace(dirname(path), self.files[path].extra.get("package", ""))}
 
     def _folder(self, path: str, module: str) -> str | None:
         steps = module.split("/")
@@ -82,7 +84,9 @@ class Go(Rules):
             elif one.kind == "method":
                 wanted[place.path, around.name][one.name, one.most] = place
         for methods in wanted.values():
-            types = set.intersection(*(set(offered[method]) for method in methods))
+            rarest = min((offered[method] for method in methods), key=len)
+            fitting = (one for one in rarest if all(one in offered[method] for method in methods))
+            types = list(islice(fitting, _MAX_IMPLEMENTERS + 1))
             for type_ in sorted(types) if len(types) <= _MAX_IMPLEMENTERS else ():
                 for method, target in methods.items():
                     source = offered[method][type_]

@@ -5,7 +5,7 @@ from assets.kinds.code.resolving.declared import Declared, words
 
 
 class Java(Declared):
-    implicit_self = overloads = calls_skip_variables = True
+    implicit_self = overloads = calls_skip_variables = declares_in_order = True
     constructors = (OWN_CLASS,)
     item_methods = words(
         "get getFirst getLast getOrDefault next poll peek pop orElse orElseGet orElseThrow"

@@ -7,8 +7,10 @@ Each answer is worked out once. A question that leads back to itself, or too dee
 from assets.kinds.code.facts import (
     BUILT_IN,
     CALL,
+    EACH,
     INNER,
     ITEM,
+    KEYED,
     MANY,
     OBJECT,
     OWN_CLASS,
@@ -46,7 +48,9 @@ from assets.kinds.code.resolving.values import (
     Sense,
     Value,
     choices_of,
+    collection,
     either,
+    item_of,
 )
 
 _STARTS = frozenset({SELF, SUPER, OWN_CLASS, ROOT, OBJECT, BUILT_IN, UNKNOWN})
@@ -86,7 +90,7 @@ class Lookup:
                 or self._predefined(frame.file, first)
             )
             if found.other:
-                found = found.taken_as("static" if _in_static(frame) else sense).taken_as(sense)
+                found = found.taken_as("static" if in_static(frame) else sense).taken_as(sense)
         receiver: Value = None
         for at in range(1, len(expression)):
             step, value = expression[at], found.value
@@ -103,14 +107,14 @@ class Lookup:
                 else:
                     return NOT_KNOWN
                 receiver = None
-            elif step == ITEM:
-                found = Found(either(v.of for v in choices_of(value) if isinstance(v, Many)))
-            elif step == MANY:
-                found = Found(Many(value))
+            elif step in (ITEM, EACH):
+                found = Found(item_of(value, in_loop=step == EACH))
+            elif step in (MANY, KEYED):
+                found = Found(collection(value, keyed=step == KEYED))
             elif isinstance(value, Many) and step in rules.item_methods:
                 found = Found(Giver(value.of))
             elif isinstance(value, Many) and step in rules.same_methods:
-                found = Found(Giver(value))
+                found = Found(Giver(Many(value.of) if step == rules.values_method else value))
             elif step[:1] == INNER:
                 found = Found(either(self._inner(one, step) for one in choices_of(value)))
             else:
@@ -122,7 +126,7 @@ class Lookup:
                 )
                 if found.other:
                     of_class = isinstance(value, Symbol) or (
-                        at == 1 and first in (SELF, SUPER) and _in_static(frame)
+                        at == 1 and first in (SELF, SUPER) and in_static(frame)
                     )
                     found = found.taken_as("static" if of_class else sense).taken_as(sense)
         return found
@@ -187,7 +191,7 @@ class Lookup:
         frame: Frame | None = start
         while frame:
             binding = frame.bound.get(name)
-            if binding and sense and not _may_be(binding, sense):
+            if binding and (sense or rules.declares_in_order) and _is_passed(binding, sense, line):
                 binding = None
             if binding and (frame.part_of is None or frame.is_function):
                 found = self.bindings.meaning_above(binding, line) if at_once else None
@@ -253,14 +257,28 @@ def _sense_at(expression: Expression, at: int, call: bool, typed: bool) -> Sense
     return "called" if called else ""
 
 
+def _is_passed(binding: Binding, sense: Sense, line: int) -> bool:
+    frame, first = binding.frame, binding.entries[0]
+    rules = frame.file.rules
+    if frame.part_of is None or frame.is_function:
+        if rules.declares_in_order and isinstance(first, Name) and 0 < line < first.line:
+            return frame.symbol.kind in FUNCTIONS
+        if rules.locals_hide_functions and sense == "called":
+            return False
+    return bool(sense) and not _may_be(binding, sense)
+
+
 def _may_be(binding: Binding, sense: Sense) -> bool:
     if sense == "called":
         return not is_variable(binding)
-    # A name with neither a type nor a definition may be a type's parameter.
     symbols = [one for one in binding.entries if isinstance(one, Symbol)]
     if symbols:
         return any(one.kind in CLASSES for one in symbols)
-    return not any(isinstance(one, Name) and one.declared for one in binding.entries)
+    # A name that is not declared to hold a value may be a type's parameter.
+    return not any(
+        isinstance(one, Name) and one.declared and one.value[-1] in (CALL, MANY, BUILT_IN)
+        for one in binding.entries
+    )
 
 
 def _fits_sense(found: Found, sense: Sense) -> bool:
@@ -273,5 +291,5 @@ def _are_functions(found: Found) -> bool:
     return bool(found.symbols) and all(one.kind in FUNCTIONS for one in found.symbols)
 
 
-def _in_static(frame: Frame) -> bool:
+def in_static(frame: Frame) -> bool:
     return frame.file.rules.is_static(*frame.symbol.place)

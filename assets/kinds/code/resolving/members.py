@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from assets.kinds.code.facts import (
     Name,
 )
-from assets.kinds.code.resolving.ancestry import MAX_ANCESTORS, linearize
+from assets.kinds.code.resolving.ancestry import MAX_ANCESTORS, by_distance, linearize
 from assets.kinds.code.resolving.bindings import is_variable
 from assets.kinds.code.resolving.rules import EXTERNAL, Namespace
 from assets.kinds.code.resolving.tables import (
@@ -40,6 +40,7 @@ class Ancestry(NamedTuple):
     order: list[Symbol]  # from the class itself
     external: bool  # it also has ancestors outside the project, and none that are unknown
     unknown: bool
+    behind: frozenset[Symbol] = frozenset()  # those that follow a base outside the project
 
 
 class Members:
@@ -48,6 +49,7 @@ class Members:
         self._files = files
         self._found: dict[tuple[Value, str, bool], Found | None] = {}
         self._ancestries: dict[Symbol, Ancestry] = {}
+        self._distances: dict[Symbol, dict[Symbol, int]] = {}
 
     def find(self, value: Value, name: str, call: bool = False) -> Found | None:
         """None if it is not known to have one."""
@@ -66,9 +68,7 @@ class Members:
                 return self._lookup.bindings.meaning(binding)
             return self._lookup.modules.starred(value, name) if value.stars else None
         if isinstance(value, Above):
-            return self._first_of(self.ancestry(value.of).order[1:], name, call) or self._beyond(
-                value.of
-            )
+            return self._first_of(value.of, 1, name, call) or self._beyond(value.of)
         if isinstance(value, Either):
             return any_of([self.find(one, name, call) or NOT_KNOWN for one in value.choices])
         if isinstance(value, Space):
@@ -131,15 +131,17 @@ class Members:
         key = (symbol, name, call)
         if key in self._found:
             return self._found[key]
-        found = self._first_of(self.ancestry(symbol).order, name, call)
+        found = self._first_of(symbol, 0, name, call)
         # An answer given within another question may be cut short by it.
         if not self._lookup.depth:
             self._found[key] = found
         return found
 
-    def _first_of(self, classes: list[Symbol], name: str, call: bool) -> Found | None:
-        vague = None
-        for found in self.definers(classes, name, call):
+    def _first_of(self, symbol: Symbol, start: int, name: str, call: bool) -> Found | None:
+        vague, ancestry = None, self.ancestry(symbol)
+        for found in self.definers(ancestry.order[start:], name, call):
+            if ancestry.behind and any(one.holder in ancestry.behind for one in found.symbols):
+                return found._replace(doubtful=name in symbol.frame.file.rules.common_methods)
             if found.symbols or found.value is not None:
                 return found
             vague = found
@@ -167,6 +169,7 @@ class Members:
         self._ancestries[symbol] = alone
         self._lookup.depth += 1
         lines, external, unknown = [], False, False
+        rules, behind, follows_outside = symbol.frame.file.rules, set[Symbol](), False
         for frame, written, line in symbol.bases[:MAX_ANCESTORS]:
             value = self._lookup.evaluate(frame, written, line).value
             if isinstance(value, File):
@@ -177,10 +180,20 @@ class Members:
                     above = self.ancestry(base)
                     if symbol not in above.order:
                         lines.append(above.order)
+                    if rules.outside_bases_hide:
+                        behind.update(above.order if follows_outside else above.behind)
                     external, unknown = external or above.external, unknown or above.unknown
                 else:
                     external, unknown = external or base is EXTERNAL, unknown or base is None
+                    follows_outside = True
         self._lookup.depth -= 1
-        order = [symbol, *linearize(lines)]
-        found = self._ancestries[symbol] = Ancestry(order, external and not unknown, unknown)
+        order = self._nearest_first(symbol, lines) if rules.nearest_base_first else linearize(lines)
+        behind.intersection_update(order)
+        found = Ancestry([symbol, *order], external and not unknown, unknown, frozenset(behind))
+        self._ancestries[symbol] = found
         return found
+
+    def _nearest_first(self, symbol: Symbol, lines: list[list[Symbol]]) -> list[Symbol]:
+        above = by_distance([{base: 0} | self._distances.get(base, {}) for base, *_ in lines])
+        self._distances[symbol] = above
+        return list(above)

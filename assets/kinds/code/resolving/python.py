@@ -29,10 +29,10 @@ def _shared_length(one: _Parts, other: _Parts) -> int:
 
 
 class PythonRules(Rules):
-    runs_in_order = True
+    runs_in_order = outside_bases_hide = True
     built_ins = frozenset(name for name in dir(builtins) if not name.startswith("_"))
     constructors = ("__init__", "__new__")
-    call_method = "__call__"
+    call_method, descriptor_method, values_method = "__call__", "__get__", "values"
     common_methods = frozenset(
         [name for kind in _METHODS_OF for name in dir(kind)] + _FILE_AND_LOG_METHODS.split()
     )

@@ -1,15 +1,19 @@
 """Find where the references of all files lead."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from assets.kinds.code.facts import (
     CALL,
+    EACH,
     FILE,
     ITEM,
+    KEYED,
     MANY,
     OWN_CLASS,
     SELF,
+    SUPER,
     TYPE,
     UNCOUNTED,
     EdgeKind,
@@ -19,7 +23,7 @@ from assets.kinds.code.facts import (
     Reference,
 )
 from assets.kinds.code.resolving.classes import assemble, extender
-from assets.kinds.code.resolving.lookup import Lookup, class_around
+from assets.kinds.code.resolving.lookup import Lookup, class_around, in_static
 from assets.kinds.code.resolving.tables import (
     CLASSES,
     FUNCTIONS,
@@ -38,6 +42,10 @@ from assets.kinds.code.resolving.values import (
     Instance,
     choices_of,
 )
+
+logger = logging.getLogger(__name__)
+
+_NO_NAMES = (CALL, ITEM, EACH, MANY, KEYED, TYPE)
 
 # Each symbol, and whether it is a guess. None stands for too many to guess among.
 _Targets = Sequence[tuple[Symbol | None, bool]]
@@ -61,7 +69,7 @@ def _setter_of(getter: Symbol) -> Symbol | None:
 
 
 def _written_name(reference: Reference) -> str:
-    return next((s for s in reversed(reference.target) if s not in (CALL, ITEM, MANY, TYPE)), "")
+    return next((s for s in reversed(reference.target) if s not in _NO_NAMES), "")
 
 
 class _Linker:
@@ -89,6 +97,15 @@ class _Linker:
                 self._named[file.family, definition.name, is_member].append(symbol)
 
     def links(self, file: File) -> Iterator[Link]:
+        """A fault costs the rest of that file's links, and not the graph."""
+        try:
+            yield from self._links(file)
+        except Exception:
+            logger.exception("Could not resolve all names of a %s file", file.facts.language)
+            self._lookup.depth = 0
+            self._lookup.forget()
+
+    def _links(self, file: File) -> Iterator[Link]:
         yield from self._imports(file)
         yield from self._overrides(file)
         evaluate = self._lookup.evaluate
@@ -170,7 +187,7 @@ class _Linker:
             symbols = self._overloads(symbols, arguments)
             if not _fits(symbols[0], arguments):  # the one that does may be outside the project
                 return _as_guesses(symbols)
-        if len(symbols) > MAX_CHOICES or (found.unsure and len(symbols) > 1):
+        if found.doubtful or len(symbols) > MAX_CHOICES or (found.unsure and len(symbols) > 1):
             return _as_guesses(symbols)
         return [(one, False) for one in symbols]
 
@@ -199,6 +216,8 @@ class _Linker:
         if isinstance(found.value, File):
             found = self._lookup.modules.whole_export(found.value)
         if found.symbols:
+            if frame.file.rules.statics_apart and self._is_other_side(frame, reference, found):
+                return _as_guesses(found.symbols)
             targets = self._named_by(found, arguments)
             if found.symbols[0].kind not in CLASSES:
                 return targets
@@ -210,6 +229,20 @@ class _Linker:
         if found.value is None:
             return self._guesses(frame, reference)
         return [t for one in choices_of(found.value) for t in self._run(one, written, arguments)]
+
+    def _is_other_side(self, frame: Frame, reference: Reference, found: Found) -> bool:
+        """Whether an instance's method was found for a call on its class, or the reverse."""
+        method, before = found.symbols[0], reference.target[:-1]
+        if method.kind != "method" or not method.holder or method.holder.kind != "class":
+            return False
+        if before in ((), (SELF,), (SUPER,)):
+            if frame.symbol.kind != "method":
+                return False
+            on_class = in_static(frame)
+        else:
+            receiver = self._lookup.evaluate(frame, before, reference.line).value
+            on_class = isinstance(receiver, Symbol)
+        return on_class != method.frame.file.rules.is_static(*method.place)
 
     def _run(self, value: object, written: tuple[str, ...], arguments: int) -> _Targets:
         """What a call of a value with no name of its own leads to."""

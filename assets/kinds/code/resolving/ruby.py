@@ -13,7 +13,7 @@ _KERNEL = words("""
 
 
 class Ruby(Declared):
-    implicit_self = reopens_classes = True
+    implicit_self = reopens_classes = statics_apart = True
     constructors = ("initialize",)
     common_methods = _KERNEL | words("""
         all? any? call class clear close compact concat count delete dig downcase each

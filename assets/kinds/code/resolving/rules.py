@@ -46,7 +46,9 @@ class Rules:
     implicit_self = False
     # A scope is run from top to bottom, a class's too, and its code sees what is bound above.
     runs_in_order = False
-    # In such a language, what a file sees above its own definition of the name.
+    # A local variable hides an outer name only from its own line on.
+    declares_in_order = False
+    # Where `runs_in_order` holds, what a file sees above its own definition of the name.
     built_ins: frozenset[str] = frozenset()
     # A call of a class also calls the first of these that it has. OWN_CLASS stands for methods
     # that are named as their class.
@@ -60,15 +62,27 @@ class Rules:
     sees_outer_namespaces = False
     # A field and a method may share a name, so a call looks for functions first.
     calls_skip_variables = False
+    # Even so, a local variable hides a function.
+    locals_hide_functions = False
+    # A class does not have its instances' methods, nor they the class's. See `is_static`.
+    statics_apart = False
+    # Of inherited members, the one that is fewest steps away holds. Otherwise the order is C3.
+    nearest_base_first = False
+    # A base outside the project hides the `common_methods` of the bases that follow it.
+    outside_bases_hide = False
     # Methods of the language's own types. On an unknown receiver they are never guessed.
     common_methods: frozenset[str] = frozenset()
     # Methods of a collection that give one of its items, and those that give the same items.
     item_methods: frozenset[str] = frozenset()
     same_methods: frozenset[str] = frozenset()
+    # The one of those that gives a KEYED collection's values.
+    values_method = ""
     # External functions that never give back one of the project's objects. Nor does any class.
     plain_functions: frozenset[str] = frozenset()
     # The method that runs when an instance is called.
     call_method = ""
+    # An instance that has this method, as a class's variable, stands for what the method gives.
+    descriptor_method = ""
 
     def __init__(self, files: Mapping[str, Facts]) -> None:
         """`files` are all of the graph, of every language and of `project`, by path."""

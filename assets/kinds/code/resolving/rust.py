@@ -23,7 +23,7 @@ def _namespace(mod: Mod) -> str:
 
 class Rust(Rules):
     # Several traits, or builds, may each define a name. Each is then a guess.
-    overloads = calls_skip_variables = True
+    overloads = calls_skip_variables = locals_hide_functions = True
     item_methods = words(
         "unwrap expect unwrap_or unwrap_or_else unwrap_or_default borrow borrow_mut"
     )
@@ -45,10 +45,11 @@ class Rust(Rules):
         self._parents: dict[Mod, Mod] = {}
         self._inline: dict[str, Mod] = {}  # by namespace
         self._uses: dict[tuple[Mod, str], list[str]] = {}  # the path, by what it is bound to
+        self._followed: dict[tuple[Mod, str, int], Mod | None] = {}
         for path, facts in files.items():
             if facts.language == "rust":
                 self._note(path, facts)
-            elif basename(path) == "Cargo.toml":
+            elif basename(path) == "Cargo.toml" and facts.extra:
                 root = normpath(join(dirname(path), facts.extra["lib"]))
                 if root in files:
                     self._crates[facts.extra["name"]] = root
@@ -90,7 +91,11 @@ class Rust(Rules):
         if found := self._children.get((mod, name)):
             return found
         steps = self._uses.get((mod, name))
-        return self._follow(mod, steps, hops + 1) if steps and hops < _MAX_HOPS else None
+        if not steps or hops >= _MAX_HOPS:
+            return None
+        if (mod, name, hops) not in self._followed:
+            self._followed[mod, name, hops] = self._follow(mod, steps, hops + 1)
+        return self._followed[mod, name, hops]
 
     def _follow(self, mod: Mod, steps: list[str], hops: int = 0) -> Mod | None:
         first, *rest = steps

@@ -23,6 +23,7 @@ from assets.kinds.code.resolving.rules import Rules
 FUNCTIONS = frozenset({"function", "method", "component"})
 CLASSES = frozenset({"class", "interface", "type"})
 
+_MAX_NAMESPACES = 32  # one inside another; each keeps its full name
 _FAMILIES = {"typescript": "javascript", "tsx": "javascript", "vue": "javascript", "cpp": "c"}
 
 
@@ -106,7 +107,7 @@ class Space:
 
     def enter(self, dotted: str) -> Space:
         space = self
-        for name in dotted.split(".") if dotted else ():
+        for name in dotted.split(".", _MAX_NAMESPACES) if dotted else ():
             if name not in space.inner:
                 full = f"{space.name}.{name}" if space.outer else name
                 space.inner[name] = Space(self.rules, full, space)

@@ -10,6 +10,7 @@ from assets.kinds.code.resolving.tables import Family, File, Frame, Space, Symbo
 # More possibilities than this say nothing.
 MAX_CHOICES = 4
 MAX_DEPTH = 40  # questions within questions
+_MAX_LAYERS = 4  # collections within collections
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,7 @@ class Above:
 @dataclass(frozen=True, slots=True)
 class Many:
     of: "Value"
+    keyed: bool = False  # a loop gives its keys, which are not known
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,7 @@ class Found(NamedTuple):
     # or a method beside a field.
     other: "Found | None" = None
     other_is: Sense = ""
+    doubtful: bool = False  # something outside the project may be meant instead
 
     def taken_as(self, sense: Sense) -> "Found":
         return self.other if self.other and self.other_is == sense else self
@@ -89,6 +92,24 @@ OUTSIDE = Found(EXTERNAL)
 
 def choices_of(value: Value) -> tuple[Value, ...]:
     return value.choices if isinstance(value, Either) else (value,)
+
+
+def _layers(value: Value) -> int:
+    if isinstance(value, Either):
+        return max(map(_layers, value.choices))
+    if isinstance(value, Many):
+        return 1 + _layers(value.of)
+    return 1 + _layers(value.result) if isinstance(value, Giver) else 0
+
+
+def collection(of: Value, keyed: bool) -> Many:
+    """Values are hashed whole, so they must stay small."""
+    return Many(of if _layers(of) < _MAX_LAYERS else None, keyed)
+
+
+def item_of(value: Value, in_loop: bool) -> Value:
+    collections = (one for one in choices_of(value) if isinstance(one, Many))
+    return either(None if in_loop and one.keyed else one.of for one in collections)
 
 
 def either(values: Iterable[Value]) -> Value:
