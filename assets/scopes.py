@@ -1,7 +1,7 @@
 """Where and when a revision applies."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any, Self
@@ -43,6 +43,39 @@ def path_pattern(glob: str) -> str:
     body = "".join(wildcards.get(p) or (".*" if "*" in p else re.escape(p)) for p in parts)
     anywhere = "" if "/" in glob else "(.*/)?"
     return f"^{anywhere}{body}(/.*)?$" if glob else ""
+
+
+def _ends(part: str, path: str, starts: set[int]) -> set[int]:
+    """Where in the path a part of a glob may end, if it starts at one of these."""
+    if part == "?":
+        return {at + 1 for at in starts if path[at : at + 1] not in ("", "/")}
+    if "*" not in part:
+        return {at + len(part) for at in starts if path.startswith(part, at)}
+    if part == "**/":
+        return starts | {at + 1 for at in range(min(starts), len(path)) if path[at] == "/"}
+    ends = set(starts)
+    for at in range(min(starts), len(path)):
+        if at in ends and (part != "*" or path[at] != "/"):
+            ends.add(at + 1)
+    return ends
+
+
+def path_matcher(glob: str) -> Callable[[str], bool]:
+    """As `path_pattern`, which is for Postgres: `re` may take hours over one with many stars."""
+    parts = _WILDCARD.split(glob.removesuffix("/**").rstrip("/"))
+    longest = max(parts[::2], key=len)
+    parts = [*["**/"] * ("/" not in glob), *filter(None, parts)]
+
+    def matches(path: str) -> bool:
+        if longest not in path:
+            return False
+        reached = {0}
+        for part in parts:
+            if not (reached := _ends(part, path, reached)):
+                return False
+        return any(path[at : at + 1] in ("", "/") for at in reached)
+
+    return matches
 
 
 def _globs_overlap(one: str, other: str) -> bool:

@@ -1,9 +1,10 @@
 """Why a memory is possibly stale, as far as one reader may know."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from assets.kinds.code.checkouts import Checkout
-from assets.kinds.code.losses import Contents
+from assets.kinds.code.graphs import checkout_at
 from assets.models import Asset
 from hub.accounts.actors import Actor
 from reviews.models import Absence, Proposal
@@ -13,6 +14,14 @@ from reviews.models import Absence, Proposal
 class Gone:
     absence: Absence
     checkout: Checkout
+    moved_to: str
+
+
+def _moved_to(absence: Absence) -> str:
+    """Not into a file that has been withdrawn since."""
+    path = absence.path if absence.qualified else absence.moved_to
+    withdrawn = absence.graph.entries.filter(path=path, withdrawn_at__isnull=False)
+    return "" if not absence.moved_to or withdrawn.exists() else absence.moved_to
 
 
 def gone_code(actor: Actor, proposal: Proposal) -> list[Gone]:
@@ -20,8 +29,9 @@ def gone_code(actor: Actor, proposal: Proposal) -> list[Gone]:
     if proposal.origin != Proposal.Origin.CODE:
         return []
     readable = proposal.absences.filter(graph__in=Asset.objects.restrict(actor))
+    checkout = cache(checkout_at)
     return [
-        Gone(one, Contents(one.graph, one.version).checkout)
+        Gone(one, checkout(one.graph, one.version), _moved_to(one))
         for one in readable.select_related("graph").order_by("pk")
         if one.version > one.graph.first_version_for(actor)
     ]

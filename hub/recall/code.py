@@ -36,8 +36,9 @@ _DEFINING = """
 
 
 def _opened(assembly: Assembly, asset: Asset) -> View | None:
-    """Unless it is of another repository than the request states."""
-    view = open_graph(assembly.actor, asset, assembly.query.pins.get(asset.pk))
+    """Unless it is newer than the task, or of another repository than the request states."""
+    pin = assembly.query.pins.get(asset.pk)
+    view = None if pin == 0 else open_graph(assembly.actor, asset, pin)
     repos = {assembly.query.scope.repo, view.checkout.repo if view else ""} - {""}
     return view if len(repos) <= 1 else None
 
@@ -52,11 +53,11 @@ def graph_item(assembly: Assembly, binding: Binding, why: str) -> Item | None:
     view = _opened(assembly, binding.asset)
     if view is None:
         return None
-    checkout, graph = view.checkout, view.graph
+    checkout = view.checkout
     origin = {"repo": checkout.repo, "folder": checkout.folder, "branch": checkout.branch}
     origin["commit"] = checkout.commit[:12]
     facts = [f"{name} {value}" for name, value in origin.items() if value]
-    facts += [f"{graph.files:,} files", f"{graph.symbols:,} symbols"]
+    facts += [f"{number:,} {name}" for name, number in view.size.items()]
     item = Item.of_asset(binding.asset, {binding.asset_id: view.version}, why)
     about = cut_to_tokens(", ".join(facts), SUMMARY_TOKENS)
     return replace(item, text=f"{about}. {TOOLS} {item.text}".strip())

@@ -3,15 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from posixpath import basename
 
 from django.db.models import Q
 
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.graphs import View
-from assets.kinds.code.mentions import mentions, module_of, term_for
+from assets.kinds.code.mentions import mentions, module_of, spellings, term_for
 from assets.models import Entry, Revision, Symbol, Task
-from assets.scopes import PATH_ROOT
+from assets.scopes import PATH_ROOT, path_matcher
 from assets.search.keywords import term_id
 from assets.search.pools import servable, visible_assets
 from assets.search.queries import load_revisions
@@ -102,7 +103,8 @@ def _candidates(
         applying &= Q(repo="") | Q(repo__endswith=f"/{view.asset.name.lower()}")
     served = compiled(Revision.objects.filter(wanted, applying).values("id"), "served")
     assert served is not None
-    roots, names = _roots(paths), _names(symbols)
+    roots = _roots([spelt for path in paths for spelt in spellings(path, view.packages)])
+    names = _names(symbols)
     params = {
         "assets": list(assets.values_list("pk", flat=True)),
         "roots": list(roots),
@@ -122,8 +124,9 @@ def _ground(
     """How near it is, and why it applies."""
     scoped = None
     if revision.path:
-        pattern = re.compile(revision.path_pattern)
-        scoped = next((at for at, path in enumerate(paths) if pattern.match(path)), None)
+        matches = path_matcher(revision.path)
+        hits = (any(map(matches, spellings(path, view.packages))) for path in paths)
+        scoped = next((at for at, hit in enumerate(hits) if hit), None)
         if scoped is None:
             return None
     named = mentions(revision.text) if any(name in revision.text for name in names) else []
@@ -156,6 +159,9 @@ def notes_on(
     paths = list(dict.fromkeys([*(one.file.path for one in symbols), *paths]))[:MOST_PATHS]
     request = RecallRequest("", scope=view.checkout.scope)
     assembly = start_assembly(view.actor, request, task)
+    # A change reaches further than the path that its task is about.
+    query = replace(assembly.query, scope=replace(assembly.query.scope, path=""))
+    assembly = replace(assembly, query=query)
     ranked, names = [], _names(symbols)
     for revision in _candidates(assembly, view, symbols, paths):
         if ground := _ground(view, revision, symbols, names, paths):

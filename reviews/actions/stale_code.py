@@ -13,7 +13,6 @@ from assets.kinds.code.losses import Contents, Loss, Losses, newest_contents
 from assets.kinds.code.mentions import Mention, mentions, term_for
 from assets.models import Asset, Entry, Passage, Revision
 from assets.models.assets import asset_ids
-from assets.scopes import path_pattern
 from assets.search.keywords import term_id
 from hub.accounts.actors import Actor
 from hub.jobs.actions import enqueue
@@ -43,7 +42,18 @@ def _speaks_for_repo(graph: Contents, others: Sequence[Contents]) -> bool:
     return not branches or (own.default and (own.branch in TRUNKS or not contested))
 
 
-def _reached(graph: Contents) -> Q:
+def _has_shared_twin(graph: Contents, others: Sequence[Contents]) -> bool:
+    """One person's checkout may be behind or half edited, so the team goes by its own graph."""
+    own = graph.checkout
+    twins = (
+        other.checkout.scope == own.scope and other.checkout.folder in ("", own.folder)
+        for other in others
+        if other.asset.visibility == Asset.Visibility.TEAM
+    )
+    return bool(own.repo) and not graph.asset.shared and any(twins)
+
+
+def _reached(graph: Contents, others: Sequence[Contents]) -> Q:
     """What its syncer could give feedback on, and the private memory of those who may read it."""
     asset = graph.asset
     version = asset.versions.get(number=graph.version)
@@ -55,9 +65,8 @@ def _reached(graph: Contents) -> Q:
     ]
     reached = Q(asset__in=Asset.objects.filter(PRIVATE, team=asset.team_id, owner__in=readers))
     syncer = next((one for one in people if one.user.pk == version.author_id), None)
-    reached |= (
-        Q(asset__in=asset_ids(Actor(syncer.membership, version.agent))) if syncer else NOTHING
-    )
+    if syncer and not _has_shared_twin(graph, others):
+        reached |= Q(asset__in=asset_ids(Actor(syncer.membership, version.agent)))
     return reached & Q(recorded_at__lte=version.created_at)
 
 
@@ -67,7 +76,7 @@ def _suspects(losses: Losses, others: Sequence[Contents]) -> QuerySet[Revision]:
     of_branch = ~Q(branch="") & Q(Regex(Value(checkout.branch), F("branch_pattern")))
     of_branch = of_branch if checkout.branch else NOTHING
     applying = Revision.objects.live().filter(
-        _reached(graph),
+        _reached(graph, others),
         of_branch | (Q(branch="") if _speaks_for_repo(graph, others) else NOTHING),
         Q(valid_to=None) | Q(valid_to__gt=Now()),
         # What is limited to a release, or tells of an event, does not claim to be of today's code.
@@ -85,7 +94,7 @@ def _suspects(losses: Losses, others: Sequence[Contents]) -> QuerySet[Revision]:
 
 def _is_there(absence: Absence, graph: Contents) -> bool:
     if absence.kind == Absence.Kind.SCOPE:
-        return graph.matches(path_pattern(absence.name))
+        return graph.has_scope(absence.name)
     mention = next((one for one in mentions(f"`{absence.name}`") if one.text == absence.name), None)
     if mention is None:
         return False
@@ -113,7 +122,7 @@ def _absences(revision: Revision, losses: Losses) -> Iterator[Absence]:
     # A graph of one folder cannot tell what a wider scope matches.
     folder = losses.after.checkout.folder
     covered = not folder or f"{revision.path}/".startswith(f"{folder}/")
-    if revision.path and covered and (loss := losses.of_scope(revision.path_pattern)):
+    if revision.path and covered and (loss := losses.of_scope(revision.path)):
         yield absence(Absence.Kind.SCOPE, revision.path, loss)
     told: list[tuple[str, ...]] = []
     for mention in _own_mentions(revision):
@@ -175,8 +184,10 @@ def _ask(revision: Revision, absences: list[Absence]) -> None:
             waiting = proposal
         else:
             cancel_recheck(proposal)
-    heard = about.filter(state__in=[Proposal.State.PENDING, Proposal.State.APPROVED])
-    known = set(Absence.objects.filter(proposal__in=heard).values_list("name", flat=True))
+    # Each graph gives its own grounds, as one may get its code back while another does not.
+    heard = Q(proposal__in=about.filter(state=Proposal.State.APPROVED))
+    heard |= Q(proposal__in=about.pending(), graph=absences[0].graph)
+    known = set(Absence.objects.filter(heard).values_list("name", flat=True))
     if not (absences := [one for one in absences if one.name not in known]):
         return
     if waiting:  # perhaps for its review date, which the same verdict answers

@@ -1,11 +1,15 @@
 """The memories and skills that apply to some code."""
 
+import re
+from itertools import product
+
 import pytest
 
 from assets.kinds.code.checkouts import Checkout
 from assets.kinds.code.graphs import open_graph
 from assets.kinds.code.mentions import mentions
 from assets.models import Asset, Entry
+from assets.scopes import path_matcher, path_pattern
 from hub.accounts.models import Agent
 from hub.recall.code_notes import notes_on, render_notes
 from hub.text.tokens import estimate_tokens
@@ -131,3 +135,12 @@ def test_the_text_is_labelled_bounded_and_framed(owner, reviewer, graph):
     assert estimate_tokens(short) <= 270
     assert "2 more did not fit." in short
     assert render_notes([]) == ""
+
+
+def test_a_glob_matches_as_its_pattern_does_however_many_stars_it_has():
+    globs = map("".join, product(["a", "b/", "*", "**", "**/", "?", "/", ""], repeat=3))
+    paths = ["a", "aa", "b/a", "a/b/a", "b/b/aa", "ba/a", "c"]
+    for glob in filter(None, globs):
+        expected = [bool(re.match(path_pattern(glob), path)) for path in paths]
+        assert list(map(path_matcher(glob), paths)) == expected, glob
+    assert not path_matcher("*?" * 40 + "x?")("a" * 100 + "x")

@@ -237,3 +237,17 @@ def test_search_and_the_common_pages_lead_to_code_and_offer_no_editing(shop, own
     shop.get(status=404, path="shop/pay.py")
     assert "Withdrawn shop/pay.py" in words(shop.get())
     assert "charge" not in shop.get("/symbol", path="shop/cart.py", name="rounded")
+
+
+def test_a_reviewer_reads_a_checkout_as_facts(owner, reviewer, shop):
+    home = f"/t/{owner.team.slug}"
+    share = owner.patch(f"/assets/{shop.asset.pk}", {"visibility": "team"})
+    page = reviewer.browser.get(f"{home}/review/{share['proposal']}").text
+    assert f"Branch main Commit {'1' * 40}" in words(page)
+    reviewer.approve(share)
+    shop.asset.refresh_from_db()
+    publish(owner, shop.asset, {}, replace(SHOP, commit="2" * 40, unread=["<b>.py"]))
+    [sync] = reviewer.list("/proposals?state=pending")
+    page = reviewer.browser.get(f"{home}/review/{sync['id']}").text
+    assert f"<del>{'1' * 40}</del> <ins>{'2' * 40}</ins>" in page
+    assert ("&lt;b&gt;.py" in page, "&quot;commit&quot;" in page) == (True, False)

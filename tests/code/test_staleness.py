@@ -232,3 +232,55 @@ def test_one_proposal_a_memory_and_no_flood(reviewer, graph, monkeypatch):
     publish(reviewer, graph, EMPTIED)
     assert len(reviewer.list("/proposals?state=pending")) == 1
     assert list(asked(reviewer)) == [RULE]
+
+
+def test_a_base_without_the_method_does_not_stand_in_for_it(owner):
+    text = "class Root:\n def save(s): pass\nclass Base(Root): pass\nclass Cart(Base):\n{}\n"
+    files = {"a.py": text.format(" def total(s): pass\n def save(s): pass")}
+    graph = make_graph(owner, FILES | files | {"shop/cart.py": "x = 1"})
+    owner.remember("Cart.total rounds half up.")
+    owner.remember("Cart.save is slow.")
+    publish(owner, graph, {"a.py": text.format(" pass")})
+    assert list(asked(owner)) == ["Cart.total rounds half up."]
+
+
+def test_a_scope_may_start_with_the_package(owner):
+    files = {"__init__.py": "x = 1", "db/rows.py": "def fetch(): pass", "db/old.py": "y = 1"}
+    graph = make_graph(owner, files, name="orm")
+    rule = owner.remember("No raw SQL.", type="constraint", scope={"path": "orm/db/**"})["id"]
+    owner.remember("No caching.", type="constraint", scope={"path": "other/db/**"})
+    answer = owner.post("/tools/impact", {"asset": graph.pk, "params": {"symbol": "fetch"}})
+    assert answer["result"]["memories"] == [rule]
+    publish(owner, graph, {"db/old.py": None})
+    assert asked(owner) == {}
+    publish(owner, graph, {"db/rows.py": None})
+    assert asked(owner) == {"No raw SQL.": [("orm/db/**", "")]}
+    publish(owner, graph, {"db/new.py": "z = 1"})
+    assert asked(owner) == {}
+
+
+def test_ones_own_checkout_leaves_shared_memory_to_the_teams_graph(owner, reviewer, graph):
+    reviewer.patch(f"/assets/{graph.pk}", {"visibility": "team"})
+    reviewer.remember(RULE, share=True)
+    owner.remember("I distrust apply_discount.")
+    publish(owner, make_graph(owner, FILES, name="mine"), EMPTIED)
+    assert asked(reviewer) == {}
+    assert "I distrust apply_discount." in asked(owner)
+
+
+def test_a_question_stays_while_any_graph_has_grounds_for_it(owner, reviewer, graph):
+    reviewer.remember(RULE, share=True)
+    mine = make_graph(owner, FILES, name="mine")
+    publish(owner, mine, EMPTIED)
+    publish(reviewer, graph, EMPTIED)
+    publish(owner, mine, FILES)
+    assert asked(reviewer) == {RULE: [("apply_discount", "")]}
+
+
+def test_a_withdrawn_file_is_not_given_as_the_new_place(owner):
+    graph = make_graph(owner, FILES)
+    owner.remember(RULE)
+    publish(owner, graph, {"shop/cart.py": CART.replace("apply_discount", "secret_name")})
+    assert asked(owner) == {RULE: [("apply_discount", "shop/cart.py:secret_name")]}
+    owner.delete(f"/memories/{graph.entries.get(path='shop/cart.py').pk}")
+    assert asked(owner) == {RULE: [("apply_discount", "")]}

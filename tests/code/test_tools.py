@@ -206,3 +206,39 @@ def test_pins_and_bindings_count_for_an_agent_and_its_task(owner, admin, agent, 
     assert ("drawCart" in named, "paintCart" in named) == (True, False)
     owner.put(f"/agents/{agent.agent.name}/bindings/{graph.pk}", {"version": 1})
     assert rest(agent, graph, "status")["version"] == 1
+
+
+def test_a_tasks_path_does_not_hide_the_rules_of_what_a_change_reaches(owner, graph):
+    rule = owner.remember("Never log a card.", type="constraint", scope={"path": "shop/pay.py"})
+    owner.post("/tasks", {"name": "round", "scope": {"path": "shop/cart.py"}})
+    answer = rest(owner, graph, "impact", symbol="rounded", task="round")
+    assert answer["memories"] == [rule["id"]]
+
+
+def test_counts_leave_out_withdrawn_files(owner):
+    files = {"a.py": "def one(): two()\ndef two(): pass\n", "b.py": "from a import one\none()\n"}
+    graph = make_graph(owner, files | {"c.py": "def three(): pass\n"})
+    for path, expected in [("b.py", (2, 3, 1)), ("a.py", (1, 1, 0))]:
+        owner.delete(f"/memories/{graph.entries.get(path=path).pk}")
+        stats = json.loads(call(owner, graph.pk, "get_info")["stats_json"])
+        assert tuple(stats.values()) == expected
+    assert rest(owner, graph, "status")["text"].startswith("Files: 1\nNodes: 1\nEdges: 0,")
+
+
+def test_calls_of_unknown_target_are_listed_apart(owner):
+    classes = "".join(f"class C{n}:\n    def flush_all(self): pass\n" for n in range(30))
+    run = "def run(one):\n    one.flush_all()\n    one.flush_all()\n"
+    graph = make_graph(owner, {"a.py": classes, "b.py": run, "c.py": run})
+    owner.delete(f"/memories/{graph.entries.get(path='c.py').pk}")
+    answer = rest(owner, graph, "callers", symbol="C1.flush_all")
+    assert "whose target is unknown:\n- b.py:2,3 run\n\n" in answer["text"]
+    assert answer["symbols"] == []
+    assert "2 calls of that name" in rest(owner, graph, "impact", symbol="C1.flush_all")["text"]
+    address = f"/t/{owner.team.slug}/assets/{graph.pk}/symbol?path=a.py&name=C1.flush_all"
+    assert "?path=b.py#L3" in owner.browser.get(address).text
+
+
+def test_a_pattern_with_too_many_choices_is_refused(owner, graph):
+    pattern = "{shop,web,a,b,c}/{cart,a,b,c,d}.{py,ts}"
+    assert rest(owner, graph, "files", pattern=pattern)["text"].startswith("2 files:")
+    call(owner, graph.pk, "files", 400, pattern="{a,b}" * 20)

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from pathlib import PurePosixPath
 
 from assets.kinds.code.facts import FILE
-from assets.kinds.code.graphs import View
+from assets.kinds.code.graphs import IN_VERSION, View
 from assets.kinds.code.languages import language_of
-from assets.kinds.code.queries import IN_VERSION, SERVED, is_test, select, select_symbols
+from assets.kinds.code.mentions import module_of
+from assets.kinds.code.queries import SERVED, is_test, select, select_symbols
 from assets.models import Symbol
 from assets.search.statements import fixed_plans
 
@@ -21,7 +21,6 @@ _ARGUMENTS = re.compile(r"(?<=[\w>?!])\(.*|<[^<>]*>", re.DOTALL)
 _RECEIVERS = ("self", "this", "$this", "cls", "crate", "prototype")
 _IN_FILE = re.compile(r"(.+?\.[\w+]+)(?:(?:::|[:#]|\s+)(.+))?", re.DOTALL)
 _LINE = re.compile(r"L?([0-9]{1,9})(?:[:-]L?[0-9]+)?")
-_STANDS_FOR_FOLDER = ("__init__", "index", "mod")
 
 _NAMED = f"""
     SELECT s.id FROM unnest(%(names)s::text[]) wanted, LATERAL (
@@ -64,12 +63,6 @@ def _parts(text: str) -> list[str]:
     return [*(part for part in outer if part not in _RECEIVERS), name]
 
 
-def _module(path: str) -> list[str]:
-    *folders, name = PurePosixPath(path).parts
-    stem = name.rpartition(".")[0]
-    return folders if stem in _STANDS_FOR_FOLDER else [*folders, stem]
-
-
 def _tidy(path: str) -> str:
     return path.strip().replace("\\", "/").removeprefix("./")
 
@@ -103,7 +96,7 @@ def symbols_in(view: View, files: Sequence[int], last: int = 2**31 - 1) -> list[
 
 def _modules(view: View, parts: list[str]) -> list[Symbol]:
     files = _files_with(view, parts[-1])
-    found = [pk for path, pk in files.items() if _module(path)[-len(parts) :] == parts]
+    found = [pk for path, pk in files.items() if module_of(path)[-len(parts) :] == parts]
     return symbols_in(view, found, FILE)
 
 
@@ -116,7 +109,7 @@ def _qualified(symbols: list[Symbol], parts: list[str]) -> list[Symbol]:
     """A package often exports what one of its modules defines, so parts may be left out."""
     outer = parts[:-1]
     wholes = {
-        one: _module(one.file.path) + one.qualified.removesuffix(one.name).split(".")[:-1]
+        one: module_of(one.file.path) + one.qualified.removesuffix(one.name).split(".")[:-1]
         for one in symbols
     }
     exact = [one for one in symbols if not outer or wholes[one][-len(outer) :] == outer]

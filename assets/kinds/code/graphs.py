@@ -3,15 +3,39 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.db.models import QuerySet
+from django.db.models import Count, Q, QuerySet, Sum
 
 from assets.actions.permissions import require
 from assets.actions.versions import check_version
-from assets.kinds.code.checkouts import Checkout
+from assets.kinds.code.checkouts import CHECKOUT_PATH, Checkout
 from assets.kinds.code.mentions import PACKAGE_MARK
-from assets.models import Asset, CodeFile, Edge, Entry, Graph, Symbol
+from assets.models import Asset, CodeFile, Edge, Graph, Symbol
 from assets.models.entries import in_version
 from hub.accounts.actors import Actor
+from hub.db.prepared import fetch
+
+# In SQL, of a row `{0}` of revisions or edges.
+IN_VERSION = "({0}.added_in <= %(version)s AND coalesce({0}.removed_in > %(version)s, true))"
+# Nearly every call needs this, and the ORM takes longer to write it than Postgres to answer.
+_AT_PATH = f"""
+    SELECT r.text FROM (
+        SELECT id FROM assets_entry WHERE asset_id = %(asset)s AND path = %(path)s OFFSET 0
+    ) e, LATERAL (
+        SELECT text FROM assets_revision r
+        WHERE entry_id = e.id AND {IN_VERSION.format("r")} IS TRUE OFFSET 0
+    ) r
+"""
+
+
+def _text_at(asset: Asset, version: int, path: str) -> str | None:
+    """Withdrawn or not."""
+    rows = fetch(_AT_PATH, {"asset": asset.pk, "version": version, "path": path})
+    return str(rows[0][0]) if rows else None
+
+
+def checkout_at(asset: Asset, version: int) -> Checkout:
+    """It checks no access."""
+    return Checkout.of(_text_at(asset, version, CHECKOUT_PATH) or "")
 
 
 @dataclass(frozen=True)
@@ -28,10 +52,7 @@ class View:
 
     @cached_property
     def checkout(self) -> Checkout:
-        found = self.asset.revisions.filter(
-            in_version(self.version), entry__kind=Entry.Kind.CHECKOUT
-        )
-        return Checkout.of(found.values_list("text", flat=True).first() or "")
+        return checkout_at(self.asset, self.version)
 
     @property
     def root_names(self) -> set[str]:
@@ -39,7 +60,33 @@ class View:
 
     @cached_property
     def packages(self) -> set[str]:
-        return self.root_names if self.files().filter(path=PACKAGE_MARK).exists() else set()
+        is_package = _text_at(self.asset, self.version, PACKAGE_MARK) is not None
+        return self.root_names if is_package else set()
+
+    @cached_property
+    def _is_whole(self) -> bool:
+        """Or the counts that were stored when it became ready may be too high."""
+        return not self.asset.entries.filter(withdrawn_at__isnull=False).exists()
+
+    @cached_property
+    def size(self) -> dict[str, int]:
+        if self._is_whole:
+            return {"files": self.graph.files, "symbols": self.graph.symbols}
+        found = self.files().aggregate(files=Count("pk"), total=Sum("symbol_count", default=0))
+        return {"files": found["files"], "symbols": found["total"]}
+
+    @cached_property
+    def edge_counts(self) -> dict[str, int]:
+        if self._is_whole:
+            return {"edges": self.graph.edges, "guesses": self.graph.guesses}
+        files = CodeFile.objects.filter(
+            asset=self.asset, revision__entry__withdrawn_at__isnull=False
+        )
+        hidden = Symbol.objects.filter(file__in=list(files.values_list("pk", flat=True)))
+        edges = self.edges().exclude(target=None).exclude(source__in=hidden)
+        return edges.exclude(target__in=hidden).aggregate(
+            edges=Count("pk"), guesses=Count("pk", filter=Q(guess=True))
+        )
 
     def files(self) -> QuerySet[CodeFile]:
         found = CodeFile.objects.filter(in_version(self.version, "revision__"), asset=self.asset)

@@ -1,8 +1,7 @@
 """What a graph had in one version and lacks in a later one. What only moved is not lost."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename
@@ -12,9 +11,11 @@ from django.db.models import Max, QuerySet
 
 from assets.kinds.code.checkouts import Checkout
 from assets.kinds.code.facts import FILE
-from assets.kinds.code.mentions import PACKAGE_MARK, Mention, module_of
-from assets.models import Asset, CodeFile, Edge, Entry, Symbol
+from assets.kinds.code.graphs import checkout_at
+from assets.kinds.code.mentions import PACKAGE_MARK, Mention, module_of, spellings
+from assets.models import Asset, CodeFile, Edge, Symbol
 from assets.models.entries import in_version
+from assets.scopes import path_matcher
 
 
 class Defined(NamedTuple):
@@ -33,6 +34,11 @@ class Defined(NamedTuple):
         return self.qualified.rpartition(".")[0]
 
 
+def _first_in_scope(glob: str, paths: Iterable[str], packages: Collection[str]) -> str | None:
+    matches = path_matcher(glob)
+    return next((path for path in paths if any(map(matches, spellings(path, packages)))), None)
+
+
 @dataclass(frozen=True)
 class Contents:
     """Of a ready version. It checks no access, and a withdrawn file counts as there."""
@@ -42,10 +48,7 @@ class Contents:
 
     @cached_property
     def checkout(self) -> Checkout:
-        found = self.asset.revisions.filter(
-            in_version(self.version), entry__kind=Entry.Kind.CHECKOUT
-        )
-        return Checkout.of(found.values_list("text", flat=True).first() or "")
+        return checkout_at(self.asset, self.version)
 
     @cached_property
     def files(self) -> dict[str, int | None]:
@@ -58,7 +61,7 @@ class Contents:
         found.update(files.filter(in_version(self.version, "revision__")).values_list("path", "pk"))
         return found
 
-    @property
+    @cached_property
     def packages(self) -> set[str]:
         return self.checkout.root_names(self.asset.name) if PACKAGE_MARK in self.files else set()
 
@@ -71,8 +74,8 @@ class Contents:
     def called(self, name: str) -> list[Defined]:
         return self.symbols_in(self.files, name=name)
 
-    def matches(self, pattern: str) -> bool:
-        return any(map(re.compile(pattern).match, self.files))
+    def has_scope(self, glob: str) -> bool:
+        return bool(_first_in_scope(glob, self.files, self.packages))
 
     def has_path(self, mention: Mention) -> bool:
         mention = mention.in_packages(self.packages)
@@ -83,13 +86,21 @@ class Contents:
         same, mention = self.called(mention.last), mention.in_packages(self.packages)
         if any(one.qualified == qualified or mention.is_symbol(*one.place) for one in same):
             return True
-        inherits = Edge.objects.filter(
-            in_version(self.version),
-            asset=self.asset,
-            kind=Edge.Kind.EXTENDS,
-            source__qualified=qualified.rpartition(".")[0],
-        )
-        return bool(same) and "." in qualified and inherits.exists()
+        holder = qualified.rpartition(".")[0]
+        holders = {(one.path, one.holder) for one in same}
+        return bool(holder and holders) and not holders.isdisjoint(self._ancestors(holder))
+
+    def _ancestors(self, qualified: str) -> set[tuple[str, str]]:
+        """The path and qualified name of each class above those of this name."""
+        extends = Edge.objects.filter(
+            in_version(self.version), asset=self.asset, kind=Edge.Kind.EXTENDS, target__isnull=False
+        ).values_list("target", "target__file__path", "target__qualified")
+        found: dict[int, tuple[str, str]] = {}
+        rows = extends.filter(source__qualified=qualified)
+        while level := {pk: (path, name) for pk, path, name in rows if pk not in found}:
+            found |= level
+            rows = extends.filter(source__in=list(level))
+        return set(found.values())
 
 
 def newest_contents(graphs: QuerySet[Asset]) -> list[Contents]:
@@ -122,7 +133,7 @@ class Losses:
             if one.name not in arrived:
                 self.symbols[one.name].append(one)
         self._of_mention: dict[Mention, Loss | None] = {}
-        self._of_pattern: dict[str, Loss | None] = {}
+        self._of_scope: dict[str, Loss | None] = {}
 
     def names(self) -> Iterator[str]:
         """A text that mentions a loss has one of these."""
@@ -151,13 +162,14 @@ class Losses:
         new = [one for one in self._added if shape(one) == wanted]
         return f"{new[0].path}:{new[0].qualified}" if len(old) == len(new) == 1 else ""
 
-    def of_scope(self, pattern: str) -> Loss | None:
-        if pattern not in self._of_pattern:
-            path = next(filter(re.compile(pattern).match, self.paths), None)
-            self._of_pattern[pattern] = None
-            if path and not self.after.matches(pattern):
-                self._of_pattern[pattern] = Loss(path, "", self._new_path(path))
-        return self._of_pattern[pattern]
+    def of_scope(self, glob: str) -> Loss | None:
+        if glob not in self._of_scope:
+            packages = self.before.packages
+            self._of_scope[glob] = None
+            path = _first_in_scope(glob, self.paths, packages)
+            if path and not _first_in_scope(glob, self.after.files, packages):
+                self._of_scope[glob] = Loss(path, "", self._new_path(path))
+        return self._of_scope[glob]
 
     def _find(self, mention: Mention) -> Loss | None:
         for one in self.symbols.get(mention.last, []):

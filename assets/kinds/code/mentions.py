@@ -38,6 +38,11 @@ def module_of(path: str) -> list[str]:
     return folders if folders and name in _STANDS_FOR_FOLDER else [*folders, name]
 
 
+def spellings(path: str, packages: Collection[str]) -> list[str]:
+    """A graph of a package's own folder has `db/base.py` for `django/db/base.py`."""
+    return [path, *(f"{package}/{path}" for package in sorted(packages))]
+
+
 def _loosely(name: str) -> str:
     """An instance is often called as its class is."""
     return name.replace("_", "").lower()
@@ -50,7 +55,7 @@ class Mention:
     above: str = ""  # what it puts before a graph's paths
 
     def in_packages(self, packages: Collection[str]) -> "Mention":
-        """A graph of a package's own folder has `db/base.py` for `django.db.base`."""
+        """As it reads in a graph whose paths have such `spellings`."""
         first = self.names[0] if self.names else self.text.partition("/")[0]
         return replace(self, above=f"{first}/") if first in packages else self
 

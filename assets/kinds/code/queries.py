@@ -7,7 +7,7 @@ goes from index to index in the order that it is written in, which `LATERAL` and
 from collections.abc import Iterable
 from typing import Any
 
-from assets.kinds.code.graphs import View
+from assets.kinds.code.graphs import IN_VERSION, View
 from assets.kinds.code.parsing import lines_of
 from assets.models import Symbol
 from assets.search.statements import fixed_plans
@@ -16,8 +16,6 @@ from hub.db.prepared import fetch, load
 TEST_MARK = "#[test]"  # starts the signature of a test in Rust, which may be in any file
 MOST_USES = 30  # that are counted
 
-# Of a row `{0}` of revisions or edges.
-IN_VERSION = "({0}.added_in <= %(version)s AND coalesce({0}.removed_in > %(version)s, true))"
 # Joins a file's id, if the view has that file.
 SERVED = f"""LATERAL (
     SELECT FROM assets_revision r WHERE r.id = {{0}} AND {IN_VERSION.format("r")} IS TRUE

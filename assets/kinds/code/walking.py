@@ -7,8 +7,8 @@ from itertools import count, islice
 from typing import NamedTuple
 
 from assets.kinds.code.facts import FILE
-from assets.kinds.code.graphs import View
-from assets.kinds.code.queries import IN_VERSION, SERVED, TEST_MARK, id_array, load_symbols, select
+from assets.kinds.code.graphs import IN_VERSION, View
+from assets.kinds.code.queries import SERVED, TEST_MARK, id_array, load_symbols, select
 from assets.models import Symbol
 from assets.search.statements import fixed_plans
 
@@ -52,6 +52,15 @@ _UNRESOLVED = f"""
         WHERE asset_id = %(asset)s AND name = wanted COLLATE "C" AND target_id IS NULL
             AND (kind = 'calls' AND {IN_VERSION.format("e")}) IS TRUE OFFSET 0
     ) e GROUP BY 1
+"""
+_UNRESOLVED_SITES = f"""
+    SELECT wanted, e.lines, s.* FROM unnest(%(names)s::text[]) wanted, LATERAL (
+        SELECT source_id, array_agg(line) AS lines FROM assets_edge e
+        WHERE asset_id = %(asset)s AND name = wanted COLLATE "C" AND target_id IS NULL
+            AND (kind = 'calls' AND {IN_VERSION.format("e")}) IS TRUE
+        GROUP BY 1 OFFSET 0
+    ) e, LATERAL (SELECT {_NODE} FROM assets_symbol s WHERE s.id = e.source_id OFFSET 0) s
+    LIMIT %(limit)s
 """
 
 
@@ -283,10 +292,15 @@ def calls_among(view: View, symbols: Sequence[Symbol]) -> list[tuple[Symbol, Sym
     return sorted(found, key=lambda call: call[2])
 
 
-def unresolved(view: View, symbols: Sequence[Symbol]) -> int:
-    """How many calls have the name of one of these, and too many namesakes for a guess."""
+def possible_callers(view: View, symbols: Sequence[Symbol], limit: int = 20) -> Neighbours:
+    """What calls the name of one of these, where it has too many namesakes for a guess."""
+    walk, named = _Walk(view), {one.name: one.pk for one in symbols if one.position != FILE}
     with fixed_plans():
-        return _Walk(view).unresolved(map(_node, symbols))
+        rows = select(view, _UNRESOLVED_SITES, names=list(named), limit=walk.room)
+        walk.room -= len(rows)
+        steps = [_Step(named[name], _Node(*far), CALLS, lines, False) for name, lines, *far in rows]
+        walk.meet(step.far.file for step in steps)
+    return _listed(walk, [step for step in steps if step.far.file in walk.files], limit)
 
 
 def _importers(walk: _Walk, nodes: list[_Node]) -> list[_Step]:

@@ -97,7 +97,7 @@ class GoneOut(Output):
     kind = serializers.ChoiceField(Absence.Kind.choices, source="absence.kind")
     name = serializers.CharField(source="absence.name", help_text="As the memory writes it")
     path = serializers.CharField(source="absence.path", help_text="A file that had it")
-    moved_to = serializers.CharField(source="absence.moved_to", help_text="A guess, or empty")
+    moved_to = serializers.CharField(help_text="A guess, or empty")
     graph = serializers.CharField(source="absence.graph_id")
     version = serializers.IntegerField(source="absence.version", help_text="The first without it")
     branch = serializers.CharField(source="checkout.branch")

@@ -7,12 +7,15 @@ from fnmatch import fnmatchcase
 from itertools import groupby
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from assets.kinds.code.queries import file_rows
+from hub.errors import Invalid
 from hub.importers.code.status import status_of
 from hub.tools.code.answers import ROOM, Answer, Call
 from hub.tools.code.writing import counted, inline, listing
 
-MOST_CHOICES = 20  # that the braces of a pattern give
+MOST_CHOICES = 50  # that the braces of a pattern give
 
 _BRACES = re.compile(r"\{([^{}]*,[^{}]*)\}")
 
@@ -25,10 +28,13 @@ class _File(NamedTuple):
 
 def _choices(pattern: str) -> list[str]:
     found = [pattern]
-    while len(found) < MOST_CHOICES and (braced := next(filter(_BRACES.search, found), None)):
+    while braced := next(filter(_BRACES.search, found), None):
         before, choices, after = _BRACES.split(braced, 1)
         found.remove(braced)
         found += [before + choice + after for choice in choices.split(",")]
+        if len(found) > MOST_CHOICES:
+            message = _("Its braces give more than %(count)s patterns.")
+            raise Invalid(message % {"count": MOST_CHOICES}, "pattern")
     return found
 
 
@@ -126,16 +132,16 @@ def files(call: Call) -> Answer:
 
 
 def status(call: Call) -> Answer:
-    view, graph = call.view, call.view.graph
+    view, size, counts = call.view, call.view.size, call.view.edge_counts
     languages = Counter(language for _path, language, _symbols in file_rows(view)).most_common()
     skipped = sorted(view.checkout.skipped.items())
     newest = status_of(view.actor, view.asset)
     lines = [
-        f"Files: {graph.files:,}",
-        f"Nodes: {graph.symbols:,}",
-        f"Edges: {graph.edges:,}, of which {graph.guesses:,} matched by name alone",
+        f"Files: {size['files']:,}",
+        f"Nodes: {size['symbols']:,}",
+        f"Edges: {counts['edges']:,}, of which {counts['guesses']:,} matched by name alone",
         "Languages: " + ", ".join(f"{name} {number:,}" for name, number in languages),
-        f"Ready since: {graph.ready_at.isoformat(timespec='seconds')}",
+        f"Ready since: {view.graph.ready_at.isoformat(timespec='seconds')}",
     ]
     if skipped:
         lines.append("Skipped: " + inline(", ".join(f"{why} {n}" for why, n in skipped)))

@@ -48,7 +48,8 @@ def _subject(title: str, symbols: list[Symbol]) -> str:
 
 def _unresolved(number: int) -> str:
     calls = counted(number, "call")
-    return f"Not counted: {calls} of that name whose target is unknown." if number else ""
+    told = f"Not counted: {calls} of that name whose target is unknown. See `callers`."
+    return told if number else ""
 
 
 def _neighbours(heading: str, found: walking.Neighbours, lines: list[str], room: int) -> str:
@@ -59,10 +60,12 @@ def _neighbours(heading: str, found: walking.Neighbours, lines: list[str], room:
 def callers(call: Call, symbols: list[Symbol]) -> Answer:
     found = walking.callers(call.view, symbols, call.params["limit"])
     lines = [writing.caller(one, len(symbols) > 1) for one in found.items]
+    possible = walking.possible_callers(call.view, symbols, call.params["limit"])
+    sites = [f"- {writing.located(one.symbol, one.lines)}" for one in possible.items]
     paragraphs = [
         _subject("Callers of", symbols),
         _neighbours("At each call site:", found, lines, ROOM) or "None found.",
-        _unresolved(walking.unresolved(call.view, symbols)),
+        _neighbours("Calls of that name whose target is unknown:", possible, sites, SIDE_ROOM),
     ]
     return Answer(paragraphs, {"symbols": [*map(row, found.items)], "more": found.more})
 

@@ -35,8 +35,11 @@ def _state(view: View | None, newest: Status) -> str:
 def _get_info(actor: Actor, asset: Asset, params: Data) -> Data:
     view, _task = _open(actor, asset, params)
     newest, checkout = status_of(actor, asset), view.checkout if view else Checkout()
-    graph = view.graph if view else None
-    stats = graph and {"files": graph.files, "nodes": graph.symbols, "edges": graph.edges}
+    stats = view and {
+        "files": view.size["files"],
+        "nodes": view.size["symbols"],
+        "edges": view.edge_counts["edges"],
+    }
     return {
         "code_graph_id": asset.pk,
         "team_id": actor.team.slug,
@@ -50,7 +53,7 @@ def _get_info(actor: Actor, asset: Asset, params: Data) -> Data:
         "stats_json": json.dumps(stats) if stats else None,
         "service_url": None,
         "summary": asset.description or None,
-        "version": graph.version if graph else 0,
+        "version": view.version if view else 0,
         "owner_user_id": asset.owner.username if asset.owner else None,
         "last_sync_at": wire_time(newest.synced_at) if newest.synced_at else None,
         "created_at": wire_time(asset.created_at),

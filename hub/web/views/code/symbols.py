@@ -126,6 +126,7 @@ def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         members=list(members.values())[:MOST_MEMBERS],
         more_members=max(len(members) - MOST_MEMBERS, 0),
         callers=walking.callers(view, symbols, limit),
+        possible=impact.unresolved and walking.possible_callers(view, symbols, limit),
         callees=walking.callees(view, symbols, limit),
         relations=_relations(view, symbols, limit),
         impact=impact,
