@@ -125,13 +125,14 @@ _PEM = (
     rf"(?:(?:{_PEM_GAP}(?>{_BASE64}{{1,99}})){{0,3}}{_PEM_GAP}-----END{_PEM_LABEL}"
     rf"|{_BREAK}(?>{_BASE64}{{1,99}})(?=[\r\n\\\"'…]|\.\.\.|\Z))?"
 )
+_PRIVATE_KEY = _shape("private-key", "-----BEGIN", _PEM)
 
 _OPTIONS = r"(?:[^\s|&;]{1,200}+ ){0,12}?"
 _ARGUMENT = r"""['"]?(?P<secret>(?!-|\d+:\d)[^\s'"`|&;\\]{4,256})"""
 
 # Where a pattern has a group named `secret`, only that part is masked.
 _SHAPES = (
-    _shape("private-key", "-----BEGIN", _PEM),
+    _PRIVATE_KEY,
     _shape("hub-key", "mhk_", r"[\w-]{43,}"),
     _shape("github-token", "github_pat_", r"\w{22,}", _is_key_body),
     *(_shape("github-token", f"gh{letter}_", r"[A-Za-z0-9]{30,}") for letter in "pousr"),
@@ -323,6 +324,19 @@ def mask(text: str) -> str:
     while (masked := _mask_once(text)) != text:
         text = masked
     return text
+
+
+def mask_keeping_lines(text: str) -> str:
+    """What follows a private key keeps its line numbers. The text must hold no NUL."""
+    # Its breaks go after the line where it ends, as they might not be allowed in its string.
+    held = _PRIVATE_KEY.pattern.sub(
+        lambda key: f"{_MARK}{_PRIVATE_KEY.kind}]" + "\0" * key[0].count("\n"), text
+    )
+    return re.sub(
+        r"\0[^\r\n]*",
+        lambda rest: rest[0].replace("\0", "") + "\n" * rest[0].count("\0"),
+        mask(held),
+    )
 
 
 def has_mask(text: str) -> bool:

@@ -14,7 +14,7 @@ from assets.kinds.skill.files import read_text
 from assets.models import Entry
 from assets.scopes import Scope
 from hub.text.decoding import is_text
-from hub.text.secrets import mask
+from hub.text.secrets import mask, mask_keeping_lines
 
 
 class Skip(models.TextChoices):
@@ -67,13 +67,18 @@ def _is_generated(path: str, text: str) -> bool:
     return language_of(path) != PROJECT and (minified or bool(_GENERATED_MARK.search(text[:_HEAD])))
 
 
+def read_code(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]:
+    """Masked, with each line where a checkout has it."""
+    return read_text(path, data, warnings, mask_keeping_lines)
+
+
 def read_source(path: str, data: bytes, scope: Scope, warnings: list[str]) -> Draft | Skip:
     """This parses, so call it outside any transaction."""
     if skip := skip_unread(path, len(data)):
         return skip
     if data and not is_text(data):
         return Skip.BINARY
-    text, data = read_text(path, data, warnings)
+    text, data = read_code(path, data, warnings)
     if _is_generated(path, text):
         return Skip.GENERATED
     path = mask(path)

@@ -1,6 +1,6 @@
 """A skill is SKILL.md and its resource files, each an entry."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
@@ -27,11 +27,13 @@ class Skill:
         return self.drafts[0]
 
 
-def read_text(path: str, data: bytes, warnings: list[str]) -> tuple[str, bytes]:
+def read_text(
+    path: str, data: bytes, warnings: list[str], masking: Callable[[str], str] = mask
+) -> tuple[str, bytes]:
     """The text, and the bytes to keep: those that came in, unless they hold a secret."""
     text = clean(decode(data))
     warnings += encoding_warnings(path, data)
-    masked = mask(text)
+    masked = masking(text)
     if masked == text:
         return text, data
     warning = _("Secrets were masked in %(path)s, so it does not read back byte for byte.")
