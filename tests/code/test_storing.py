@@ -5,8 +5,10 @@ from dataclasses import replace
 import pytest
 
 from assets.kinds.code.graphs import open_graph
+from assets.kinds.code.linking import link_version
 from assets.models import Asset, CodeFile, Edge, Passage, Symbol
 from hub.errors import NotFound
+from hub.jobs.models import Job
 from tests.cast import run_jobs
 from tests.code import steps
 from tests.code.steps import SHOP, make_graph, publish
@@ -117,6 +119,17 @@ def test_a_purge_leaves_nothing_of_the_file(owner, shop):
     ends = {end for pair in Edge.objects.values_list("source", "target") for end in pair}
     assert ends <= {None, *Symbol.objects.values_list("pk", flat=True)}
     assert calls(owner, shop) == {("show", "total")}
+
+
+def test_a_file_that_is_purged_while_it_is_linked_leaves_no_edge(owner, monkeypatch):
+    monkeypatch.setattr(steps, "run_jobs", lambda: None)
+    shop = make_graph(owner, FILES)
+    commit = link_version(Job.objects.get(kind="link"))
+    owner.delete(f"/memories/{entry_of(shop, 'shop/views.py')}?purge=true")
+    commit()
+    run_jobs()
+    assert not Edge.objects.filter(name="total").exists()
+    assert calls(owner, shop) == {("total", "rate")}
 
 
 @pytest.mark.parametrize("change", [{"text": "pass"}, {"scope": {"repo": "example.com/a/b"}}])

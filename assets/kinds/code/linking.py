@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import Max, QuerySet
 
 from assets.actions.permissions import lock_asset
 from assets.kinds.code.facts import FILE
@@ -44,9 +44,13 @@ def _without_collection() -> Iterator[None]:
         gc.enable()
 
 
+def _files(asset: Asset, number: int) -> QuerySet[CodeFile]:
+    return CodeFile.objects.filter(in_version(number, "revision__"), asset=asset)
+
+
 @_without_collection()
 def _resolved(asset: Asset, number: int) -> _Resolved:
-    files = CodeFile.objects.filter(in_version(number, "revision__"), asset=asset)
+    files = _files(asset, number)
     rows = list(files.order_by("path").values_list("pk", "path", "facts"))
     paths = {pk: path for pk, path, _facts in rows}
     symbols = Symbol.objects.filter(file__in=files).values_list("pk", "file", "position")
@@ -101,6 +105,9 @@ def link_version(job: Job) -> Commit:
     @transaction.atomic
     def commit() -> None:
         lock_asset(asset)
+        if _files(asset, number).count() != resolved.graph.files:
+            queue_linking(asset)  # one was purged meanwhile, and its edges would quote it
+            return
         if not asset.graphs.filter(version__gte=number).exists():
             _store(resolved)
             enqueue("stale", asset.team_id, asset.owner_id, {"asset": asset.pk, "version": number})
