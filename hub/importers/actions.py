@@ -59,7 +59,8 @@ def start_import(
         options["open_to_agents"] = False
     if options.get("with_deleted"):
         require_person(actor)
-    options |= {"repo": normalise_repo(repo), "whose": user}
+    is_code = options.get("kind") == Import.Kind.CODE  # its checkout has the remote
+    options |= {"repo": "" if is_code else normalise_repo(repo), "whose": user}
     run = Import.objects.create(team=actor.team, user=actor.user, agent=actor.agent, **options)
     record(actor, "import.start", run.pk)
     return run

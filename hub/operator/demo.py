@@ -25,7 +25,8 @@ from hub.accounts.actors import Actor
 from hub.accounts.models import BuiltInRole, Team, User
 from hub.db.queries import named
 from hub.importers.actions import import_files, start_import
-from hub.importers.code.mirroring import Listed, mirror
+from hub.importers.code.mirroring import mirror
+from hub.importers.code.planning import Listed
 from hub.importers.uploads import Upload
 from hub.operator import demo_code, demo_wiki
 from hub.operator import demo_content as content
@@ -71,7 +72,7 @@ def _import_handbook(actor: Actor) -> None:
 
 
 def _import_code(actor: Actor) -> None:
-    checkout = Checkout(content.REPO, content.REPO, "main", commit=demo_code.COMMIT)
+    checkout = Checkout(content.REPO, url=content.REPO, branch="main", commit=demo_code.COMMIT)
     files = [Listed(path, len(text), text.encode) for path, text in demo_code.FILES.items()]
     mirror(actor, start_import(actor, kind="code", share=True), checkout, files)
 

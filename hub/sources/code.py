@@ -12,8 +12,8 @@ from hub.errors import HubError
 from hub.importers.actions import start_import
 from hub.importers.code import status
 from hub.importers.code.finding import graph_for
-from hub.importers.code.mirroring import Listed, mirror, speaks_for
-from hub.importers.code.planning import require_source
+from hub.importers.code.mirroring import mirror, speaks_for
+from hub.importers.code.planning import Listed, require_source
 from hub.importers.models import Import
 from hub.sources.git.fetching import Snapshot, Tip
 from hub.sources.git.trees import File, LeftOut, Wanted

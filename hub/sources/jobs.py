@@ -10,6 +10,7 @@ from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.db.queries import release_connection
 from hub.errors import Forbidden, HubError
+from hub.importers.code.mirroring import Overtaken
 from hub.importers.models import Import, ImportedFile
 from hub.jobs.models import Job
 from hub.jobs.runner import Commit
@@ -117,7 +118,9 @@ def _store(
         code.note_failure(source, _("Its new deploy key has yet to be added to the repository."))
         error = None
     else:
-        code.note_failure(source, error.message if error else "")
+        code.note_failure(
+            source, "" if not error or isinstance(error, Overtaken) else error.message
+        )
     source.ran_at, source.failure = timezone.now(), error.message if error else ""
     if imported:
         _note_import(source, recipe, *imported)

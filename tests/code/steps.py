@@ -11,7 +11,9 @@ from assets.kinds.code.resolving.resolving import resolve
 from reviews.actions.bulk import submit_files
 from tests.cast import run_jobs
 
-SHOP = Checkout("example.com/acme/shop", "https://example.com/acme/shop", "main", "", "1" * 40)
+SHOP = Checkout(
+    "example.com/acme/shop", url="https://example.com/acme/shop", branch="main", commit="1" * 40
+)
 
 
 def source(text):

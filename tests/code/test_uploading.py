@@ -4,21 +4,23 @@ import hashlib
 import io
 import json
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from assets.actions.entries import withdraw
-from assets.models import Asset
+from assets.models import Asset, Symbol
 from hub import cli
+from hub.accounts.models import Membership
 from hub.client import graphs, http, walking
 from hub.importers.code import planning
 from hub.importers.code.finding import checkout_of
 from hub.importers.code.status import status_of
-from hub.importers.models import Listing, StagedFile
+from hub.importers.models import Import, Listing, StagedFile
 from reviews.models import Proposal
 from tests.cast import run_jobs
-from tests.code.gits import clone, commit, git, isolate, write
+from tests.code.gits import REMOTE, clone, commit, git, isolate, write
 
 FILES = {
     "pay/cart.py": "from pay.tax import rate\n\ndef total():\n    return rate()\n",
@@ -165,25 +167,32 @@ def test_two_folders_of_one_name_stay_apart_unless_they_are_named(run, folder, t
     assert set(held("Till")) == {"x.py"}
 
 
-@pytest.mark.parametrize("form", ["zip", "tar", "gztar", "bztar", "xztar"])
-def test_an_archive_is_taken_as_its_folder(run, folder, tmp_path, form):
-    def archive():
+@pytest.mark.parametrize("form", ["tar", "bztar", "xztar"])
+def test_other_forms_of_archive_are_unpacked(owner, folder, tmp_path, form):
+    file = Path(shutil.make_archive(str(tmp_path / "shop"), form, tmp_path, "shop"))
+    owner.upload({file.name: file.read_bytes()}, kind="code")
+    staged = StagedFile.objects.values_list("path", "data")
+    assert {path: bytes(data).decode() for path, data in staged} == FILES
+
+
+def test_an_archive_is_taken_as_its_folder(run, folder, tmp_path):
+    def archive(form):
         return shutil.make_archive(str(tmp_path / "shop"), form, tmp_path, "shop")
 
     write(folder, {".gitignore": "build/\n", "build/out.py": "x = 1\n"})
-    assert "a .gitignore leaves out: 1, such as build/out.py." in run(archive())
+    assert "a .gitignore leaves out: 1, such as build/out.py." in run(archive("zip"))
     assert held() == FILES
     write(folder, CHANGE)
-    run(archive())
+    run(archive("gztar"))
     assert (held(), run.parsed, names()) == (FILES | CHANGE, ["pay/tax.py"], ["shop"])
 
 
-@pytest.mark.parametrize("form", ["zip", "gztar"])
-def test_half_an_archive_changes_nothing(run, folder, tmp_path, form):
+def test_half_an_archive_changes_nothing(run, folder, tmp_path):
     run(folder)
-    file = tmp_path / shutil.make_archive(str(tmp_path / "shop"), form, write(folder, CHANGE))
-    file.write_bytes(file.read_bytes()[:-60])
-    assert "damaged or incomplete" in run(file, "--name", "shop", status=1)
+    for form in ("zip", "gztar"):
+        file = Path(shutil.make_archive(str(tmp_path / "shop"), form, write(folder, CHANGE)))
+        file.write_bytes(file.read_bytes()[:-60])
+        assert "damaged or incomplete" in run(file, "--name", "shop", status=1)
     assert held() == FILES
 
 
@@ -370,3 +379,70 @@ def test_the_panel_sends_a_folder_and_reports_its_graph_or_its_failure(owner):
     assert f'id="to-graph" href="/t/{owner.team.slug}/assets/{graph().pk}"' in page
     send(FILES | CHANGE)
     assert (held(), names()) == (FILES | CHANGE, ["shop"])
+
+
+def send(caller, files, **fields):
+    return outcome(caller, caller.upload(files, kind="code", **{"name": "shop"} | fields))
+
+
+@pytest.mark.parametrize(
+    ("stated", "default"),
+    [
+        ({"branch": "master"}, True),
+        ({"branch": "feature/x"}, False),
+        ({"commit": "1" * 40}, False),  # a detached HEAD
+        ({}, True),  # an archive
+        ({"branch": "main", "default_branch": "develop"}, False),
+    ],
+)
+def test_only_a_trunk_is_guessed_to_be_the_default_branch(owner, stated, default):
+    owner.upload(FILES, kind="code", repo=REMOTE, **stated)
+    assert Listing.objects.get().checkout["default"] is default
+
+
+def test_a_sync_that_names_no_default_branch_keeps_what_is_known(owner):
+    send(owner, FILES, repo=REMOTE, branch="develop", default_branch="develop")
+    owner.upload(FILES, kind="code", repo=REMOTE, branch="develop")
+    assert Listing.objects.get().checkout["default"] is True
+
+
+@pytest.mark.parametrize("url", ["olive:plum/orchard@{}", "orchard@{}?token=orchard"])
+def test_no_credential_in_a_remote_is_kept(owner, url):
+    owner.upload(FILES, kind="code", repo="https://" + url.format("example.com/acme/shop"))
+    assert Listing.objects.get().checkout["url"] == "https://example.com/acme/shop"
+    assert "orchard" not in str([*Import.objects.values(), *Asset.objects.values()])
+
+
+def test_a_masked_key_moves_no_line(owner):
+    lines = [
+        "-----BEGIN PRIVATE KEY-----",
+        *["MIIEowIBAAKCAQEA" * 4] * 3,
+        "-----END PRIVATE KEY-----",
+    ]
+    whole, joined = "\n".join(lines), "\n".join(f'    "{line}\\n"' for line in lines)
+    text = f'ONE = """{whole}"""\nTWO = (\n{joined}\n)\ndef sign(): pass\n'
+    send(owner, {"keys.py": text})
+    assert "MIIE" not in held()["keys.py"]
+    assert Symbol.objects.get(name="sign").line == text.count("\n")
+
+
+def test_a_purge_reaches_what_a_file_held_before_it_went_and_came_back(owner):
+    for files in ({"plan.py": "ZEBRA = 1\n"}, {}, {"plan.py": "ZEBRA = 2\n"}):
+        send(owner, {"main.py": "x = 1\n"} | files)
+    entry = graph().revisions.current().get(entry__path="plan.py").entry_id
+    owner.delete(f"/memories/{entry}?purge=true")
+    assert not graph().revisions.filter(text__contains="ZEBRA").exists()
+    assert not Symbol.objects.filter(name="ZEBRA").exists()
+
+
+def test_a_reviewer_who_is_demoted_during_a_sync_only_proposes(reviewer, monkeypatch):
+    send(reviewer, FILES | CHANGE, share=True)
+    read_source = planning.read_source
+
+    def demoting(*given):
+        Membership.objects.filter(user=reviewer.actor.user).update(role="member")
+        return read_source(*given)
+
+    monkeypatch.setattr(planning, "read_source", demoting)
+    assert send(reviewer, FILES, share=True)["in_review"]
+    assert held() == FILES | CHANGE

@@ -2,14 +2,16 @@
 
 import random
 import subprocess
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 from dulwich import pack
 
 from assets.kinds.code.graphs import open_graph
 from assets.models import Asset
 from hub.importers.code import planning
-from hub.importers.code.status import status_of
+from hub.importers.code.status import note, status_of
 from hub.importers.models import Import
 from hub.jobs.models import Job
 from hub.jobs.runner import run_job
@@ -106,6 +108,23 @@ def test_another_default_branch_is_another_graph(owner, server):
     server.repo.refs.set_symbolic_ref(b"HEAD", b"refs/heads/trunk")
     let_time_pass()
     assert view(owner, name="handbook (trunk)").checkout.branch == "trunk"
+
+
+def test_without_a_default_branch_only_a_trunk_passes_for_it(server):
+    server.repo.refs.set_symbolic_ref(b"HEAD", b"refs/heads/gone")
+    commit = server.commit(SHOP)
+    server.commit(SHOP, "next")
+    for branch in ("main", "next", commit):
+        with remote(Address(server.url, branch)) as repository:
+            assert repository.tip().default is (branch == "main")
+
+
+def test_a_run_that_an_upload_overtook_does_not_fail_the_graph(owner, server):
+    server.commit(SHOP)
+    source = add(owner, server.url, kind="code")
+    note(graph(), as_of=timezone.now() + timedelta(minutes=1))
+    assert "started later" in sync(owner, source)["error"]
+    assert (paths(owner), status_of(owner.actor, graph()).state) == (SOURCES, "ready")
 
 
 def test_a_failure_shows_on_the_graph_which_goes_on_serving(owner, server):

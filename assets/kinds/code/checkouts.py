@@ -4,7 +4,7 @@ It is an entry beside the files, so it is reviewed, rolled back and exported wit
 """
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 
 from pydantic import TypeAdapter
 
@@ -14,17 +14,19 @@ from assets.scopes import Scope
 from hub.text.secrets import mask
 
 CHECKOUT_PATH = ".checkout.json"
+TRUNKS = ("main", "master", "trunk")  # taken for the default branch where git names none
 
 
 @dataclass(frozen=True)
 class Checkout:
     repo: str = ""  # normalised; empty for a plain folder
+    _: KW_ONLY
     url: str = ""  # without credentials
     branch: str = ""
     folder: str = ""  # of the repository, if the graph holds only that; paths start at the root
     commit: str = ""
     dirty: bool = False  # it had changes that were not committed
-    default: bool = True  # false only if the repository is known to have another default branch
+    default: bool = True  # whether this is the repository's default branch
     skipped: dict[str, int] = field(default_factory=dict)  # files, by `files.Skip`
     unread: list[str] = field(default_factory=list)  # source files that are there, but left out
 

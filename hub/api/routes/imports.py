@@ -205,7 +205,7 @@ def _start(actor: Actor, data: Data) -> Import:
     with transaction.atomic():
         run = start_import(actor, repo=stated.get("repo", ""), **data)
         if run.kind == Import.Kind.CODE:
-            receiving.open_listing(run, receiving.Stated(**stated))
+            receiving.open_listing(actor, run, receiving.Stated(**stated))
     return run
 
 

@@ -13,7 +13,7 @@ from assets.access import PRIVATE
 from assets.actions.assets import create_asset
 from assets.actions.permissions import find_asset
 from assets.actions.versions import LONGEST_NAME
-from assets.kinds.code.checkouts import Checkout
+from assets.kinds.code.checkouts import TRUNKS, Checkout
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
 from hub.db.locks import lock
@@ -100,6 +100,16 @@ def _among(
 
 def _graphs(actor: Actor) -> QuerySet[Asset]:
     return Asset.objects.restrict(actor).filter(kind=Asset.Kind.CODE)
+
+
+def guess_default(actor: Actor, checkout: Checkout) -> bool:
+    """Whether it is of the default branch, if its sender does not know. CI seldom does."""
+    known = _checkouts(_graphs(actor)).values() if checkout.repo else ()
+    same = [one for one in known if (one.repo, one.branch) == (checkout.repo, checkout.branch)]
+    if same:
+        return all(one.default for one in same)
+    # A commit without a branch is a detached HEAD. With neither, it is a folder or an archive.
+    return checkout.branch in TRUNKS if checkout.branch else not checkout.commit
 
 
 def _within_reach(actor: Actor, run: Import) -> QuerySet[Asset]:

@@ -10,22 +10,14 @@ from django.utils.translation import gettext as _
 from assets.kinds.code.checkouts import Checkout
 from assets.kinds.code.files import Skip, skip_unread
 from hub.accounts.actors import Actor
-from hub.accounts.models import Membership
 from hub.client.ignoring import GITIGNORE, ignored_by
-from hub.errors import Forbidden, HubError
-from hub.importers.code.mirroring import Listed, ending_on_failure, mirror
+from hub.errors import HubError
+from hub.importers.code.mirroring import ending_on_failure, member_of, mirror
+from hub.importers.code.planning import Listed
 from hub.importers.models import Import, Listing
 from hub.jobs.models import Job
 from hub.jobs.runner import Commit
 from hub.text.decoding import decode
-
-
-def _actor(job: Job, run: Import) -> Actor:
-    """With the role and the settings of now."""
-    members = Membership.objects.filter(team=run.team_id, user=run.user_id, user__is_active=True)
-    if membership := members.select_related("user", "team").first():
-        return Actor(membership, run.agent, unattended=job.arguments["unattended"])
-    raise Forbidden(_("The person who started this import is no longer in the team."))
 
 
 def _read(run: Import, path: str) -> bytes:
@@ -65,6 +57,7 @@ def _mirror(actor: Actor, run: Import, listing: Listing) -> None:
 def import_code(job: Job) -> Commit:
     """A fault of the upload's ends the job well, and shows in the report. Safe to run twice."""
     if listing := Listing.objects.select_related("run").filter(run=job.arguments["import"]).first():
-        with suppress(HubError), ending_on_failure(listing.run):
-            _mirror(_actor(job, listing.run), listing.run, listing)
+        run, unattended = listing.run, job.arguments["unattended"]
+        with suppress(HubError), ending_on_failure(run):
+            _mirror(Actor(member_of(run), run.agent, unattended=unattended), run, listing)
     return lambda: None

@@ -16,11 +16,12 @@ from assets.actions.permissions import find_asset, lock_asset, may
 from assets.kinds.code.checkouts import Checkout
 from assets.models import Asset
 from hub.accounts.actors import Actor, require_writer
-from hub.errors import Conflict, HubError, Invalid, TooLarge
+from hub.accounts.models import Membership
+from hub.errors import Conflict, Forbidden, HubError, Invalid, TooLarge
 from hub.importers import sharing, staging
 from hub.importers.code import finding, planning, status
 from hub.importers.code.holdings import Holdings, withdrawn
-from hub.importers.code.planning import MAX_BYTES, MAX_FILES, Listed, Plan
+from hub.importers.code.planning import Listed, Plan
 from hub.importers.code.reporting import write_report
 from hub.importers.code.submitting import submit_plan
 from hub.importers.models import Feed, Import, ImportedFile, Mirror
@@ -30,9 +31,19 @@ from hub.text.secrets import mask
 from reviews.actions.submitting import skips_review
 from reviews.models import Proposal
 
-__all__ = ["MAX_BYTES", "MAX_FILES", "Listed", "mirror"]
-
 ATTEMPTS = 3  # each time, another version was published while the files were parsed
+
+
+class Overtaken(Conflict):
+    """The graph has something newer, so it is no worse for this failure."""
+
+
+def member_of(run: Import) -> Membership:
+    """Who started it, with their role and the team's settings as they are now."""
+    members = Membership.objects.filter(team=run.team_id, user=run.user_id, user__is_active=True)
+    if membership := members.select_related("user", "team").first():
+        return membership
+    raise Forbidden(_("The person who started this import is no longer in the team."))
 
 
 def _tidied(run: Import, files: Iterable[Listed]) -> list[Listed]:
@@ -57,7 +68,9 @@ def _refuse_older(actor: Actor, run: Import, asset: Asset) -> None:
     newer = {"asset": asset, "as_of__gt": run.created_at}
     own = Feed.objects.filter(user=actor.user, agent=actor.agent, **newer)
     if own.exists() or Mirror.objects.filter(**newer).exists():
-        raise Conflict(_("A sync that started later has ended first, so this one changed nothing."))
+        raise Overtaken(
+            _("A sync that started later has ended first, so this one changed nothing.")
+        )
 
 
 def _refuse_unfit(run: Import, plan: Plan) -> None:
@@ -166,6 +179,7 @@ def _mirror(actor: Actor, run: Import, checkout: Checkout, files: Sequence[Liste
         with tempfile.TemporaryFile() as spool, in_batch(run.pk):
             plan = Plan(Holdings(actor, asset), checkout, spool, skipped=dict(skipped))
             planning.fill(plan, run, sources)
+            actor = replace(actor, membership=member_of(run))  # parsing can take minutes
             if _store(actor, run, plan):
                 return asset
     raise Conflict(_("The graph kept changing while this import ran. Import again."))

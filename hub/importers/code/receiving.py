@@ -15,8 +15,7 @@ from django.db.models import F
 from django.utils.translation import gettext as _
 
 from assets.kinds.code.checkouts import Checkout
-from assets.kinds.code.files import Skip, skip_unread
-from assets.kinds.skill.files import read_text
+from assets.kinds.code.files import Skip, read_code, skip_unread
 from hub.accounts.actors import Actor, require_writer
 from hub.client.ignoring import GITIGNORE
 from hub.errors import Conflict, Invalid
@@ -36,7 +35,11 @@ from hub.text.secrets import mask
 # A file's SHA-256; its size, or "", if that is not known; None for what cannot be sent.
 Manifest = Mapping[str, str | int | None]
 
-_CREDENTIALS = re.compile(r"(?<=://)[^/]*@|^[^/@]*:[^/]*@|[?#].*", re.DOTALL)
+_CREDENTIALS = re.compile(
+    r"(?<=://)(?:[^/@:\[]*:(?!\d+/).*|[^/]*)@"  # a password may hold a slash
+    r"|^[^/@]*:[^/]*@|[?#].*",
+    re.DOTALL,
+)
 _NO_WRAPPERS = ("src/", "lib/")  # at an archive's top, these are part of the paths
 
 
@@ -52,26 +55,26 @@ class Stated:
     folder: str = ""
 
 
-def _checkout(run: Import, stated: Stated) -> Checkout:
+def _checkout(actor: Actor, run: Import, stated: Stated) -> Checkout:
     try:
         folder = safe_path(stated.folder) if stated.folder.strip("/.") else ""
     except Invalid as error:
         raise Invalid(error.message, "folder") from None
     url = _CREDENTIALS.sub("", stated.repo.strip())
-    given = Checkout(url, url, stated.branch, commit=stated.commit, dirty=stated.dirty)
+    given = Checkout(url, url=url, branch=stated.branch, commit=stated.commit, dirty=stated.dirty)
     given = finding.in_folder(given, folder or "")
-    default = stated.default_branch in ("", given.branch)
     # An archive that is sent into a graph says nothing of where that came from.
     had = finding.checkout_of(run.graph) if run.graph else None
     if had and not given.repo:
         given = replace(given, repo=had.repo, url=had.url, branch=given.branch or had.branch)
         given = replace(given, folder=given.folder or had.folder)
-        default = had.default if given.branch == had.branch else default
-    return replace(given, default=default)
+    if stated.default_branch:
+        return replace(given, default=stated.default_branch == given.branch)
+    return replace(given, default=finding.guess_default(actor, given))
 
 
-def open_listing(run: Import, stated: Stated) -> None:
-    Listing.objects.create(run=run, checkout=asdict(_checkout(run, stated)))
+def open_listing(actor: Actor, run: Import, stated: Stated) -> None:
+    Listing.objects.create(run=run, checkout=asdict(_checkout(actor, run, stated)))
 
 
 def _listing(run: Import) -> Listing:
@@ -110,7 +113,7 @@ def _is_rules(path: str) -> bool:
     return path.rpartition("/")[2] == GITIGNORE
 
 
-def _list(listing: Listing, entries: Mapping[str, str | int | None]) -> dict[str, str]:
+def _list(listing: Listing, entries: Manifest) -> dict[str, str]:
     """Gives the hashes of those that may be source files, as far as they are known."""
     hashes, total = {}, 0
     for path, known in entries.items():
@@ -179,7 +182,7 @@ def _row(run: Import, path: str, upload: Upload) -> tuple[StagedFile, str]:
     sha256, warnings = hashlib.sha256(data).hexdigest(), list[str]()
     if data:
         # What is not text cannot be masked, so only enough is kept to be skipped as binary.
-        data = read_text(path, data, warnings)[1] if is_text(data) else bytes(4)
+        data = read_code(path, data, warnings)[1] if is_text(data) else bytes(4)
     row = StagedFile(run=run, path=mask(path), arrived=True, size=len(data), data=data)
     row.digest, row.warnings = hashlib.sha256(data).hexdigest(), [mask(one) for one in warnings]
     return row, sha256

@@ -34,10 +34,13 @@ def _draft(plan: Plan, path: str, change: Stored | Parsed) -> Draft:
     return replace(draft, scope=plan.checkout.scope, facts=bytes(facts) if facts else None)
 
 
-def _edits(plan: Plan, drafts: dict[str, Draft | None]) -> list[Edit]:
+def _edits(plan: Plan, asset: Asset, drafts: dict[str, Draft | None]) -> list[Edit]:
     ids = [now.revision for path in drafts if (now := plan.holdings.current.get(path))]
     bases = {one.entry.path: one for one in Revision.objects.for_display().filter(pk__in=ids)}
-    return [Edit(draft, bases.get(path)) for path, draft in drafts.items()]
+    # A path keeps its entry when it comes back, so that a purge reaches all that it ever held.
+    former = asset.entries.filter(kind=Entry.Kind.CODE, path__in=drafts.keys() - bases.keys())
+    entries = {one.path: one for one in former}
+    return [Edit(draft, bases.get(path), entries.get(path)) for path, draft in drafts.items()]
 
 
 def _parts(plan: Plan, asset: Asset) -> Iterator[Sequence[Edit]]:
@@ -49,11 +52,13 @@ def _parts(plan: Plan, asset: Asset) -> Iterator[Sequence[Edit]]:
         part[path] = draft = _draft(plan, path, change) if change else None
         size += (sizes.get(path) or 0) + (len(draft.text) if draft else 0)
         if len(part) >= PART_FILES or size >= PART_BYTES:
-            yield _edits(plan, part)
+            yield _edits(plan, asset, part)
             part, size = {}, 0
     base = asset.revisions.current().for_display().filter(entry__kind=Entry.Kind.CHECKOUT).first()
     about = plan.checkout.draft()
-    edits = _edits(plan, part) + ([] if base and base.text == about.text else [Edit(about, base)])
+    edits = _edits(plan, asset, part)
+    if base is None or base.text != about.text:
+        edits.append(Edit(about, base))
     if edits:
         yield edits
 

@@ -14,6 +14,7 @@ from dulwich.object_store import DiskObjectStore, ObjectStoreGraphWalker
 from dulwich.objects import Commit, ObjectID, Tag
 from dulwich.refs import Ref
 
+from assets.kinds.code.checkouts import TRUNKS
 from hub.sources.git import failures
 from hub.sources.git.addresses import Address, login_of
 from hub.sources.git.budgets import Budget
@@ -28,6 +29,7 @@ logger = logging.getLogger(__name__)
 
 _COMMIT = re.compile("[0-9a-f]{40}")
 _HEAD = Ref(b"HEAD")
+_TRUNKS = (_HEAD, *(f"refs/heads/{name}".encode() for name in TRUNKS))
 _SPACES = ("refs/heads/", "refs/tags/")
 # Git makes no file a delta of one that is more than this many times its size.
 _DELTA_RATIO = 32
@@ -41,7 +43,7 @@ class Tip:
     folder: str
     ref: Ref | None  # None if the address names the commit itself
     name: str  # the ref in full, also for HEAD, or the commit; empty if the server does not tell
-    default: bool  # false if the repository is known to have another default branch
+    default: bool  # whether this is the repository's default branch
 
     @property
     def branch(self) -> str:
@@ -88,11 +90,11 @@ def _choose(address: Address, listed: LsRemoteResult) -> Tip:
         if ref in refs:
             commit = refs.get(Ref(ref + b"^{}"), refs[ref])
             name = "" if ref == _HEAD else clean(ref.decode(errors="replace"))
-            return Tip(commit, folder, ref, name, default in (None, ref))
+            return Tip(commit, folder, ref, name, ref == default if default else ref in _TRUNKS)
     if not refs:
         raise FetchFailed(_("The repository is empty."))
     if _COMMIT.fullmatch(address.branch):
-        return Tip(address.branch, address.folder, None, address.branch, default is None)
+        return Tip(address.branch, address.folder, None, address.branch, False)
     if not address.branch:
         raise FetchFailed(_("The repository has no default branch. Name one."))
     raise FetchFailed(
