@@ -78,7 +78,7 @@ _OWNER = Definition._fields.index("owner")
 
 
 def _definition(row: list[Any]) -> Definition:
-    fields = [*row[:_OWNER], tuple(row[_OWNER]), *row[_OWNER + 1 :]]
+    fields: list[Any] = [*row[:_OWNER], tuple(row[_OWNER]), *row[_OWNER + 1 :]]
     return Definition(*fields)
 
 

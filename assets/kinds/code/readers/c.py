@@ -347,6 +347,11 @@ class C(Reader):
 
     on_optional_parameter_declaration = on_variadic_parameter_declaration = on_parameter_declaration
 
+    def on_lambda_capture_initializer(self, node: Node, scope: int) -> Visits:
+        outside, given = self.facts.scopes[scope].parent, child(node, "right")
+        self.bind(scope, child(node, "left"), self.value(given), read_in=outside)
+        return visits(outside, given)
+
     def on_if_statement(self, node: Node, scope: int) -> Visits:
         """A long chain of `else if` must not count as deep nesting."""
         declares = part(child(node, "condition"), "declaration", "init_statement")

@@ -12,14 +12,9 @@ from assets.kinds.code.facts import (
     SELF,
     SymbolKind,
 )
-from assets.kinds.code.readers.building import (
-    Visits,
-    line_of,
-)
+from assets.kinds.code.readers.building import Visits, line_of
 from assets.kinds.code.readers.python_expressions import NOT_KNOWN, annotated
-from assets.kinds.code.readers.python_routes import (
-    decorator_route,
-)
+from assets.kinds.code.readers.python_routes import decorator_route
 from assets.kinds.code.readers.python_scopes import Handlers, PythonFile, parts_of
 
 _CLASS_METHODS = {"__new__", "__init_subclass__", "__class_getitem__"}

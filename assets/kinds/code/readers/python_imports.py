@@ -5,12 +5,8 @@ from collections.abc import Iterator
 
 from tree_sitter import Node
 
-from assets.kinds.code.facts import (
-    EVERYTHING,
-)
-from assets.kinds.code.readers.python_routes import (
-    DJANGO_FUNCTIONS,
-)
+from assets.kinds.code.facts import EVERYTHING
+from assets.kinds.code.readers.python_routes import DJANGO_FUNCTIONS
 from assets.kinds.code.readers.python_scopes import Handlers, PythonFile
 
 

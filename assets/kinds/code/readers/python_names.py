@@ -12,15 +12,9 @@ from assets.kinds.code.facts import (
     RETURNED,
     SymbolKind,
 )
-from assets.kinds.code.readers.building import (
-    Visits,
-    last_line_of,
-    line_of,
-)
+from assets.kinds.code.readers.building import Visits, last_line_of, line_of
 from assets.kinds.code.readers.python_expressions import NOT_KNOWN, annotated
-from assets.kinds.code.readers.python_routes import (
-    string_in,
-)
+from assets.kinds.code.readers.python_routes import string_in
 from assets.kinds.code.readers.python_scopes import PATTERNS, Handlers, PythonFile, parts_of
 
 

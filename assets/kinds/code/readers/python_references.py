@@ -13,14 +13,9 @@ from assets.kinds.code.facts import (
     EdgeKind,
     Reference,
 )
-from assets.kinds.code.readers.building import (
-    MAX_NAME,
-    Visits,
-)
+from assets.kinds.code.readers.building import MAX_NAME, Visits
 from assets.kinds.code.readers.python_expressions import NOT_KNOWN
-from assets.kinds.code.readers.python_routes import (
-    django_route,
-)
+from assets.kinds.code.readers.python_routes import django_route
 from assets.kinds.code.readers.python_scopes import Handlers, PythonFile, parts_of
 
 _DOTTED = re.compile(rb"[A-Za-z_\x80-\xff][\w\x80-\xff]*(?:\.[\w\x80-\xff]+)*")

@@ -6,21 +6,10 @@ from inspect import cleandoc
 import tree_sitter_python
 from tree_sitter import Language, Node
 
-from assets.kinds.code.facts import (
-    FILE,
-    OWN_CLASS,
-    SELF,
-    Expression,
-)
-from assets.kinds.code.readers.building import (
-    MAX_DOC,
-    Builder,
-    Visits,
-)
+from assets.kinds.code.facts import FILE, OWN_CLASS, SELF, Expression
+from assets.kinds.code.readers.building import MAX_DOC, Builder, Visits
 from assets.kinds.code.readers.python_expressions import NOT_KNOWN, Expressions
-from assets.kinds.code.readers.python_routes import (
-    string_in,
-)
+from assets.kinds.code.readers.python_routes import string_in
 
 _GRAMMAR = Language(tree_sitter_python.language())
 

@@ -48,7 +48,7 @@ class Ruby(Reader):
     def read(self) -> Facts:
         # Whether a name is a variable depends on where it stands, which `step` is not told.
         self._scope = FILE
-        self._singletons: set[int] = set()  # where the methods of a `class << self` start
+        self._singletons: dict[int, int] = {}  # by scope, the byte at which `class << self` ends
         self._results: list[tuple[int, Node | None]] = []  # read once the variables are known
         facts = super().read()
         for scope, node in self._results:
@@ -130,6 +130,7 @@ class Ruby(Reader):
             for one in symbols:
                 attribute = self.text(one)[1:]
                 inner = self.builder.define(scope, "method", attribute, node)
+                self._mark_if_singleton(node, scope, inner)
                 self.builder.add_name(inner, RETURNED, (SELF, f"@{attribute}"))
         elif in_class and name.startswith(_CALLBACKS):
             for one in symbols:
@@ -161,8 +162,12 @@ class Ruby(Reader):
 
     def on_singleton_class(self, node: Node, scope: int) -> Visits:
         body = child(node, "body")
-        self._singletons.update(one.start_byte for one in parts(body, "method"))
+        self._singletons[scope] = node.end_byte
         return visits(scope, body)
+
+    def _mark_if_singleton(self, node: Node, scope: int, inner: int) -> None:
+        if node.start_byte < self._singletons.get(scope, 0):
+            self.mark("static", inner)
 
     def on_method(self, node: Node, scope: int) -> Visits:
         parameters, body, owner = (
@@ -180,8 +185,10 @@ class Ruby(Reader):
             body=heading.next_sibling,
             owner=self.value(owner) if is_owned else (),
         )
-        if owner or node.start_byte in self._singletons:
+        if owner:
             self.mark("static", inner)
+        else:
+            self._mark_if_singleton(node, scope, inner)
         last = child(body, -1) if body and body.type == "body_statement" else body
         self._results.append((inner, last))
         return visits(inner, parameters, body)
@@ -228,6 +235,8 @@ class Ruby(Reader):
             setter = (*self._value_in(scope, receiver), f"{self.text(method)}=")
             self.builder.refer(scope, "calls", setter, method)
             yield receiver, scope
+        elif target.type == "keyword_pattern" and not child(target, "value"):  # `in {total:}`
+            self.bind(scope, child(target, "key"))
         elif target.type.endswith(("_list", "_assignment", "_pattern", "_variable")):
             for one in parts(target):
                 yield from self._assign(one, NOT_KNOWN, scope)
@@ -269,9 +278,9 @@ class Ruby(Reader):
 
     def on_alias(self, node: Node, scope: int) -> None:
         name, old = (self.text(child(node, at)).lstrip(":") for at in ("name", "alias"))
-        self.builder.refer(
-            self.builder.define(scope, "method", name, node), "calls", (SELF, old), node
-        )
+        inner = self.builder.define(scope, "method", name, node)
+        self._mark_if_singleton(node, scope, inner)
+        self.builder.refer(inner, "calls", (SELF, old), node)
 
 
 def read(path: str, source: bytes) -> Facts:

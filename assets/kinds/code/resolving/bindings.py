@@ -4,11 +4,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from assets.kinds.code.facts import (
-    UNKNOWN,
-    Import,
-    Name,
-)
+from assets.kinds.code.facts import UNKNOWN, Import, Name
 from assets.kinds.code.resolving.rules import EXTERNAL
 from assets.kinds.code.resolving.tables import (
     FUNCTIONS,

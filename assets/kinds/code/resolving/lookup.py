@@ -187,7 +187,7 @@ class Lookup:
         """With a sense, what cannot be meant in it is passed over."""
         rules = start.file.rules
         at_once = rules.runs_in_order  # the code runs while the scope does, and not later
-        sees_class = True
+        sees_class, doubtful = True, False
         frame: Frame | None = start
         while frame:
             binding = frame.bound.get(name)
@@ -205,7 +205,9 @@ class Lookup:
             if frame.part_of and rules.implicit_self:
                 found = self.members.inherited(frame.part_of.whole, name, sense == "called")
                 if found and (not sense or _fits_sense(found.taken_as(sense), sense)):
-                    return found
+                    return found._replace(doubtful=True) if doubtful else found
+                if name in rules.common_methods:  # an inner class's own base may have it
+                    doubtful |= self.members.ancestry(frame.part_of.whole).external
                 if binding:
                     return self.bindings.meaning(binding)
             elif (

@@ -3,9 +3,7 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from assets.kinds.code.facts import (
-    Name,
-)
+from assets.kinds.code.facts import Name
 from assets.kinds.code.resolving.ancestry import MAX_ANCESTORS, by_distance, linearize
 from assets.kinds.code.resolving.bindings import is_variable
 from assets.kinds.code.resolving.rules import EXTERNAL, Namespace

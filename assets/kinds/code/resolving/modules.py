@@ -2,10 +2,7 @@
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from assets.kinds.code.facts import (
-    EVERYTHING,
-    Import,
-)
+from assets.kinds.code.facts import EVERYTHING, Import
 from assets.kinds.code.resolving.rules import EXTERNAL, Folder, Module, Namespace
 from assets.kinds.code.resolving.tables import (
     Family,

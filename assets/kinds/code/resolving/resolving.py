@@ -45,6 +45,7 @@ from assets.kinds.code.resolving.values import (
 
 logger = logging.getLogger(__name__)
 
+_MAX_HEIRS = 500  # of one class, that are searched for a name that it lacks
 _NO_NAMES = (CALL, ITEM, EACH, MANY, KEYED, TYPE)
 
 # Each symbol, and whether it is a guess. None stands for too many to guess among.
@@ -313,7 +314,7 @@ class _Linker:
         key = (own, name, above)
         if key not in self._guessed:
             symbols: dict[Symbol, None] = {}
-            for heir in self._heirs.get(own, ()):
+            for heir in self._heirs.get(own, [])[:_MAX_HEIRS]:
                 order = self._lookup.members.ancestry(heir).order
                 searched = order[order.index(own) + 1 :] if above else order
                 if found := next(self._lookup.members.definers(searched, name, call=True), None):
