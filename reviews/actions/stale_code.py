@@ -1,6 +1,7 @@
 """Bring the memories that name code which a graph has lost back to the queue."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Value
@@ -9,6 +10,7 @@ from django.db.models.lookups import Regex
 
 from assets.access import NOTHING, PRIVATE
 from assets.actions.permissions import lock_asset, lock_assets, may
+from assets.kinds.code.checkouts import TRUNKS
 from assets.kinds.code.losses import Contents, Loss, Losses, newest_contents
 from assets.kinds.code.mentions import Mention, mentions, term_for
 from assets.models import Asset, Entry, Passage, Revision
@@ -23,7 +25,6 @@ from reviews.models import Absence, Change, Proposal
 
 MOST_ASKED = 100  # memories, for one version
 MOST_NAMED = 10  # losses, for one memory
-TRUNKS = ("main", "master", "trunk")
 
 _KINDS = (Entry.Kind.ATOM, Entry.Kind.SKILL)
 _CODE = Proposal.Origin.CODE
@@ -148,11 +149,11 @@ def _stale(graph: Contents, newest: Contents) -> dict[Revision, list[Absence]]:
         return {}
     others = newest_contents(Asset.objects.filter(team=asset.team_id).exclude(pk=asset.pk))
     known = [one for one in others if one.asset.shared or one.asset.owner_id == asset.owner_id]
-    # What is in another folder of the repository has only moved.
+    # What is in another folder of the repository has only moved. On its own, this sync is the news.
     siblings = [
-        one
+        replace(one, without=own.folder)
         for one in known
-        if one.checkout.scope == own.scope and one.checkout.folder != own.folder
+        if own.folder and one.checkout.scope == own.scope
     ]
     siblings += [newest] * (newest != graph)
     # A memory that states no repository may as well be about one of these.

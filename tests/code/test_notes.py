@@ -144,3 +144,12 @@ def test_a_glob_matches_as_its_pattern_does_however_many_stars_it_has():
         expected = [bool(re.match(path_pattern(glob), path)) for path in paths]
         assert list(map(path_matcher(glob), paths)) == expected, glob
     assert not path_matcher("*?" * 40 + "x?")("a" * 100 + "x")
+
+
+def test_a_fact_or_diagnosis_shows_last_and_only_if_it_names_the_symbol(owner):
+    graph = make_graph(owner, FILES)
+    constraint = rule(owner, "Annotate every function.")
+    diagnosis = rule(owner, "Cart.total was slow for want of an index.", "diagnosis")
+    fact = rule(owner, "Cart.total includes tax.", "fact")
+    rule(owner, "The file cart.py is old.", "fact")
+    assert [one.id for one in notes(owner, graph)] == [constraint, diagnosis, fact]

@@ -6,6 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from assets.kinds.code.graphs import open_graph
+from assets.kinds.code.renames import renamed_to
 from assets.models import Entry
 from hub.jobs.lanes import lane_of
 from reviews.actions import stale_code
@@ -284,3 +286,56 @@ def test_a_withdrawn_file_is_not_given_as_the_new_place(owner):
     assert asked(owner) == {RULE: [("apply_discount", "shop/cart.py:secret_name")]}
     owner.delete(f"/memories/{graph.entries.get(path='shop/cart.py').pk}")
     assert asked(owner) == {RULE: [("apply_discount", "")]}
+
+
+def noted(caller, graph, symbol):
+    return caller.post("/tools/impact", {"asset": graph.pk, "params": {"symbol": symbol}})["result"]
+
+
+def test_a_member_is_known_by_a_class_that_inherits_it(owner):
+    text = "class Base:\n def {}(s): pass\nclass Query(Base): pass\nclass Other: pass\n"
+    graph = make_graph(owner, {"a.py": text.format("sweep")})
+    rule = owner.remember("Query.sweep is for the client.", type="constraint")["id"]
+    owner.remember("Other.sweep is unwritten.", type="constraint")
+    assert noted(owner, graph, "Query.sweep")["memories"] == [rule]
+    publish(owner, graph, {"a.py": text.format("collect")})
+    gone = [("Query.sweep", "a.py:Base.collect")]
+    assert asked(owner) == {"Query.sweep is for the client.": gone}
+
+
+@pytest.mark.parametrize(("synced", "forgotten"), [("", "shop"), ("shop", "")])
+def test_a_forgotten_graph_of_the_same_files_holds_nothing_back(owner, synced, forgotten):
+    make_graph(owner, FILES, replace(SHOP, folder=forgotten), "old")
+    checkout = replace(SHOP, folder=synced)
+    graph = make_graph(owner, FILES, checkout)
+    owner.remember(RULE)
+    publish(owner, graph, EMPTIED, checkout)
+    assert list(asked(owner)) == [RULE]
+
+
+def test_what_is_in_the_graph_of_another_folder_has_only_moved(owner):
+    make_graph(owner, {"lib/prices.py": CART}, replace(SHOP, folder="lib"), "lib")
+    checkout = replace(SHOP, folder="shop")
+    graph = make_graph(owner, FILES, checkout)
+    owner.remember(RULE)
+    publish(owner, graph, EMPTIED, checkout)
+    assert asked(owner) == {}
+
+
+def test_a_rule_follows_a_rename_for_those_who_may_know(owner, reviewer, graph):
+    rule = reviewer.remember(RULE, share=True, type="constraint")["id"]
+    reviewer.patch(f"/assets/{graph.pk}", {"visibility": "team"})
+    graph.refresh_from_db()
+    mine = owner.remember("I distrust apply_discount.", type="decision")["id"]
+    publish(reviewer, graph, {"shop/cart.py": CART.replace("apply_discount", "reduce_price")})
+    answer = noted(reviewer, graph, "reduce_price")
+    assert (answer["memories"], f"possibly stale) {RULE}" in answer["text"]) == ([rule], True)
+    assert noted(owner, graph, "reduce_price")["memories"] == [rule, mine]
+
+    def hinted(text):
+        return [one.name for one in renamed_to(open_graph(owner.actor, graph), text)]
+
+    assert hinted("apply_discount") == hinted("shop/cart.py:apply_discount") == ["reduce_price"]
+    assert hinted("never_there") == hinted("Cart.total") == hinted("`") == []
+    graph.shared_from = 2
+    assert hinted("apply_discount") == []

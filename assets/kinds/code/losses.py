@@ -45,6 +45,7 @@ class Contents:
 
     asset: Asset
     version: int
+    without: str = ""  # a folder whose files do not count
 
     @cached_property
     def checkout(self) -> Checkout:
@@ -59,7 +60,7 @@ class Contents:
         found: dict[str, int | None] = dict.fromkeys(unread)
         found.update(earlier.order_by("revision__removed_in").values_list("path", "pk"))
         found.update(files.filter(in_version(self.version, "revision__")).values_list("path", "pk"))
-        return found
+        return {path: pk for path, pk in found.items() if not path.startswith(f"{self.without}/")}
 
     @cached_property
     def packages(self) -> set[str]:
@@ -86,17 +87,20 @@ class Contents:
         same, mention = self.called(mention.last), mention.in_packages(self.packages)
         if any(one.qualified == qualified or mention.is_symbol(*one.place) for one in same):
             return True
-        holder = qualified.rpartition(".")[0]
-        holders = {(one.path, one.holder) for one in same}
-        return bool(holder and holders) and not holders.isdisjoint(self._ancestors(holder))
+        classes = {*qualified.split(".")[-2:-1], *mention.names[-2:-1]}
+        return self.inherit(classes, same)
 
-    def _ancestors(self, qualified: str) -> set[tuple[str, str]]:
-        """The path and qualified name of each class above those of this name."""
+    def inherit(self, classes: Collection[str], members: Collection[Defined]) -> bool:
+        """Whether a class with one of these names has one of these members from a base."""
+        holders = {(one.path, one.holder) for one in members if one.holder}
+        return bool(classes and holders) and not holders.isdisjoint(self._ancestors(classes))
+
+    def _ancestors(self, classes: Collection[str]) -> set[tuple[str, str]]:
         extends = Edge.objects.filter(
             in_version(self.version), asset=self.asset, kind=Edge.Kind.EXTENDS, target__isnull=False
         ).values_list("target", "target__file__path", "target__qualified")
         found: dict[int, tuple[str, str]] = {}
-        rows = extends.filter(source__qualified=qualified)
+        rows = extends.filter(source__asset=self.asset, source__name__in=classes)
         while level := {pk: (path, name) for pk, path, name in rows if pk not in found}:
             found |= level
             rows = extends.filter(source__in=list(level))
@@ -173,7 +177,7 @@ class Losses:
 
     def _find(self, mention: Mention) -> Loss | None:
         for one in self.symbols.get(mention.last, []):
-            if mention.is_symbol(*one.place):
+            if mention.is_symbol(*one.place) or self.before.inherit(mention.names[-2:-1], [one]):
                 there = self.after.has_symbol(mention, one.qualified)
                 return None if there else Loss(*one.place, self._new_name(one))
         for path in self.paths:
