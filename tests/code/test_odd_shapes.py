@@ -1,6 +1,7 @@
 import pytest
 
 from assets.kinds.code.facts import Unparsable
+from assets.kinds.code.parsing import pack, unpack
 from assets.kinds.code.readers.building import MAX_NESTING
 from tests.code.steps import facts_of, links_of
 
@@ -66,3 +67,25 @@ def test_a_macro_before_a_constructor_is_passed_over():
 
 def test_only_the_outer_of_many_nested_macros_are_read():
     assert calls("a.rs", "m!(g(), " * MANY + "f()" + ")" * MANY + ";") == {"f -> g"}
+
+
+@pytest.mark.parametrize("path", [*FILES, "a.py", "a.vue"])
+def test_a_syntax_error_is_noted_and_stored(path):
+    around = FILES | {"a.py": "def g(): ...\ndef f(): %s", "a.vue": "<script>g(); %s</script>"}
+    for body, damaged in [("g(1);", False), ("g(); g(); g(1; g();", True)]:
+        text = around[path] % body + "\n" * 200
+        assert unpack(pack(facts_of({path: text})[path])).damaged == damaged
+
+
+def test_a_comment_above_a_function_with_a_docstring_is_the_functions():
+    text = """
+        class Proxy:
+            # 绕过代理
+            @cache
+            def bypass(self):
+                "Whether to."
+                # Never at home.
+    """
+    _file, proxy, bypass = facts_of({"a.py": text})["a.py"].definitions
+    assert (bypass.doc, bypass.comments) == ("Whether to.", "绕过代理\nNever at home.")
+    assert proxy.comments == ""

@@ -121,6 +121,7 @@ class Facts:
     references: list[Reference] = field(default_factory=list)
     # JSON that one language's rules need: a package's name, the scope of exports, path aliases.
     extra: dict[str, Any] = field(default_factory=dict)
+    damaged: bool = False  # parsed with syntax errors, so definitions may be missing
     format: int = FORMAT
 
     @classmethod
@@ -134,6 +135,7 @@ class Facts:
             [Import(*row) for row in stored["imports"]],
             [Reference(at, kind, tuple(to), *rest) for at, kind, to, *rest in stored["references"]],
             stored["extra"],
+            stored.get("damaged", False),
         )
 
 

@@ -95,7 +95,7 @@ class Builder:
         name = one_line(PurePosixPath(path).name, MAX_NAME)
         lines = source.removesuffix(b"\n").count(b"\n") + 1
         file = Definition(name, name, "file", FILE, FILE, 1, 1, lines, "", "")
-        self.facts = Facts(language, [file], [Scope(NOWHERE, FILE)])
+        self.facts = Facts(language, [file], [Scope(NOWHERE, FILE)], damaged=self.root.has_error)
         self._depths = [0]  # of each scope
         self._spans = [(0, len(source))]  # of each definition, in bytes
         found = QueryCursor(_comment_query(grammar)).captures(self.root).get("comment", [])
@@ -199,7 +199,9 @@ class Builder:
                 most,
             )
         )
-        self._spans.append((outer.start_byte, outer.end_byte))
+        # Comments above a definition that has a docstring are still about it.
+        above = self._comments_above(outer) if doc else []
+        self._spans.append(((above[-1] if above else outer).start_byte, outer.end_byte))
         return len(self.facts.scopes) - 1
 
     def add_name(
@@ -243,14 +245,19 @@ class Builder:
     def _starts_its_line(self, node: Node) -> bool:
         return not self.source[node.start_byte - node.start_point[1] : node.start_byte].strip()
 
-    def doc_above(self, node: Node) -> str:
-        """The comments that end on the line above, without their marks."""
+    def _comments_above(self, node: Node) -> list[Node]:
+        """From the line above upwards, and none that is a doc already."""
         found, line = [], line_of(node) - 1
         while (comment := self._comment_by_last_line.get(line)) and self._starts_its_line(comment):
             if comment.start_byte in self._docs:
                 break
             found.append(comment)
             line = line_of(comment) - 1
+        return found
+
+    def doc_above(self, node: Node) -> str:
+        """The comments that end on the line above, without their marks."""
+        found = self._comments_above(node)
         self._docs.update(comment.start_byte for comment in found)
         return "\n".join(map(self._comment_text, reversed(found)))
 
