@@ -302,6 +302,28 @@ def _mask_name(text: str, lowered: str, name: _Name) -> str:
     return "".join([*pieces, text[done:]]) if pieces else text
 
 
+# What code falls back on when an environment variable is not set.
+_DEFAULT = re.compile(
+    r"""env(?:iron)?(?:\.(?:get|fetch|setdefault|str))?[(\[.]\s{0,24}+
+    ["']?(?P<name>\w{1,64}+)["']?[)\]]?\s{0,24}+
+    (?:,\s{0,24}+(?:default=)?|\|\||\?[?:]|or)\s{0,24}+
+    ["'`](?P<value>[^\s"'`\\]{4,4096}+)["'`]""",
+    re.VERBOSE | re.ASCII,
+)
+
+
+def _mask_defaults(text: str, lowered: str) -> str:
+    """Each is judged as if it were assigned to its variable."""
+    pieces: list[str] = []
+    done = 0
+    for match in _DEFAULT.finditer(lowered):
+        name, (start, end) = text[slice(*match.span("name"))], match.span("value")
+        assigned = _mask_once(f'{name} = "{text[start:end]}"')
+        pieces += text[done:start], assigned.partition('"')[2].removesuffix('"')
+        done = end
+    return "".join([*pieces, text[done:]]) if pieces else text
+
+
 def _lower(text: str) -> str:
     """Lower case with every offset kept: only the dotted capital I would grow."""
     return text.replace("İ", "I").lower()
@@ -315,7 +337,7 @@ def _mask_once(text: str) -> str:
     for name in _NAMES:
         if name.word in lowered and (masked := _mask_name(text, lowered, name)) != text:
             text, lowered = masked, _lower(masked)
-    return text
+    return _mask_defaults(text, lowered) if "env" in lowered else text
 
 
 def mask(text: str) -> str:

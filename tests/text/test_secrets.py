@@ -200,3 +200,22 @@ def test_masking_again_changes_nothing():
 )
 def test_a_secret_is_found_after_a_long_run_of_near_misses(bait):
     assert mask(bait * 50_000 + " ; " + JWT).endswith(" ; [masked:jwt]")
+
+
+@pytest.mark.parametrize(
+    "frame",
+    [
+        'os.environ.get("API_KEY", "{}")',
+        "os.getenv('APP_SECRET', default='{}')",
+        'os.getenv("API_KEY") or "{}"',
+        'process.env.API_KEY || "{}"',
+        "process.env['API_KEY'] ?? '{}'",
+        'ENV.fetch("API_KEY",\n  "{}")',
+    ],
+)
+def test_the_default_of_a_variable_is_judged_by_the_variables_name(frame):
+    value = noise(32, "0123456789abcdef")
+    assert mask(frame.format(value)) == frame.format("[masked:secret]")
+    harmless = frame.replace("API_KEY", "BUILD").replace("APP_SECRET", "BUILD").format(value)
+    for text in (harmless, frame.format("your-key-here")):
+        assert mask(text) == text
