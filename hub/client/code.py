@@ -79,6 +79,8 @@ def _send_folder(hub: Hub, path: Path, options: dict[str, str], report: Report) 
         raise ClientError(f"There are no files in {path} that can be read and are not ignored.")
     fields = found | options | {"source": listing.source_of(str(tree.main / tree.folder))}
     if tree.git and "branch" not in fields:
+        if options.get("share") == "true":
+            raise ClientError("Git names no branch here. To share this code, give --branch.")
         report.remark("Git names no branch here, so this is a graph of its own. See --branch.")
     fields |= {"more": "true", "manifest": json.dumps(manifest, ensure_ascii=False)}
     answer = _post(hub, fields, [])

@@ -23,6 +23,7 @@ def lines_defined(draft):
     [
         ("README.md", "# Shop", Skip.OTHER),
         ("web/node_modules/left-pad/index.js", "pad()", Skip.VENDORED),
+        (".venv/bin/activate_this.py", CODE, Skip.VENDORED),
         ("api/cart_pb2.py", CODE, Skip.GENERATED),
         ("static/app.min.js", "pad()", Skip.GENERATED),
         ("static/app.js", "pad(1);" * 400, Skip.GENERATED),

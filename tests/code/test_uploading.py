@@ -144,6 +144,7 @@ def test_a_detached_head_goes_to_the_branch_that_it_is_given(run, shop):
     run(shop)
     git(shop, "switch", "--detach")
     head = commit(shop, CHANGE)
+    assert "To share this code, give --branch" in run(shop, "--share", status=1)
     assert "Git names no branch here" in run(shop)
     assert (held(), held("shop (HEAD)")) == (FILES, FILES | CHANGE)
     run(shop, "--branch", "main")
@@ -446,3 +447,20 @@ def test_a_reviewer_who_is_demoted_during_a_sync_only_proposes(reviewer, monkeyp
     monkeypatch.setattr(planning, "read_source", demoting)
     assert send(reviewer, FILES, share=True)["in_review"]
     assert held() == FILES | CHANGE
+
+
+def test_a_checkout_that_gets_a_remote_keeps_its_graph(run, shop):
+    git(shop, "remote", "remove", "origin")
+    run(shop)
+    git(shop, "remote", "add", "origin", REMOTE)
+    run(shop)
+    assert (names(), checkout_of(graph()).repo) == (["shop"], "example.com/acme/shop")
+
+
+def test_without_a_remote_a_name_picks_the_graph_unless_that_has_one(owner):
+    send(owner, FILES, branch="main")
+    assert send(owner, FILES | CHANGE)["version"] == 2
+    assert send(owner, FILES, repo=REMOTE)["version"] == 3
+    refusal = owner.upload(FILES, 409, kind="code", name="shop")["error"]["message"]
+    assert "“shop” holds example.com/acme/shop" in refusal
+    assert names() == ["shop"]

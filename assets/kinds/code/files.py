@@ -26,7 +26,7 @@ class Skip(models.TextChoices):
     UNPARSABLE = "unparsable", _("Could not be parsed")
 
 
-_VENDORED = {"node_modules", "bower_components", "vendor", "site-packages", ".git"}
+_VENDORED = {"node_modules", "bower_components", "vendor", "site-packages", ".venv", ".tox", ".git"}
 _GENERATED_NAME = re.compile(
     r"([.-]min\.[cm]?js|_pb2(_grpc)?\.pyi?|\.pb(\.gw)?\.(go|cc|h)|\.(g|designer|generated)\.cs)$",
     re.IGNORECASE,

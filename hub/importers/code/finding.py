@@ -18,6 +18,7 @@ from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
 from hub.db.locks import lock
 from hub.db.queries import named
+from hub.errors import Conflict
 from hub.importers.models import Feed, Import, Mirror
 from hub.importers.origins import SOURCES_KEPT, folder_name
 from hub.text.secrets import mask
@@ -81,6 +82,21 @@ def _failed_empty(graph: Asset) -> bool:
     return not graph.version and Mirror.objects.filter(asset=graph).exclude(failure="").exists()
 
 
+def _named(graphs: QuerySet[Asset], name: str, checkout: Checkout) -> Asset | None:
+    """The graph of this name, if it is of no repository."""
+    namesakes = graphs.filter(named(name)).order_by("-visibility", "created_at")
+    places = {pk: place_of(one) for pk, one in _checkouts(namesakes).items()}
+    repos = {graph: places.get(graph.pk, graph.source).partition(":")[0] for graph in namesakes}
+    free = next((graph for graph, repo in repos.items() if not repo), None)
+    if repos and not (free or checkout.repo):
+        reason = _(
+            "The graph “%(name)s” holds %(repo)s, and this code has no remote. Give that (--repo) "
+            "and the branch (--branch), or another name."
+        )
+        raise Conflict(reason % {"name": name, "repo": min(repos.values())}, "name")
+    return free
+
+
 def _among(
     graphs: QuerySet[Asset], run: Import, checkout: Checkout, hashes: Hashes
 ) -> Asset | None:
@@ -89,8 +105,10 @@ def _among(
     if checkout.repo and found:
         return (namesakes if run.name and namesakes else found)[0]
     if run.name:
-        unused = graphs.filter(named(run.name), version=0, source="")
-        return namesakes[0] if namesakes else unused.first()
+        return namesakes[0] if namesakes else _named(graphs, run.name, checkout)
+    if checkout.repo:  # it may have had no remote when it was last imported
+        earlier = _at(place_of(replace(checkout, repo="")), graphs)
+        return next((graph for graph in earlier if _is_from_here(run, graph)), None)
     if own := next((graph for graph in found if _is_from_here(run, graph)), None):
         return own
     stems = (graph for graph in found if graph.name.lower().startswith(f"{name} ("))
