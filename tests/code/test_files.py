@@ -111,3 +111,10 @@ def test_a_parser_that_was_killed_is_not_the_files_fault(monkeypatch):
 )
 def test_a_test_is_known_by_its_path(path, expected):
     assert is_test(path) is expected
+
+
+def test_a_file_with_a_syntax_error_is_read_with_a_warning():
+    warnings, sound = [], "def total():\n    return 1\n\n" * 20
+    read_source("cart.py", sound.encode(), Scope(), warnings)
+    read_source("pay.py", f"{sound}def pay(c:\n    pass\n".encode(), Scope(), warnings)
+    assert warnings == ["pay.py has syntax errors, so some of its symbols may be missing."]

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from assets.drafts import Draft
 from assets.kinds.code.languages import PROJECT, language_of
-from assets.kinds.code.parsing import parse
+from assets.kinds.code.parsing import parse, unpack
 from assets.kinds.skill.files import read_text
 from assets.models import Entry
 from assets.scopes import Scope
@@ -40,6 +40,7 @@ _GENERATED_MARK = re.compile(
 )
 _HEAD = 1000  # characters
 _MINIFIED_LINE = 300  # characters on average
+_WITH_MACROS = ("c", "cpp")  # which often look like syntax errors
 
 _TEST_FOLDERS = {"test", "tests", "__tests__", "spec", "specs", "e2e"}
 _TEST_NAME = re.compile(r"^(test_.*|tests?|conftest|.*[._-](test|spec)s?|.*[a-z0-9]Tests?)\.\w+$")
@@ -84,4 +85,7 @@ def read_source(path: str, data: bytes, scope: Scope, warnings: list[str]) -> Dr
     path = mask(path)
     if (facts := parse(path, text)) is None:
         return Skip.UNPARSABLE
+    if language_of(path) not in _WITH_MACROS and unpack(facts).damaged:
+        warning = _("%(path)s has syntax errors, so some of its symbols may be missing.")
+        warnings.append(warning % {"path": path})
     return Draft(text, Entry.Kind.CODE, path=path, data=data, scope=scope, facts=facts)
