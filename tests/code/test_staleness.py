@@ -339,3 +339,14 @@ def test_a_rule_follows_a_rename_for_those_who_may_know(owner, reviewer, graph):
     assert hinted("never_there") == hinted("Cart.total") == hinted("`") == []
     graph.shared_from = 2
     assert hinted("apply_discount") == []
+
+
+def test_a_typo_loses_nothing(owner):
+    rest = "".join(f"def step_{n}(order):\n    return order + {n}\n" for n in range(20))
+    text = rest + "def apply_discount(c):\n    return c * 2\n"
+    graph = make_graph(owner, {"a.py": "def old_price(): pass\n" + text})
+    owner.remember(RULE)
+    owner.remember("old_price is in cents.")
+    publish(owner, graph, {"a.py": text.replace("(c)", "(c")})
+    assert not open_graph(owner.actor, graph).symbols().filter(name="apply_discount").exists()
+    assert list(asked(owner)) == ["old_price is in cents."]

@@ -1,5 +1,6 @@
 """What a graph had in one version and lacks in a later one. What only moved is not lost."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from assets.kinds.code.checkouts import Checkout
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.graphs import checkout_at
 from assets.kinds.code.mentions import PACKAGE_MARK, Mention, module_of, spellings
+from assets.kinds.code.parsing import unpack
 from assets.models import Asset, CodeFile, Edge, Symbol
 from assets.models.entries import in_version
 from assets.scopes import path_matcher
@@ -71,6 +73,17 @@ class Contents:
         found = Symbol.objects.filter(asset=self.asset, file__in=files, **lookups)
         rows = found.exclude(position=FILE).values_list("file__path", *Defined._fields[1:])
         return [Defined(*row) for row in rows.order_by("file__path", "position")]
+
+    def misread(self, missing: Collection[Defined]) -> set[Defined]:
+        """Those that a syntax error may hide: their file has one, and still has their name."""
+        ids = {self.files.get(one.path) for one in missing} - {None}
+        rows = CodeFile.objects.filter(pk__in=ids).values_list("path", "facts", "revision__text")
+        words = {
+            path: set(re.findall(r"[\w$]+", text))
+            for path, facts, text in rows.iterator(50)
+            if unpack(bytes(facts)).damaged
+        }
+        return {one for one in missing if one.name in words.get(one.path, ())}
 
     def called(self, name: str) -> list[Defined]:
         return self.symbols_in(self.files, name=name)
@@ -131,10 +144,10 @@ class Losses:
         were, are = {one.place for one in had}, {one.place for one in has}
         self._added = [one for one in has if one.place not in were]
         self._removed = [one for one in had if one.place not in are]
-        arrived = {one.name for one in self._added}
+        arrived, misread = {one.name for one in self._added}, after.misread(self._removed)
         self.symbols: dict[str, list[Defined]] = defaultdict(list)
         for one in self._removed:
-            if one.name not in arrived:
+            if one.name not in arrived and one not in misread:
                 self.symbols[one.name].append(one)
         self._of_mention: dict[Mention, Loss | None] = {}
         self._of_scope: dict[str, Loss | None] = {}
