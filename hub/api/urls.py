@@ -61,7 +61,9 @@ ROUTES = {
     "proposals/<str:id>/cancel": endpoint(post=proposals.cancel_proposal),
     "verdicts": endpoint(post=proposals.decide_proposals),
     "assets": endpoint(get=assets.list_assets, post=assets.create_asset),
-    "assets/<str:id>": endpoint(get=assets.read_asset, patch=assets.change_asset),
+    "assets/<str:id>": endpoint(
+        get=assets.read_asset, patch=assets.change_asset, delete=assets.delete_asset
+    ),
     "assets/<str:id>/versions": endpoint(get=assets.list_versions),
     "assets/<str:id>/rollback": endpoint(post=assets.roll_back_asset),
     "assets/<str:id>/entries": endpoint(get=assets.list_entries),

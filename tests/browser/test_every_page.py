@@ -78,6 +78,7 @@ def test_no_page_has_a_serious_finding_or_a_console_error(hub, open_page, settin
         code,
         f"{code}?path=payments/service.py",
         f"{code}/symbols?q=refund",
+        f"{code}/delete",
         "/new-team",
         "/sign-in",
         invitation,

@@ -55,6 +55,7 @@ def world(team, owner, agent, admin, reviewer):
     pages |= {"logo.png": b"\x89PNG\r\n\x1a\n"}
     wiki = owner.upload(pages, kind="wiki", name=f"Wiki on {PRIVATE_WORD}")["wiki"]
     code = make_graph(owner, {f"{PRIVATE_WORD}.py": f"def {PRIVATE_WORD}(): ..."})
+    owner.put(f"/assets/{code.pk}/grants/agent/Builder")
     agent.say(f"Fix the {PRIVATE_WORD} import. We must never deploy to {PRIVATE_WORD}.", end=True)
     run_jobs()
     [offer] = owner.list("/offers")
@@ -114,7 +115,7 @@ def fill(url, world):
         world = world | {"assets": world["skills"]}
     if OF_A_WIKI.search(url):
         world = world | {"assets": world["wiki"]}
-    if url.endswith(("/symbol", "/symbols")):
+    if url.endswith(("/symbol", "/symbols", "assets/<id>/delete", "v1/assets/<id>")):
         world = world | {"assets": world["code"]}
     if url.endswith(("/merge", "/origin")):
         world = world | {"assets": world["fork"]}

@@ -22,6 +22,7 @@ from hub.api.shapes.fields import (
 )
 from hub.api.shapes.memories import RevisionOut
 from hub.downloads import download
+from hub.purging.graphs import delete_graph
 from reviews.actions import sharing
 from reviews.actions.sharing import add_asset, update_asset
 from reviews.actions.submitting import roll_back
@@ -104,6 +105,12 @@ def change_asset(actor: Actor, data: Data, id: str) -> tuple[Asset, Proposal | N
     """Rename, share or narrow an asset."""
     asset = find_asset(actor, id)
     return asset, update_asset(actor, asset, **data)
+
+
+@operation(statuses=(204,))
+def delete_asset(actor: Actor, data: Data, id: str) -> None:
+    """Delete a code graph for good, with its git sources. Other assets cannot be deleted."""
+    delete_graph(actor, find_asset(actor, id))
 
 
 class VersionOut(Output):

@@ -52,6 +52,7 @@ def access(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "roles": actor.team.roles.order_by("name"),
         "agents": actor.team.agents.order_by("name"),
         "bindings": asset.bindings.select_related("agent"),
+        "deletable": asset.kind == Asset.Kind.CODE and may(actor, "purge", asset),
     }
     return render_asset(request, actor, asset, "access", **context)
 

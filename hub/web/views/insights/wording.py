@@ -40,6 +40,7 @@ ACTION_GROUPS = [
             "asset.publish": _("Published a version"),
             "asset.fork": _("Forked an asset"),
             "asset.merge": _("Merged a fork back"),
+            "asset.delete": _("Deleted a code graph"),
             "entry.trust": _("Changed an entry's trust"),
             "entry.link": _("Added a reason"),
             "entry.unlink": _("Removed a reason"),
