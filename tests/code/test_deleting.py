@@ -47,7 +47,7 @@ def test_only_an_admin_deletes_the_teams_and_its_audit_stays(reviewer, admin, te
     admin.delete(f"/assets/{graph.pk}", 204)
     deletion, *earlier = admin.list("/audit")
     assert (deletion["action"], deletion["label"]) == ("asset.delete", "shop")
-    assert earlier == seen
+    assert earlier == [event | {"asset": ""} for event in seen]
     assert admin.browser.get("/t/acme/audit").status_code == 200
     asked = {"asset": fork, "params": {"symbol": "zanzibar"}}
     assert "caller" in teammate.post("/tools/callers", asked)["result"]["text"]

@@ -72,6 +72,7 @@ def _resolved(asset: Asset, number: int) -> _Resolved:
     return _Resolved(graph, edges)
 
 
+@_without_collection()
 def _store(resolved: _Resolved) -> None:
     asset, number = resolved.graph.asset, resolved.graph.version
     current = Edge.objects.filter(asset=asset, removed_in=None)
