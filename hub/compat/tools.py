@@ -69,7 +69,7 @@ def call_tool(actor: Actor, body: Data) -> Data:
     if not isinstance(params := body.get("params"), dict):
         raise Invalid(_("params is required, as an object. Send {} if there are none."))
     # The format refuses the tool before it looks for the asset.
-    registry.require_offered(name, _offered(*TYPES))
+    registry.require_offered_for(actor, id, name, _offered(*TYPES))
     asset = _find(actor, id)
     registry.require_offered(name, _offered(asset.kind))
     result = registry.call_tool(actor, asset, name, params)

@@ -34,6 +34,16 @@ def require_offered(name: str, offered: Sequence[Tool] | None = None) -> Tool:
     return found
 
 
+def require_offered_for(
+    actor: Actor, asset_id: str, name: str, offered: Sequence[Tool] | None = None
+) -> None:
+    """Refused whether or not the asset is there. One that may be read narrows the advice."""
+    offered = TOOLS if offered is None else offered
+    if all(tool.name != name for tool in offered):
+        kinds = Asset.objects.restrict(actor).filter(pk=asset_id).values_list("kind", flat=True)
+        require_offered(name, [tool for tool in offered if tool.kind in kinds] or offered)
+
+
 def _find_tool(name: str, asset: Asset | None) -> Tool:
     """Kinds of asset may each have a tool of the same name."""
     found = require_offered(name, tools_for(asset.kind) if asset else None)

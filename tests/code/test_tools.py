@@ -1,9 +1,12 @@
 import json
 import re
+from dataclasses import replace
 
 import pytest
 
 from assets.models import Vector
+from hub.tools.code import symbols
+from tests.code import steps
 from tests.code.steps import make_graph, publish
 from tests.code.test_walking import SHOP
 from tests.wiki.test_wiki_tools import call, send
@@ -65,6 +68,10 @@ def test_both_doors_offer_the_nine_tools_and_refuse_alike(owner, outsider, graph
     ]:
         call(caller, graph.pk, name, status)
         caller.post(f"/tools/{name}", {"asset": graph.pk}, status)
+    advice = f"Choose one of: {', '.join(NAMES)}."
+    assert call(owner, graph.pk, "sync", 403).endswith(advice)
+    assert advice in str(owner.post("/tools/sync", {"asset": graph.pk}, 403))
+    assert call(outsider, graph.pk, "sync", 403) == call(outsider, "ast_none", "sync", 403)
 
 
 def test_a_graph_that_is_not_ready_gives_nothing_but_its_status(owner):
@@ -199,6 +206,8 @@ def test_pins_and_bindings_count_for_an_agent_and_its_task(owner, admin, agent, 
     assert found(agent, graph, "paintCart")[0] == "paintCart"
     admin.patch(f"/agents/{agent.agent.name}", {"bound_only": True})
     assert found(agent, graph, "paintCart") == []
+    for name in ("search", "explore"):
+        assert "is not bound to this graph" in rest(agent, graph, name, query="paintCart")["text"]
     assert rest(agent, graph, "node", symbol="paintCart")["symbols"][0]["path"] == "web/cart.ts"
     task = owner.post("/tasks", {"name": "redraw"})["id"]
     owner.put(f"/tasks/{task}/bindings/{graph.pk}", {"version": 1})
@@ -242,3 +251,74 @@ def test_a_pattern_with_too_many_choices_is_refused(owner, graph):
     pattern = "{shop,web,a,b,c}/{cart,a,b,c,d}.{py,ts}"
     assert rest(owner, graph, "files", pattern=pattern)["text"].startswith("2 files:")
     call(owner, graph.pk, "files", 400, pattern="{a,b}" * 20)
+
+
+def test_what_is_called_implicitly_is_not_said_to_be_unused(owner):
+    files = {
+        "a.py": "class Bag:\n    def __len__(self): ...\n    def size(self): ...\nlen(Bag())\n",
+        "a.ts": "export class Sum { toString() { return '' } }\napp.get('/sum', () => {})\n",
+        "a.cpp": "struct Pair { bool operator==(Pair o) { return true; } ~Pair() {} };\n",
+        "a.rb": "class Row\n  def [](at)\n  end\nend\n",
+    }
+    graph = make_graph(owner, files)
+    holders = {"Bag.__len__": "Bag", "toString": "Sum", "operator==": "Pair", "~Pair": "Pair"}
+    for symbol, holder in (holders | {"[]": "Row", "GET /sum": ""}).items():
+        text = rest(owner, graph, "impact", symbol=symbol)["text"]
+        assert "is called implicitly" in text and "Nothing was found" not in text, symbol
+        assert (f"its class, `{holder}`" in text) == bool(holder)
+    for name in ("callers", "node"):
+        assert "is called implicitly" in rest(owner, graph, name, symbol="__len__")["text"]
+    assert "Nothing was found" in rest(owner, graph, "impact", symbol="size")["text"]
+
+
+def test_memories_that_do_not_fit_can_be_asked_for(owner, graph):
+    rules = [f"Charge no card of scheme {n} before bank {n * 7} has agreed." for n in range(25)]
+    for rule in rules:
+        owner.remember(rule, type="constraint", scope={"path": "shop/pay.py"})
+    text = rest(owner, graph, "impact", symbol="charge")["text"]
+    assert re.search(r"At least \d+ more did not fit. For them, .*`memoriesOnly: true`", text)
+    for name in ("impact", "node"):
+        text = call(owner, graph.pk, name, symbol="charge", memoriesOnly=True)["text"]
+        assert [rule for rule in rules if rule not in text] == []
+
+
+def test_a_file_that_was_left_out_is_explained(owner):
+    unread = ["app/api_pb2.py", "app/bad.py"]
+    checkout = replace(steps.SHOP, unread=unread, skipped={"generated": 1, "unparsable": 1})
+    graph = make_graph(owner, {"app/a.py": "def one(): ...\n"}, checkout)
+    for params, told in [
+        ({"symbol": "api_pb2.py"}, "`app/api_pb2.py` as generated."),
+        ({"symbol": "app/bad.py:two"}, "`app/bad.py` as generated or unparsable."),
+        ({"symbol": "two", "file": "bad.py"}, "`app/bad.py` as generated or unparsable."),
+        ({"symbol": "Main.kt"}, "`Main.kt` as in a language that is not read."),
+        ({"symbol": "vendor/x.go"}, "`vendor/x.go` as others' code."),
+        ({"symbol": "Cart.two"}, "2 source files. See `status`."),
+        ({"symbol": "app/none.py"}, "2 source files. See `status`."),
+    ]:
+        assert f"leaves out {told}" in rest(owner, graph, "node", **params)["text"], params
+    assert "left out:\n- app/api_pb2.py\n- app/bad.py" in rest(owner, graph, "status")["text"]
+
+
+def test_a_folder_is_answered_for_all_its_files(owner, graph, monkeypatch):
+    answer = rest(owner, graph, "impact", symbol="shop/")
+    assert answer["text"].startswith("Impact of 4 files:\n")
+    assert "test_checkout" in [row["name"] for row in answer["tests"]]
+    monkeypatch.setattr(symbols, "MOST_FILES", 3)
+    assert "means 4 files. Ask for 3" in rest(owner, graph, "impact", symbol="shop/")["text"]
+
+
+def test_a_name_that_is_gone_leads_to_what_it_became(owner):
+    text = "def apply_discount(cart):\n    return cart.total() * 0.9\n"
+    graph = make_graph(owner, {"cart.py": text})
+    owner.remember("`apply_discount` must not round.", type="constraint")
+    publish(owner, graph, {"cart.py": text.replace("apply_discount", "reduce_price")})
+    text = rest(owner, graph, "impact", symbol="apply_discount")["text"]
+    assert "It seems to have become:\n- cart.py:1 reduce_price (function)" in text
+
+
+def test_status_tells_of_a_change_that_waits_for_review(owner, reviewer, graph):
+    reviewer.approve(owner.patch(f"/assets/{graph.pk}", {"visibility": "team"}))
+    graph.refresh_from_db()
+    assert "waits for review" not in rest(owner, graph, "status")["text"]
+    publish(owner, graph, {"new.py": "x = 1\n"})
+    assert "A change waits for review" in rest(owner, graph, "status")["text"]

@@ -179,3 +179,74 @@ def test_rusts_tests_sit_in_the_source_file(owner):
     found = walking.impact(view, find_symbols(view, "crate::add"))
     assert [one.symbol.name for one in (*found.reached, *found.tests)] == ["twice", "adds"]
     assert len(found.tests) == 1
+
+
+def test_a_package_means_the_namesake_that_it_exports(owner):
+    files = {
+        "__init__.py": "from .api import get\n",
+        "api.py": "def get(): ...\n",
+        "cache.py": "def get(): ...\ndef put(): ...\n",
+        "jar.py": "class Jar:\n    def get(self): ...\n    def put(self): ...\n",
+    }
+    for folder in ("src/web/", ""):
+        inside = {folder + path: text for path, text in files.items()}
+        view = open_graph(owner.actor, make_graph(owner, inside, name=f"web{len(folder) or ''}"))
+        for text, path in {"web.get": "api", "web.put": "cache", "web.Jar.get": "jar"}.items():
+            assert [one.file.path for one in find_symbols(view, text)] == [f"{folder}{path}.py"]
+        assert len(find_symbols(view, "get")) == 3
+
+
+def test_a_folder_means_its_files_but_its_tests(owner):
+    paths = ["src/a/__init__.py", "src/a/b/c.py", "src/a/test_c.py", "src/ab/d.py", "tests/e.py"]
+    view = open_graph(owner.actor, make_graph(owner, dict.fromkeys(paths, "x = 1\n")))
+    for text in ("src/a/", "src/a", "a/", "./src/a", "C:\\work\\src\\a"):
+        assert names(find_symbols(view, text)) == paths[:2], text
+    assert names(find_symbols(view, "tests/")) == paths[4:]
+    assert names(find_symbols(view, "src.a")) == paths[:1]
+
+
+def test_tests_come_before_helpers_and_stand_for_what_they_define(owner):
+    files = {
+        "a.py": "def send(): ...\n",
+        "test_a.py": """
+            from a import send
+            def helper(): send()
+            class TestA:
+                def test_nested(self):
+                    def first(): send()
+                    class Fake:
+                        def second(self): send()
+            def test_far(): helper()
+            """,
+        "b.ts": "export function post() {}\n",
+        "b.test.ts": """
+            import { post } from './b'
+            describe('b.ts', () => {
+              test('posts (once): a.b/c', () => { function inner() { post() } })
+            })
+            """,
+    }
+    view = open_graph(owner.actor, make_graph(owner, files))
+    tests = walking.impact(view, find_symbols(view, "send")).tests
+    assert [(one.symbol.qualified, one.depth, one.line) for one in tests] == [
+        *(("TestA.test_nested", 1, 5), ("test_far", 2, 8), ("helper", 1, 2))
+    ]
+    title = 'describe "b.ts".test "posts (once): a.b/c"'
+    assert names(one.symbol for one in walking.impact(view, find_symbols(view, "post")).tests) == [
+        title
+    ]
+    for name in (title, f"{title}.inner"):
+        for text in (name, f"`{name}`", f"b.test.ts:{name}", f"b.test.ts:3 {name} (function)"):
+            assert names(find_symbols(view, text)) == [name], text
+
+
+def test_a_guess_inside_a_tests_stub_comes_after_other_tests(owner):
+    tests = """
+        def test_stubbed():
+            def serve(sock): sock.transmit()
+        def test_direct(line): line.transmit()
+        """
+    files = {"a.py": "class Line:\n    def transmit(self): ...\n", "test_a.py": tests}
+    view = open_graph(owner.actor, make_graph(owner, files))
+    found = walking.impact(view, find_symbols(view, "transmit")).tests
+    assert names(one.symbol for one in found) == ["test_direct", "test_stubbed"]

@@ -14,6 +14,7 @@ from assets.search.statements import fixed_plans
 
 MOST_BASES = 10  # levels of classes in which an inherited member is looked for
 LEAST_LIKENESS = 0.7
+MOST_DOTS = 20  # within one name, such as a test's title
 
 _JOINT = re.compile(r"::|->|[.#:/\\]")
 _KEYWORD = re.compile(r"^(?:(?:async|def|class|function|func|fn|new|interface|struct)\s+)+|^@")
@@ -21,6 +22,11 @@ _ARGUMENTS = re.compile(r"(?<=[\w>?!])\(.*|<[^<>]*>", re.DOTALL)
 _RECEIVERS = ("self", "this", "$this", "cls", "crate", "prototype")
 _IN_FILE = re.compile(r"(.+?\.[\w+]+)(?:(?:::|[:#]|\s+)(.+))?", re.DOTALL)
 _LINE = re.compile(r"L?([0-9]{1,9})(?:[:-]L?[0-9]+)?")
+# What an answer prints around a name.
+_PRINTED_LINES = re.compile(r"^[0-9][0-9,…]* (?=\S)")
+_PRINTED_KIND = re.compile(rf" \((?:{'|'.join(Symbol.Kind.values)})(?:, [0-9,]+ lines?)?\)$")
+_QUOTED = re.compile(r"(`+|['\"])(.+)\1", re.DOTALL)
+_TOP_MODULES = {"__init__", "index", "src", "lib"}  # a root's own, as in `src/index.ts`
 
 _NAMED = f"""
     SELECT s.id FROM unnest(%(names)s::text[]) wanted, LATERAL (
@@ -48,6 +54,14 @@ _BASES = f"""
     ) e, LATERAL (SELECT id, file_id FROM assets_symbol WHERE id = e.target_id OFFSET 0) s,
     {SERVED.format("s.file_id")}
 """
+_IMPORTERS = f"""
+    SELECT symbol, f.path FROM unnest(%(ids)s::bigint[]) symbol, LATERAL (
+        SELECT source_id FROM assets_edge e WHERE target_id = symbol
+            AND (kind = 'imports' AND NOT guess AND {IN_VERSION.format("e")}) IS TRUE OFFSET 0
+    ) e, LATERAL (SELECT file_id FROM assets_symbol WHERE id = e.source_id OFFSET 0) s,
+    {SERVED.format("s.file_id")},
+    LATERAL (SELECT path FROM assets_codefile WHERE revision_id = s.file_id OFFSET 0) f
+"""
 # A slip of the finger leaves one end of a name as it was.
 _ALIKE = """
     SELECT DISTINCT name FROM assets_symbol WHERE asset_id = %(asset)s AND kind <> 'file' AND (
@@ -55,6 +69,12 @@ _ALIKE = """
         AND (left(lower(name), 2) = left(%(name)s, 2) OR right(lower(name), 3) = right(%(name)s, 3))
     )
 """
+
+
+def unquoted(text: str) -> str:
+    """Only a pair of quotes goes, as a test's name ends with one."""
+    text = text.strip()
+    return quoted[2].strip() if (quoted := _QUOTED.fullmatch(text)) else text
 
 
 def _parts(text: str) -> list[str]:
@@ -67,7 +87,7 @@ def _tidy(path: str) -> str:
     return path.strip().replace("\\", "/").removeprefix("./")
 
 
-def _closest(paths: set[str], given: str) -> set[str]:
+def closest(paths: set[str], given: str) -> set[str]:
     """Those that a path means: in full, by its end, from a checkout's outside, or as a folder."""
     given = _tidy(given)
     longest = max((one for one in paths if given.endswith(f"/{one}")), key=len, default=None)
@@ -86,12 +106,24 @@ def _files_with(view: View, part: str) -> dict[str, int]:
 
 def _files_at(view: View, path: str) -> list[int]:
     files = _files_with(view, _tidy(path).rstrip("/").rpartition("/")[2])
-    return [files[one] for one in sorted(_closest(set(files), path))]
+    return [files[one] for one in sorted(closest(set(files), path))]
 
 
 def symbols_in(view: View, files: Sequence[int], last: int = 2**31 - 1) -> list[Symbol]:
     """Of files that the view has, up to a position."""
     return select_symbols(view, _OF_FILES, files=list(files), last=last)
+
+
+def _in_folder(view: View, path: str) -> list[Symbol]:
+    """Its files at any depth. Its tests are left to reach them, unless it has nothing else."""
+    path = _tidy(path).rstrip("/")
+    if not (name := path.rpartition("/")[2]):
+        return []
+    files = _files_with(view, f"{name}/")
+    above = {one[: slash.start()] for one in files for slash in re.finditer("/", one)}
+    folders = tuple(f"{one}/" for one in closest(above, path))
+    found = symbols_in(view, [pk for one, pk in files.items() if one.startswith(folders)], FILE)
+    return [one for one in found if not is_test(one)] or found
 
 
 def _modules(view: View, parts: list[str]) -> list[Symbol]:
@@ -105,7 +137,7 @@ def _holds_in_order(whole: list[str], parts: list[str]) -> bool:
     return all(part in rest for part in parts)
 
 
-def _qualified(symbols: list[Symbol], parts: list[str]) -> list[Symbol]:
+def _qualified(symbols: list[Symbol], parts: list[str], exactly: bool = False) -> list[Symbol]:
     """A package often exports what one of its modules defines, so parts may be left out."""
     outer = parts[:-1]
     wholes = {
@@ -113,7 +145,25 @@ def _qualified(symbols: list[Symbol], parts: list[str]) -> list[Symbol]:
         for one in symbols
     }
     exact = [one for one in symbols if not outer or wholes[one][-len(outer) :] == outer]
-    return exact or [one for one in symbols if _holds_in_order(wholes[one], outer)]
+    if exact or exactly:
+        return exact
+    return [one for one in symbols if _holds_in_order(wholes[one], outer)]
+
+
+def _exported(view: View, symbols: list[Symbol], package: list[str]) -> list[Symbol]:
+    """Of namesakes in a package, those that it offers under its own name. `[]` is the root."""
+    symbols = [one for one in symbols if one.parent == FILE] or symbols
+    if len(symbols) < 2:
+        return symbols
+
+    def is_package(path: str) -> bool:
+        module = module_of(path)
+        return module[-len(package) :] == package if package else _TOP_MODULES.issuperset(module)
+
+    with fixed_plans():
+        rows = select(view, _IMPORTERS, ids=[one.pk for one in symbols])
+    imported = {pk for pk, path in rows if is_package(path)}
+    return [one for one in symbols if one.pk in imported or is_package(one.file.path)] or symbols
 
 
 def _inherited(view: View, members: list[Symbol], parts: list[str]) -> list[Symbol]:
@@ -130,20 +180,30 @@ def _inherited(view: View, members: list[Symbol], parts: list[str]) -> list[Symb
 
 def _named(view: View, text: str) -> list[Symbol]:
     parts = _parts(text)
-    found = select_symbols(view, _NAMED, names=list({text, parts[-1], f"#{parts[-1]}"}))
-    # A route's name, or an operator's, has marks that elsewhere join parts.
+    ends = [text[dot.end() :] for dot in re.finditer(r"\.", text)][-MOST_DOTS:]
+    found = select_symbols(view, _NAMED, names=list({text, *ends, parts[-1], f"#{parts[-1]}"}))
+    # The name of a route, a test or an operator has marks that elsewhere join parts.
     if whole := [one for one in found if one.name == text]:
         return whole
+    written = [one for one in found if f".{one.qualified}".endswith(f".{text}")]
+    if written and text != ".".join(parts):
+        return written
+    found = [one for one in found if one.name.removeprefix("#") == parts[-1]]
+    if exact := _qualified(found, parts, exactly=True):
+        return exact
     if qualified := _qualified(found, parts):
-        return qualified
+        return _exported(view, qualified, parts[:-1])
     found = (found and len(parts) > 1 and _inherited(view, found, parts)) or _modules(view, parts)
     roots = [at for at, part in enumerate(parts[:-1]) if part in view.root_names]
-    return found if found or not roots else _named(view, ".".join(parts[roots[-1] + 1 :]))
+    if found or not roots:
+        return found
+    found = _named(view, ".".join(below := parts[roots[-1] + 1 :]))
+    return _exported(view, found, []) if len(below) == 1 else found
 
 
 def _narrowed(symbols: list[Symbol], file: str, line: int | None) -> list[Symbol]:
     if file:
-        paths = _closest({one.file.path for one in symbols}, file)
+        paths = closest({one.file.path for one in symbols}, file)
         symbols = [one for one in symbols if one.file.path in paths]
     if line is None or not symbols:
         return symbols
@@ -167,13 +227,15 @@ def _in_file(view: View, path: str, line: int | None) -> list[Symbol]:
 
 def find_symbols(view: View, text: str, file: str = "", line: int | None = None) -> list[Symbol]:
     """Every definition that the text may mean, those in tests last."""
-    text, found = text.strip().strip("`'\""), []
+    text, found = _PRINTED_KIND.sub("", unquoted(text)), []
     if (placed := _IN_FILE.fullmatch(text)) and language_of(placed[1]):
         path, name = placed.groups()
         if name and not (at := _LINE.fullmatch(name)):
-            found = _narrowed(_named(view, name.strip()), path, line)
+            found = _narrowed(_named(view, _PRINTED_LINES.sub("", name.strip())), path, line)
         else:
             found = _in_file(view, path, int(at[1]) if name and at else line)
+    elif "/" in _tidy(text) or text.startswith("./"):
+        found = _narrowed(_in_folder(view, text), file, None)
     if text and not found:  # `Router.go` only looks like a file
         found = _narrowed(_named(view, text), file, line)
     return sorted(found, key=lambda one: (is_test(one), one.file.path, one.line))
@@ -181,7 +243,7 @@ def find_symbols(view: View, text: str, file: str = "", line: int | None = None)
 
 def suggest(view: View, text: str, limit: int = 5) -> list[Symbol]:
     """What may have been meant by a text that finds nothing."""
-    text = text.strip().strip("`'\"")
+    text = unquoted(text)
     if (placed := _IN_FILE.fullmatch(text)) and language_of(placed[1]):
         if not placed[2]:
             return _in_file(view, _tidy(text).rpartition("/")[2], None)[:limit]

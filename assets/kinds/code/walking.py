@@ -1,5 +1,6 @@
 """Follow a graph's edges: what calls a symbol, what it calls, and what a change to it reaches."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,9 +20,12 @@ MOST_BASES = 10  # levels of overridden methods
 
 CALLS, USES, IMPORTS, EXTENDS, OVERRIDES = "calls", "uses", "imports", "extends", "overrides"
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
+_TITLED = re.compile(r'[xf]?(it|test|specify) "')  # as a script's test is named
+_SUITE = re.compile(r'[xf]?(describe|context|suite) "')
 
 _NODE = f"""
-    s.id, s.file_id, s.position, s.parent, s.name, s.kind, starts_with(s.signature, '{TEST_MARK}')
+    s.id, s.file_id, s.position, s.parent, s.name, s.kind, starts_with(s.signature, '{TEST_MARK}'),
+    s.qualified LIKE '%%.%%.%%'
 """
 _EDGES = f"""
     SELECT near, e.kind, e.lines, e.guess, s.* FROM unnest(%(ids)s::bigint[]) near, LATERAL (
@@ -114,6 +118,19 @@ class _Node(NamedTuple):
     name: str
     kind: str
     marked_as_test: bool
+    deep: bool  # in something that is itself in something
+
+    @property
+    def named_as_test(self) -> bool:
+        named = self.name.lower().startswith("test") or bool(_TITLED.match(self.name))
+        return self.marked_as_test or (named and self.kind in ("function", "method"))
+
+    @property
+    def may_be_local(self) -> bool:
+        """Whether a function may hold it."""
+        if self.parent <= FILE or _TITLED.match(self.name) or _SUITE.match(self.name):
+            return False
+        return self.deep or self.kind != "method"
 
     @property
     def may_override(self) -> bool:
@@ -140,8 +157,8 @@ class _Step(NamedTuple):
 
 
 def _node(one: Symbol) -> _Node:
-    marked = one.signature.startswith(TEST_MARK)
-    return _Node(one.pk, one.file_id, one.position, one.parent, one.name, one.kind, marked)
+    marked, deep = one.signature.startswith(TEST_MARK), one.qualified.count(".") > 1
+    return _Node(one.pk, one.file_id, one.position, one.parent, one.name, one.kind, marked, deep)
 
 
 class _Walk:
@@ -183,12 +200,15 @@ class _Walk:
                     read[step.near].append(step)
         return [step for pk in ids for step in read.get(pk, ())]
 
+    def all_in(self, files: Collection[int]) -> dict[tuple[int, int], _Node]:
+        rows = select(self.view, _OF_FILES, files=list(files)) if files else []
+        return {(node.file, node.position): node for node in map(_Node._make, rows)}
+
     def with_members(self, nodes: list[_Node]) -> list[_Node]:
         found = {node.id: node for node in nodes}
         held = {(node.file, node.position) for node in nodes}
         files = {node.file for node in nodes if node.kind not in ("function", "method")}
-        rows = select(self.view, _OF_FILES, files=list(files)) if files else []
-        others = {(node.file, node.position): node for node in map(_Node._make, rows)}
+        others = self.all_in(files)
         for (file, at), node in others.items():
             while (file, at) not in held and others[file, at].parent < at != FILE:
                 at = others[file, at].parent
@@ -350,8 +370,35 @@ def _among(walk: _Walk, nodes: list[_Node]) -> dict[int, _Found]:
     return {one.far.id: _Found(one, 1, one.guess) for one in steps if one.near != one.far.id in ids}
 
 
-def _loaded(found: list[_Found]) -> list[Reached]:
-    symbols = _ends([one.step for one in found])
+def _holding_test(node: _Node, others: dict[tuple[int, int], _Node]) -> _Node:
+    """The outermost function around it that is no suite, or else itself."""
+    test = node
+    while node.parent < node.position and (holder := others.get((node.file, node.parent))):
+        node = holder
+        if _TITLED.match(node.name):
+            return node
+        if node.kind in ("function", "method") and not _SUITE.match(node.name):
+            test = node
+    return test
+
+
+def _folded(walk: _Walk, tests: list[_Found]) -> list[_Found]:
+    """What a test defines inside itself counts as that test, and helpers come after tests."""
+    others = walk.all_in({one.step.far.file for one in tests if one.step.far.may_be_local})
+    ranked = []
+    for one in tests:
+        far = one.step.far
+        test = _holding_test(far, others) if far.may_be_local else far
+        # A guess inside a test's stub is most often a call of what the stub stands in for.
+        order = one.guess, not test.named_as_test, one.guess and test != far
+        ranked.append((order, one._replace(step=one.step._replace(far=test))))
+    best: dict[int, _Found] = {}
+    for _order, one in sorted(ranked, key=lambda pair: pair[0]):
+        best.setdefault(one.step.far.id, one)
+    return list(best.values())
+
+
+def _loaded(found: list[_Found], symbols: dict[int, Symbol]) -> list[Reached]:
     return [
         Reached(
             symbols[step.far.id],
@@ -384,9 +431,12 @@ def impact(
         while 0 < len(levels) < TEST_DEPTH and 0 < len(levels[-1]) <= FEW:
             levels.append(next(surely, {}))
         missed = walk.unresolved(nodes)
-    found |= {pk: one for pk, one in _merged(levels[depth:]).items() if walk.is_test(one.step.far)}
-    ranked = sorted(found.values(), key=lambda one: (one.guess, one.depth, walk.place(one.step)))
-    tests = [one for one in ranked if walk.is_test(one.step.far)]
+        further = _merged(levels[depth:])
+        found |= {pk: one for pk, one in further.items() if walk.is_test(one.step.far)}
+        ranked = sorted(
+            found.values(), key=lambda one: (one.guess, one.depth, walk.place(one.step))
+        )
+        tests = _folded(walk, [one for one in ranked if walk.is_test(one.step.far)])
     others = [one for one in ranked if not walk.is_test(one.step.far)]
 
     paths = {one.file.path: 0 for one in symbols}
@@ -394,6 +444,7 @@ def impact(
     for one in sorted(ranked, key=lambda one: one.depth):
         if one.depth <= depth:
             paths.setdefault(walk.place(one.step)[0], one.depth)
-    reached, tested = _loaded(others[:limit]), _loaded(tests[:test_limit])
+    ends = _ends([one.step for one in others[:limit] + tests[:test_limit]])
+    reached, tested = _loaded(others[:limit], ends), _loaded(tests[:test_limit], ends)
     more, more_tests = len(others) - len(reached), len(tests) - len(tested)
     return Impact(reached, more, tested, more_tests, complete, missed, paths, sure_paths)

@@ -47,7 +47,7 @@ def list_tools(actor: Actor, data: Data) -> Data:
 @operation(body=ToolCallIn, returns=ToolResultOut, reads_if=registry.only_reads)
 def call_tool(actor: Actor, data: Data, name: str) -> Data:
     """Call a tool."""
-    registry.require_offered(name)
+    registry.require_offered_for(actor, data.get("asset") or "", name)
     return {"result": registry.call_tool(actor, _asset(actor, data), name, data["params"])}
 
 

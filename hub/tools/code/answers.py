@@ -9,6 +9,7 @@ from assets.models import Symbol, Task
 from hub.tools.definitions import Data
 
 ROOM = 16_000  # characters, for an answer's main list or source
+SIDE_ROOM = 2500  # for each lesser list
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from assets.kinds.code.queries import file_rows
 from hub.errors import Invalid
 from hub.importers.code.status import status_of
-from hub.tools.code.answers import ROOM, Answer, Call
+from hub.tools.code.answers import ROOM, SIDE_ROOM, Answer, Call
 from hub.tools.code.writing import counted, inline, listing
 
 MOST_CHOICES = 50  # that the braces of a pattern give
@@ -147,4 +147,7 @@ def status(call: Call) -> Answer:
         lines.append("Skipped: " + inline(", ".join(f"{why} {n}" for why, n in skipped)))
     if newest.state != "ready":
         lines.append(f"Newest sync: {newest.state}. {inline(newest.error)}".rstrip())
-    return Answer(["\n".join(lines)])
+    if newest.in_review:
+        lines.append("A change waits for review, and is not in this version.")
+    unread = [f"- {inline(path)}" for path in view.checkout.unread]
+    return Answer(["\n".join(lines), listing("Source files left out:", unread, SIDE_ROOM)])

@@ -28,16 +28,24 @@ BEST_LINES, OTHER_LINES, OPENING_LINES = 120, 50, 25
 LEAST_ROOM, SIDE_ROOM = 600, 2000  # characters
 
 _NOTHING = Answer(["Nothing found."])
+_UNBOUND = Answer(
+    ["Not searched: this agent keeps to its bindings, and is not bound to this graph."]
+)
+
+
+def _may_search(call: Call) -> bool:
+    """An agent that keeps to its bindings finds nothing outside them."""
+    query = Query("", asset=call.view.asset, task=call.task.pk if call.task else None)
+    return visible_assets(call.view.actor, query).exists()
 
 
 def _search(call: Call, kind: str, limit: int) -> list[Symbol]:
-    """An agent that keeps to its bindings finds nothing outside them."""
-    view, text = call.view, call.params["query"]
-    query = Query(text, asset=view.asset, task=call.task.pk if call.task else None)
-    return search_symbols(view, text, kind, limit) if visible_assets(view.actor, query) else []
+    return search_symbols(call.view, call.params["query"], kind, limit)
 
 
 def search(call: Call) -> Answer:
+    if not _may_search(call):
+        return _UNBOUND
     if not (found := _search(call, call.params["kind"] or "", call.params["limit"])):
         return _NOTHING
     lines = [
@@ -62,6 +70,8 @@ def _numbers(symbols: list[Symbol], best: Symbol, lines: list[str], room: int) -
 
 
 def explore(call: Call) -> Answer:
+    if not _may_search(call):
+        return _UNBOUND
     most_files = call.params["maxFiles"]
     if not (found := _search(call, "", min(max(most_files, LEAST_EXPLORED), MOST_EXPLORED))):
         return _NOTHING

@@ -5,17 +5,21 @@ from functools import wraps
 
 from assets.kinds.code import walking
 from assets.kinds.code.facts import FILE
-from assets.kinds.code.finding import find_symbols, suggest, symbols_in
+from assets.kinds.code.finding import find_symbols, symbols_in
 from assets.kinds.code.graphs import View
+from assets.kinds.code.implicit import is_implicit
 from assets.kinds.code.queries import most_used_first, source_lines
 from assets.models import Symbol
 from hub.recall.code_notes import notes_on, render_notes
 from hub.tools.code import writing
-from hub.tools.code.answers import ROOM, Answer, Call, row
+from hub.tools.code.answers import ROOM, SIDE_ROOM, Answer, Call, row
+from hub.tools.code.missing import no_symbol
 from hub.tools.code.writing import counted, defined, listing, quoted
 
-SIDE_ROOM = 2500  # characters, for each lesser list
 MOST_REACHED, MOST_TESTS = 150, 20
+MOST_FILES = 1000  # of a folder
+# For an answer that has nothing but memories.
+MOST_MEMORIES, MEMORY_TOKENS = 100, 8000
 # `node` describes so many definitions, with so many neighbours of each sort, and lists the rest.
 DESCRIBED, NEIGHBOURS = 4, 10
 LONGEST_DOC, MOST_ROWS = 600, 200
@@ -30,11 +34,13 @@ def _about_symbols(answer: Callable[[Call, list[Symbol]], Answer]) -> Callable[[
     @wraps(answer)
     def find_first(call: Call) -> Answer:
         text, file = call.params["symbol"], call.params.get("file") or ""
-        if symbols := find_symbols(call.view, text, file, call.params.get("line")):
-            return answer(call, symbols)
-        near = [f"- {defined(one)}" for one in suggest(call.view, text)]
-        missing = f"No symbol {quoted(text)}{f' in {quoted(file)}' if file else ''}."
-        return Answer([missing, listing("Similar:", near, SIDE_ROOM) or "Try `search`."])
+        if not (symbols := find_symbols(call.view, text, file, call.params.get("line"))):
+            return no_symbol(call.view, text, file)
+        if (files := sum(one.position == FILE for one in symbols)) > MOST_FILES:
+            return Answer(
+                [f"{quoted(text)} means {files:,} files. Ask for {MOST_FILES:,} at most."]
+            )
+        return answer(call, symbols)
 
     return find_first
 
@@ -43,6 +49,8 @@ def _subject(title: str, symbols: list[Symbol]) -> str:
     if len(symbols) == 1:
         return f"{title} {defined(symbols[0])}"
     heading = f"{title} {len(symbols)} definitions. For one, ask for `path:name`."
+    if all(one.position == FILE for one in symbols):
+        heading = f"{title} {len(symbols)} files:"
     return listing(heading, [f"- {defined(one)}" for one in symbols], SIDE_ROOM // 2)
 
 
@@ -50,6 +58,19 @@ def _unresolved(number: int) -> str:
     calls = counted(number, "call")
     told = f"Not counted: {calls} of that name whose target is unknown. See `callers`."
     return told if number else ""
+
+
+def _unseen(symbols: list[Symbol]) -> str:
+    """Or an empty answer would pass for leave to change them freely."""
+    if not (one := next(filter(is_implicit, symbols), None)):
+        return ""
+    told = f"{quoted(one.qualified)} is called implicitly, and the graph lacks such calls."
+    holder = one.qualified.removesuffix(one.name).removesuffix(".")
+    if one.kind != "method" or not holder:
+        return told
+    return (
+        f"{told} For the code that may make them, ask `impact` about its class, {quoted(holder)}."
+    )
 
 
 def _neighbours(heading: str, found: walking.Neighbours, lines: list[str], room: int) -> str:
@@ -65,6 +86,7 @@ def callers(call: Call, symbols: list[Symbol]) -> Answer:
     paragraphs = [
         _subject("Callers of", symbols),
         _neighbours("At each call site:", found, lines, ROOM) or "None found.",
+        _unseen(symbols),
         _neighbours("Calls of that name whose target is unknown:", possible, sites, SIDE_ROOM),
     ]
     return Answer(paragraphs, {"symbols": [*map(row, found.items)], "more": found.more})
@@ -81,14 +103,26 @@ def callees(call: Call, symbols: list[Symbol]) -> Answer:
     return Answer(paragraphs, {"symbols": [*map(row, found.items)], "more": found.more})
 
 
+def _paths(found: walking.Impact) -> list[str]:
+    return sorted(found.paths, key=lambda path: path not in found.sure_paths)
+
+
+def _only_notes(call: Call, symbols: list[Symbol], found: walking.Impact) -> Answer:
+    notes = notes_on(call.view, symbols, _paths(found), call.task, MOST_MEMORIES)
+    text = render_notes(notes, MEMORY_TOKENS) or "No memory applies to it."
+    more = "There may be more. Ask about less code, or `POST /api/v1/search`."
+    fields = {"memories": [note.id for note in notes]}
+    return Answer([text, more * (len(notes) == MOST_MEMORIES)], fields)
+
+
 def _tests_and_notes(call: Call, symbols: list[Symbol], found: walking.Impact) -> Answer:
     """They have room of their own, so that no list of callers crowds them out."""
-    paths = sorted(found.paths, key=lambda path: path not in found.sure_paths)
-    notes = notes_on(call.view, symbols, paths, call.task)
+    notes = notes_on(call.view, symbols, _paths(found), call.task)
     lines = [writing.reached(one) for one in found.tests]
-    tests = listing("Tests that reach it, by depth:", lines, SIDE_ROOM, found.more_tests)
+    tests = listing("Tests that reach it:", lines, SIDE_ROOM, found.more_tests)
+    none = f"No test was found to reach it{' by name' * any(map(is_implicit, symbols))}."
     return Answer(
-        [tests or "No test was found to reach it.", render_notes(notes)],
+        [tests or none, render_notes(notes, way="For them, ask again with `memoriesOnly: true`.")],
         {"tests": [*map(row, found.tests)], "memories": [note.id for note in notes]},
     )
 
@@ -97,15 +131,20 @@ def _tests_and_notes(call: Call, symbols: list[Symbol], found: walking.Impact) -
 def impact(call: Call, symbols: list[Symbol]) -> Answer:
     depth = call.params["depth"]
     found = walking.impact(call.view, symbols, depth, MOST_REACHED, MOST_TESTS)
+    if call.params["memoriesOnly"]:
+        return _only_notes(call, symbols, found)
     total = counted(len(found.reached) + found.more, "symbol")
     heading = f"Reaches {'' if found.complete else 'at least '}{total} within depth {depth}:"
     lines = [writing.reached(one) for one in found.reached]
     extra = _tests_and_notes(call, symbols, found)
+    nothing = "Reaches nothing but tests." if found.tests else "Nothing was found to depend on it."
+    unseen = _unseen(symbols)
     paragraphs = [
         _subject("Impact of", symbols),
-        listing(heading, lines, ROOM, found.more, found.complete) or "Reaches nothing but tests."
-        if lines or found.tests
-        else "Nothing was found to depend on it.",
+        unseen,
+        listing(heading, lines, ROOM, found.more, found.complete)
+        if lines
+        else nothing * (not unseen),
         _unresolved(found.unresolved),
         *extra.paragraphs,
     ]
@@ -152,10 +191,13 @@ def node(call: Call, symbols: list[Symbol]) -> Answer:
     symbols = most_used_first(call.view, symbols)
     first, rest = symbols[:DESCRIBED], [f"- {defined(one)}" for one in symbols[DESCRIBED:]]
     found = walking.impact(call.view, symbols, 1, 0, NEIGHBOURS)
+    if call.params["memoriesOnly"]:
+        return _only_notes(call, symbols, found)
     extra = _tests_and_notes(call, symbols, found)
     paragraphs = [
         *(_described(call, one, len(first)) for one in first),
         listing("More definitions. For one, give `file` and `line`.", rest, SIDE_ROOM),
+        _unseen(symbols),
         _unresolved(found.unresolved),
         *extra.paragraphs,
     ]

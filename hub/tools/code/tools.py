@@ -89,11 +89,18 @@ _QUERY = Param(
 _SYMBOL = Param(
     "symbol",
     "string",
-    "Such as total, Cart.total, shop/cart.py:total, shop/cart.py:12, or shop/cart.py for a file.",
+    "Such as total, Cart.total, shop/cart.py:total, shop/cart.py:12, a file, or a folder/.",
     required=True,
 )
 _KINDS = tuple(kind for kind in Symbol.Kind.values if kind != "file")
 _LIMIT = _number("limit", "How many at most.", 20, 200)
+_MEMORIES = Param(
+    "memoriesOnly",
+    "boolean",
+    "Give more memories, and nothing else.",
+    default=False,
+    advertised=False,
+)
 
 TOOLS = (
     Tool("get_info", _KIND, "Get the graph's repository, commit and status.", _get_info, (TASK,)),
@@ -118,6 +125,7 @@ TOOLS = (
         "and the team's constraints, decisions and skills for that code.",
         _SYMBOL,
         _number("depth", "How many steps to follow.", 2, 10),
+        _MEMORIES,
     ),
     _tool(
         symbols.node,
@@ -127,6 +135,7 @@ TOOLS = (
         Param("includeCode", "boolean", "Add its source.", default=False),
         Param("file", "string", "Only the definitions in this file."),
         Param("line", "integer", "Only the definition at this line.", minimum=1),
+        _MEMORIES,
     ),
     _tool(files.status, "Count the graph's files, symbols and edges."),
     _tool(
