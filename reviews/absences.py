@@ -16,6 +16,15 @@ class Gone:
     checkout: Checkout
     moved_to: str
 
+    @property
+    def new_path(self) -> str:
+        return self.absence.path if self.absence.qualified else self.moved_to
+
+    @property
+    def new_symbol(self) -> str:
+        """Its qualified name. Empty for a file."""
+        return self.moved_to.removeprefix(f"{self.new_path}:") if self.absence.qualified else ""
+
 
 def _moved_to(absence: Absence) -> str:
     """Not into a file that has been withdrawn since."""

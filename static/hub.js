@@ -40,7 +40,9 @@ function reveal(button) {
 }
 
 function focusInside(id) {
-  document.getElementById(id).querySelector("textarea, select, input:not([type=hidden])")?.focus();
+  const field = document.getElementById(id).querySelector("textarea, select, input:not([type=hidden])");
+  field?.focus();
+  if (field?.closest("[data-append]")) field.selectionStart = field.value.length;
 }
 
 async function copy(button) {
@@ -82,6 +84,9 @@ document.addEventListener("htmx:load", ({ target }) => {
     target.prepend(label);
   }
   showTimes(target);
+  if (matchMedia("(max-width: 760px)").matches) {
+    for (const details of target.querySelectorAll("[data-open-on-phone]")) details.open = true;
+  }
   // On a phone, the tabs may be wider than the page.
   const tab = target.querySelector(".tabs [aria-current]");
   tab?.parentElement.scrollTo(tab.offsetLeft + tab.offsetWidth / 2 - tab.parentElement.clientWidth / 2, 0);

@@ -1,6 +1,7 @@
 """Tags and filters that every template has."""
 
 import functools
+import re
 from datetime import datetime
 from typing import Any
 
@@ -9,8 +10,8 @@ from django.template import Context
 from django.template.backends.utils import csrf_input
 from django.urls import reverse
 from django.utils import timezone
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
+from django.utils.html import escape, format_html, format_html_join
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext_lazy as _
 from lucide.templatetags.lucide import lucide
 
@@ -48,6 +49,7 @@ _KIND_ICONS = {
     "role": "tag",
     "agent": "bot",
 }
+_CODE_SPAN = re.compile(r"(?<!`)`([^`\n]+)`(?!`)")
 _SCOPE_NAMES = {
     "repo": _("Repo"),
     "branch": _("Branch"),
@@ -118,6 +120,12 @@ def field_time(moment: datetime | None) -> str:
 def unhidden(text: str) -> str:
     """Spells out what would not show, for a reviewer."""
     return HIDDEN.sub(lambda found: "".join(f"<U+{ord(c):04X}>" for c in found[0]), text)
+
+
+@register.filter
+def code_spans(text: str) -> SafeString:
+    """What is in backticks, as code. The rest of Markdown could hide text, so it stays as it is."""
+    return mark_safe(_CODE_SPAN.sub(r"<code>\1</code>", escape(text)))
 
 
 @register.filter

@@ -6,7 +6,7 @@ import pytest
 
 from assets.actions.assets import create_asset
 from assets.kinds.code.checkouts import Checkout
-from assets.models import Graph
+from assets.models import Graph, Revision
 from hub.importers.code.status import note_failure
 from hub.web.drawing import clip, text_width
 from hub.web.views.code import listings
@@ -73,7 +73,7 @@ def section(page, id):
 
 
 def lines(page):
-    found = re.findall(r'<div id="L(\d+)">.*?<code>(.*?)</code>', page, re.S)
+    found = re.findall(r'<div id="L(\d+)">.*?<code class="in\d">(.*?)</code>', page, re.S)
     return {int(number): code for number, code in found}
 
 
@@ -251,3 +251,125 @@ def test_a_reviewer_reads_a_checkout_as_facts(owner, reviewer, shop):
     page = reviewer.browser.get(f"{home}/review/{sync['id']}").text
     assert f"<del>{'1' * 40}</del> <ins>{'2' * 40}</ins>" in page
     assert ("&lt;b&gt;.py" in page, "&quot;commit&quot;" in page) == (True, False)
+
+
+def share(owner, reviewer, asset):
+    reviewer.approve(owner.patch(f"/assets/{asset.pk}", {"visibility": "team"}))
+    asset.refresh_from_db()
+
+
+def waiting(caller):
+    """The address of the one proposal that waits."""
+    [proposal] = caller.list("/proposals?state=pending")
+    return f"/t/{caller.team.slug}/review/{proposal['id']}"
+
+
+def test_a_reviewer_gets_a_graph_summed_up(owner, reviewer, shop):
+    asked = owner.patch(f"/assets/{shop.asset.pk}", {"visibility": "team"})
+    page = reviewer.browser.get(waiting(reviewer)).text
+    summary = "Summary Files 4 Lines 30 Symbols 10 At the top shop/ 3 tests/ 1"
+    assert words(section(page, "summary")) == summary
+    assert words(page).count("Branch main") == 1
+    reviewer.approve(asked)
+    shop.asset.refresh_from_db()
+    moved = {"shop/orders.py": None, "shop/sales.py": FILES["shop/orders.py"]}
+    publish(owner, shop.asset, moved | {"shop/pay.py": "def charge(): ...\ndef void(): ...\n"})
+    assert words(section(reviewer.browser.get(waiting(reviewer)).text, "summary")) == (
+        "Summary Files 1 added · 1 changed · 1 removed Symbols 1 added · 2 moved · 1 removed "
+        "Removed or renamed symbols 1 refund shop/pay.py"
+    )
+
+
+def test_each_memory_that_the_form_offers_shows_where_it_was_written(reviewer):
+    site = Site(reviewer, make_graph(reviewer, FILES).pk)
+    places = [("/symbol", {"name": "rounded"}, 5), ("", {}, 3)]
+    for rest, query, count in places:
+        page = site.get(rest, path="shop/cart.py", **query)
+        action, form = re.search(
+            r'action="([^"]*)"[^>]* id="write"(.*?)</form>', page, re.S
+        ).groups()
+        fields = dict(re.findall(r'name="(scope\.\w+)" value="([^"]*)"', form))
+        opening = re.search(r"<textarea[^>]*>(.*?)<", form)[1]
+        types = re.findall(r'<option value="(\w+)"', form)
+        assert len(types) == count
+        for type in types:
+            text = f"{opening}has {type}_{count} & <b>."
+            reviewer.browser.post(action, fields | {"text": text, "type": type})
+            run_jobs()
+            page = site.get(rest, path="shop/cart.py", **query)
+            assert f"has {type}_{count} &amp; &lt;b&gt;." in page
+    assert "<code>rounded</code> has constraint_5" in page
+
+
+def test_an_address_of_removed_code_says_what_became_of_it(shop, owner, teammate, reviewer):
+    changes = {
+        "shop/orders.py": None,
+        "shop/sales.py": FILES["shop/orders.py"],
+        "shop/pay.py": FILES["shop/pay.py"].replace("def refund", "def pay_back"),
+        "tests/test_pay.py": None,
+    }
+    publish(owner, shop.asset, changes)
+    publish(owner, shop.asset, {"later.py": "x = 1"})
+    for rest, query, successor in [
+        ("", {"path": "shop/orders.py"}, "shop/sales.py"),
+        ("/symbol", {"path": "shop/orders.py"}, "shop/sales.py"),
+        ("/symbol", {"path": "shop/pay.py", "name": "refund"}, "pay_back"),
+        ("", {"path": "tests"}, None),
+    ]:
+        page = shop.get(rest, 404, **query)
+        assert "removed or renamed in v2. Open it in v1" in words(page)
+        earlier = html.unescape(re.search(r'href="([^"]*)">Open it in', page)[1])
+        assert owner.browser.get(f"{shop.front}{rest}{earlier}").status_code == 200
+        assert f"It seems to have become {successor} " in words(page) or not successor
+    assert "renamed in v" not in shop.get(status=404, path="never.py")
+    share(owner, reviewer, shop.asset)
+    later = Site(teammate, shop.id).get(status=404, path="shop/orders.py")
+    assert ("renamed in v" in later, "sales.py" in later) == (False, False)
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "renamed"),
+    [
+        ("A refund calls `refund`, or refund().", "", "A refund calls `pay_back`, or pay_back()."),
+        ("见shop/orders.py。", "shop/orders.py", "见shop/sales.py。"),
+        ("`refund` and `test_charge` stay.", "", None),
+    ],
+)
+def test_a_stale_memory_takes_the_new_name_in_one_click(shop, owner, text, path, renamed):
+    owner.remember(text, type="decision", scope={"repo": SHOP.repo, "path": path})
+    run_jobs()
+    changes = {
+        "shop/orders.py": None,
+        "shop/sales.py": FILES["shop/orders.py"],
+        "shop/pay.py": FILES["shop/pay.py"].replace("def refund", "def pay_back"),
+    }
+    publish(owner, shop.asset, changes | {"tests/test_pay.py": None})
+    page = owner.browser.get(address := waiting(owner)).text
+    link = html.unescape(re.search(r'have become <a href="([^"]*)"', page)[1])
+    assert owner.browser.get(link).status_code == 200
+    form = re.search(r'id="renamed"(.*?)</form>', page, re.S)
+    if renamed is None:
+        assert form is None
+        assert "Withdrawn." in owner.browser.post(f"{address}/reject", follow=True).text
+        return
+    fields = re.findall(r'name="([\w.]+)" value="([^"]*)"', form[1])
+    owner.browser.post(f"{address}/approve", {name: html.unescape(v) for name, v in fields})
+    memory = Revision.objects.live().get(entry__kind="atom")
+    assert (memory.text, memory.type, memory.repo) == (renamed, "decision", SHOP.repo)
+    assert memory.path == (path and "shop/sales.py")
+    assert owner.list("/proposals?state=pending") == []
+
+
+def test_counts_say_what_they_hold_and_wrapped_lines_keep_their_indent(owner):
+    many = "".join(f"class C{n}:\n\tdef settle(self):\n\t\tpass\n" for n in range(30))
+    files = {
+        "a.py": f"{many}def use(x):\n\tx.settle()\n",
+        "test_a.py": "from a import C0\ndef test_it():\n    C0().settle()\n",
+    }
+    page = Site(owner, make_graph(owner, files).pk).get("/symbol", path="a.py", name="C0.settle")
+    assert "What a change reaches 0 and 1 test " in words(page)
+    assert "Callers 1 tests included" in words(page)
+    assert "Not counted: 1 call of something named settle ." in words(page)
+    assert 'href="#possible"' in page
+    assert words(section(page, "possible")) == "Possible callers 1 use a.py L92"
+    assert re.findall(r'<code class="in(\d)">', page) == ["1", "2"]

@@ -16,6 +16,7 @@ from hub.api.routes.proposals import QueueIn
 from hub.db.queries import find
 from hub.web.evidence import show_evidence
 from hub.web.pages import page, paged_by_key, read
+from hub.web.views.code.reviewing import summary
 from hub.web.views.skills.reviewing import edit_form, riskiest_first
 from hub.web.views.verdicts import STOCK_REASONS, undoable
 from reviews.actions import judging
@@ -25,6 +26,7 @@ from reviews.actions.reasons import proposed_reasons
 from reviews.gates import CAUSES, GATES, Finding
 from reviews.models import Proposal, ProposalQuerySet
 from reviews.queue import queue, surroundings
+from reviews.renaming import renamed
 from reviews.scripts import scripts_in
 
 LISTED, SHOWN_ENTRIES, SHOWN_SOURCES = 25, 200, 40
@@ -61,10 +63,14 @@ def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
     offered, scripts, shown = offered_revisions(proposal), scripts_in(proposal), steps
     if proposal.asset.kind == Asset.Kind.SKILL:
         shown, offered = riskiest_first(steps, offered, scripts)
-    most = SHOWN_ENTRIES
+    most, code, around = SHOWN_ENTRIES, {}, surroundings(actor, proposal, steps)
     if proposal.asset.kind == Asset.Kind.CODE:
         most, (shown, offered) = SHOWN_SOURCES, _flagged_first(steps, offered, findings)
+        code = summary(proposal, steps, offered)
+    is_atom = subject and subject.entry.kind == Entry.Kind.ATOM
     return {
+        "code": code,
+        "renamed": subject and is_atom and renamed(subject, around.gone),
         "steps": shown[:most],
         "offered": offered[:most],
         "unshown": max(len(steps) + offered.count() - most, 0),
@@ -78,7 +84,7 @@ def _content(actor: Actor, proposal: Proposal) -> dict[str, Any]:
         "gates": [
             (label, {f.reason for f in findings if f.gate == gate}) for gate, label in GATES.items()
         ],
-        "around": surroundings(actor, proposal, steps),
+        "around": around,
         "comments": comments(proposal),
         "stale": pending and judging.stale(proposal, steps),
     }

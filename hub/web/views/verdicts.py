@@ -81,8 +81,9 @@ def approve(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
 
 @action
 def reject(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
-    verdicts.reject(actor, find_proposal(actor, id), **read(NoteIn, request.POST))
-    return _decided(request, actor, [id], _("Rejected."))
+    proposal = verdicts.reject(actor, find_proposal(actor, id), **read(NoteIn, request.POST))
+    withdrew = proposal.kind == Proposal.Kind.RECHECK and proposal.before
+    return _decided(request, actor, [id], _("Withdrawn.") if withdrew else _("Rejected."))
 
 
 @action

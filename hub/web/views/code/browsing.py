@@ -4,7 +4,6 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from assets.actions.versions import read_version
@@ -15,11 +14,11 @@ from assets.kinds.code.parsing import lines_of
 from assets.models import Asset, CodeFile, Revision, Symbol
 from hub.accounts.actors import Actor
 from hub.api.shapes.fields import MAX_INT, Input, Text
-from hub.errors import NotFound
 from hub.web.pages import read
 from hub.web.views.code import overview
 from hub.web.views.code.frames import Frame, frame_of
 from hub.web.views.code.listings import listing, split_parts
+from hub.web.views.code.missing import missing_place
 from hub.web.views.code.notes import notes
 from hub.web.views.wikis.frames import is_fragment
 from hub.web.views.wikis.tree import crumbs, list_folder
@@ -74,7 +73,7 @@ def _file(frame: Frame, view: View, file: CodeFile, paths: list[str], line: int)
 def _folder(frame: Frame, view: View, paths: list[str], path: str, start: int) -> HttpResponse:
     folder = list_folder(paths, path, start=start)
     if path and not folder.total:
-        raise NotFound(_("No such file."))
+        return missing_place(frame, view, path)
     shown = view.files().filter(path__in=[row.path for row in folder.rows if not row.count])
     files = {one.path: one for one in shown}
     context: dict[str, Any] = {

@@ -17,6 +17,7 @@ from hub.web.views.code.places import PART, CodePlaces
 from hub.web.views.skills.colouring import LONGEST_TEXT, Piece, colour, spans
 
 _PART_TEXT = LONGEST_TEXT * 3 // 4  # characters
+_DEEPEST = 6  # as in hub.css
 
 
 class Mark(NamedTuple):
@@ -110,6 +111,12 @@ def _linked(line: str, pieces: list[Piece], marks: list[Mark]) -> Iterator[str]:
     yield from spans(_cut(pieces, at, len(shown)))
 
 
+def _level(line: str) -> int:
+    """How far it is indented, in steps of four columns. What wraps hangs one step further."""
+    indent = line[: len(line) - len(line.lstrip(" \t"))]
+    return min(len(indent.expandtabs(4)) // 4, _DEEPEST)
+
+
 def listing(
     view: View,
     places: CodePlaces,
@@ -126,5 +133,6 @@ def listing(
     for n, line, pieces in zip(shown, part, coloured, strict=False):
         html = "".join(_linked(line, pieces, marks[n]) if n in marks else spans(pieces))
         to = escape(places.line(file, n)) if excerpt else f"#L{n}"
-        rows.append(f'<div id="L{n}"><a href="{to}" tabindex="-1">{n}</a><code>{html}</code></div>')
+        number = f'<a href="{to}" tabindex="-1">{n}</a>'
+        rows.append(f'<div id="L{n}">{number}<code class="in{_level(line)}">{html}</code></div>')
     return mark_safe("".join(rows))

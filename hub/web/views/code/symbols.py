@@ -9,7 +9,7 @@ from rest_framework import serializers
 
 from assets.kinds.code import walking
 from assets.kinds.code.facts import FILE
-from assets.kinds.code.finding import find_symbols, suggest, symbols_in
+from assets.kinds.code.finding import symbols_in
 from assets.kinds.code.graphs import View
 from assets.kinds.code.parsing import lines_of
 from assets.models import Edge, Revision, Symbol
@@ -17,9 +17,10 @@ from hub.accounts.actors import Actor
 from hub.api.shapes.fields import Input, Text
 from hub.web.drawing import Drawing
 from hub.web.pages import page, read
-from hub.web.views.code.frames import Frame, open_frame
+from hub.web.views.code.frames import open_frame
 from hub.web.views.code.impact import draw_impact, step_name
 from hub.web.views.code.listings import listing
+from hub.web.views.code.missing import missing
 from hub.web.views.code.notes import notes
 from hub.web.views.code.places import CodePlaces
 from hub.web.views.wikis.tree import crumbs
@@ -89,15 +90,6 @@ def _steps(impact: walking.Impact, drawing: Drawing, limit: int) -> list[dict[st
     ]
 
 
-def _missing(frame: Frame, view: View, path: str, name: str) -> HttpResponse:
-    """An address may outlive its symbol, which has often only moved."""
-    wanted = name or path.rpartition("/")[2]
-    alike = find_symbols(view, wanted)[:A_FEW] or suggest(view, wanted)
-    response = frame.render("missing", path=path, name=name, symbols=alike)
-    response.status_code = 404
-    return response
-
-
 @page
 def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     frame, asked = open_frame(request, actor, id), read(SymbolIn, request.GET)
@@ -107,7 +99,7 @@ def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     inside = symbols_in(view, list(view.files().filter(path=path).values_list("pk", flat=True)))
     symbols = [one for one in inside[1:] if one.qualified == name] if name else inside[:1]
     if not symbols:
-        return _missing(frame, view, path, name)
+        return missing(frame, view, path, name)
     first, positions = symbols[0], {one.position for one in symbols}
     limit = MANY if asked["all"] else A_FEW
     impact = walking.impact(view, symbols, asked["depth"], MANY, limit)
@@ -131,6 +123,8 @@ def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         relations=_relations(view, symbols, limit),
         impact=impact,
         affected=len(impact.reached) + impact.more,
+        tested=len(impact.tests) + impact.more_tests,
+        is_called_by_test=any(one.depth == 1 for one in impact.tests),
         drawing=drawing,
         steps=_steps(impact, drawing, MANY if asked["all"] else IN_A_STEP),
         depths=DEPTHS,
