@@ -93,6 +93,14 @@
     return report;
   }
 
+  function giveUp(reason) {
+    watch.hidden = true;
+    // In place of the one that keeps itself up to date.
+    const blank = Object.assign(document.createElement("div"), { id: "progress" });
+    document.getElementById("progress").replaceWith(blank);
+    toast(reason, "bad");
+  }
+
   const stay = (event) => event.preventDefault();
 
   form.addEventListener("submit", async (event) => {
@@ -105,7 +113,7 @@
     const { files: _, ...options } = Object.fromEntries(new FormData(form));
     form.ariaBusy = "true";
     addEventListener("beforeunload", stay);
-    const report = await send(files, options).catch((reason) => toast(reason, "bad"));
+    const report = await send(files, options).catch(giveUp);
     removeEventListener("beforeunload", stay);
     form.ariaBusy = null;
     if (report) location.assign(report);

@@ -138,6 +138,13 @@ def _import(args: argparse.Namespace, report: Report) -> bool:
         if not source["error"]:
             commit = source["commit"][:10]
             report.remark(f"Synced commit {commit}." if fresh else f"Still at commit {commit}.")
+        if source["state"] == "rejected":
+            report.remark(f"Its changes were rejected in review. To ask again: {panel}/sources")
+        if source["error"] and not (before["last_run_at"] or source["last_import"]):
+            # Corrected, the URL or the branch would make a second source beside it.
+            with http.opened(hub, "DELETE", _address(source), None, 30) as answer:
+                answer.read()
+            raise ClientError(f"{source['error']} The source was not kept.")
         if source["next_run_at"]:
             report.remark(f"It syncs every {_spoken(source['interval'])}: {panel}/sources")
         if source["error"]:
@@ -160,9 +167,12 @@ def _report_import(hub: Hub, source: dict[str, Any], report: Report) -> None:
     report.summary()
 
 
+def _address(source: dict[str, Any]) -> str:
+    return f"/sources/{quote(source['id'], safe='')}"
+
+
 def _follow(hub: Hub, source: dict[str, Any], report: Report) -> dict[str, Any]:
     """The source once its run has ended."""
-    address = f"/sources/{quote(source['id'], safe='')}"
     deadline = time.monotonic() + 2 * waiting.STALL_TIMEOUT
     while source["state"] == "syncing":
         if time.monotonic() >= deadline:
@@ -170,7 +180,7 @@ def _follow(hub: Hub, source: dict[str, Any], report: Report) -> dict[str, Any]:
         report.progress("The hub is fetching and reading the repository")
         time.sleep(waiting.POLL_INTERVAL)
         try:
-            source = http.request(hub, "GET", address)
+            source = http.request(hub, "GET", _address(source))
         except ClientError as error:  # a hub that is restarting keeps its jobs
             if error.status is not None and error.status < 500 and error.status != 429:
                 raise

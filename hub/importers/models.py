@@ -43,6 +43,8 @@ class Import(models.Model):
     note = MaskedText(blank=True)  # for its versions and proposals
     root = MaskedText(blank=True)  # the folder that a wiki's paths start in, with its slash
     share = models.BooleanField(default=False)
+    followed = models.JSONField(default=list)  # shared skills that it changes without `share`
+    propose_again = models.BooleanField(default=False)  # what was rejected in review
     open_to_agents = models.BooleanField(default=True)
     prune = models.BooleanField(default=False)  # remove what its source no longer has
     dry_run = models.BooleanField(default=False)
@@ -72,6 +74,8 @@ class Import(models.Model):
     # Its code graph, which is stored whole or not at all.
     graph = models.ForeignKey(Asset, models.SET_NULL, null=True, related_name="+")
     version = models.PositiveIntegerField(default=0)  # of the graph, once the import had ended
+    branch = MaskedText(blank=True)
+    commit = models.CharField(blank=True)
     skipped = models.JSONField(default=dict)  # files, by cause
     error = MaskedText(blank=True)
 
@@ -89,6 +93,9 @@ class Import(models.Model):
 
     class Meta:
         verbose_name = _("import")
+
+    def may_change(self, skill: Asset) -> bool:
+        return self.share or not skill.shared or skill.pk in self.followed
 
     @cached_property
     def given_paths(self) -> dict[str, str]:

@@ -138,12 +138,12 @@ def describe(asset: Asset) -> str:
 def _choose(
     actor: Actor, run: Import, namesakes: list[Asset], skill: Skill, source: str
 ) -> Asset | None:
-    """The asset that this folder is. Only an import that shares may change the team's."""
+    """The asset that this folder is. The team's changes only if the import shares or follows."""
     place = place_of(actor, run, source)
     # Never one that another folder of this import has taken: both skills are kept.
     taken = set(run.files.filter(asset__in=namesakes).values_list("asset", flat=True))
     own = [a for a in namesakes if (a.owner_id, a.agent) == (actor.user.pk, actor.agent)]
-    free = [a for a in namesakes if a.pk not in taken and (run.share or not a.shared)]
+    free = [a for a in namesakes if a.pk not in taken and run.may_change(a)]
     same = next((a for a in (namesakes if run.share else own) if not edits_to(a, skill)), None)
     # A private copy of a team's skill is shared as its next version, not as a twin.
     if same and (same.shared or not any(a.shared and a.name == same.name for a in free)):
@@ -318,7 +318,7 @@ def import_skill(
     namesakes = list(find_namesakes(actor, skill.name, name, source, place))
     asset = _choose(actor, run, namesakes, skill, source)
     asset = asset or _create(actor, run, skill, name, source, namesakes, report)
-    if run.share or not asset.shared:
+    if run.may_change(asset):
         _update(actor, run, asset, skill, source, report)
     if run.share and asset.shared:
         report.warnings += _put_copies_aside(actor, run, asset, namesakes, skill, source)

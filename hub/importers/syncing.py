@@ -198,7 +198,9 @@ def _propose(sync: Sync, items: Sequence[Item], covered: Collection[str], whole:
     """One proposal, in place of the importer's earlier ones. None, if they say it all."""
     ledger, wanted = sync.ledger, {item.key for item in items}
     old = {pk for pk, its in ledger.pending.items() if all(key[0] in covered for key in its)}
-    fresh = wanted - ledger.waiting.keys() - ledger.rejected.keys()
+    fresh = wanted - ledger.waiting.keys()
+    if not sync.run.propose_again:
+        fresh -= ledger.rejected.keys()
     valid = wanted & ledger.waiting.keys()
     renew = bool(fresh) or any(ledger.pending[pk].keys() - valid for pk in old)
     chosen = []

@@ -24,7 +24,7 @@ def require_maker(actor: Actor, source: Source) -> None:
     """Anyone else would act with the maker's rights and credentials."""
     require_person(actor)
     if source.membership_id != actor.membership.pk:
-        raise Forbidden(_("Only the person who added a source may change or run it."))
+        raise Forbidden(_("Only the person who added a source may open or change it."))
 
 
 def take_turn(actor: Actor, source: Source) -> Source:
@@ -70,12 +70,13 @@ def _twin(actor: Actor, like: Source) -> Source | None:
 
 def audited(source: Source) -> str:
     """Admins read the audit log, and where a private source leads is not theirs to know."""
-    return source.label if source.share else ""
+    return source.label if source.is_shared else ""
 
 
 def _change(actor: Actor, source: Source, values: dict[str, Any], secrets: Given) -> bool:
     """Whether it calls for a run."""
     recipe, interval, url, place = source.recipe, source.interval, source.url, _place(source)
+    shared_before = source.share
     named = {name: values.pop(name) for name in ("url", "branch", "folder", "name") & values.keys()}
     changed = sorted(name for name in named if named[name] != getattr(source, name))
     for name in changed:
@@ -87,6 +88,10 @@ def _change(actor: Actor, source: Source, values: dict[str, Any], secrets: Given
             code.note_failure(source, "")
             source.assets.clear()
     record_changes(actor, "source.update", source, values, source.pk, audited(source))
+    if not source.share and (shared_before or _place(source) != place):
+        # Nobody has asked to share what it brings from now on.
+        code.note_failure(source, "")
+        source.assets.remove(*source.shared_assets())
     if changed or renewed:
         record(actor, "source.update", source.pk, audited(source), changed=changed + renewed)
     if source.interval != interval:
@@ -146,10 +151,18 @@ def update_source(actor: Actor, source: Source, **given: Any) -> Source:
 
 
 @transaction.atomic
-def sync_now(actor: Actor, source: Source) -> Source:
-    source = take_turn(actor, source)
+def sync_now(actor: Actor, source: Source, propose_again: bool = False) -> Source:
+    """By its maker, or by an admin who sees it."""
+    require_person(actor)
+    source = find(Source.objects.restrict(actor).select_for_update(of=["self"]), pk=source.pk)
+    if propose_again:
+        require_maker(actor, source)
+        if source.busy:
+            raise Conflict(_("It is syncing. Try again once that has ended."))
     record(actor, "source.sync", source.pk, audited(source))
-    schedule.queue(source, asked=True)
+    # An admin's run must not publish in the maker's name what a push would not.
+    asked = source.is_code or source.membership_id == actor.membership.pk
+    schedule.queue(source, asked, pushed=not asked, propose_again=propose_again)
     return source
 
 

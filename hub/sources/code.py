@@ -11,7 +11,7 @@ from hub.accounts.actors import Actor
 from hub.errors import HubError
 from hub.importers.actions import start_import
 from hub.importers.code import status
-from hub.importers.code.finding import graph_for
+from hub.importers.code.finding import checkout_of, graph_for, in_folder, place_of
 from hub.importers.code.mirroring import mirror, speaks_for
 from hub.importers.code.planning import Listed, require_source
 from hub.importers.models import Import
@@ -30,7 +30,7 @@ def _graphs(source: Source) -> list[Asset]:
     if not source.is_code:
         return []
     actor = Actor(source.membership)
-    graphs = Asset.objects.restrict(actor).filter(pk__in=source.targets())
+    graphs = Asset.objects.restrict(actor).filter(pk__in=source.assets.all())
     return [graph for graph in graphs if speaks_for(actor, graph)]
 
 
@@ -46,8 +46,16 @@ def note_failure(source: Source, message: str) -> None:
         status.note_failure(graph, message)
 
 
+def _followed(source: Source, checkout: Checkout) -> str:
+    """The id of its graph, if that has been shared since and is still of this branch."""
+    graph = None if source.share else source.shared_assets().first()
+    if graph is None or (had := checkout_of(graph)) is None:
+        return ""
+    return graph.pk if place_of(had) == place_of(checkout) else ""
+
+
 def import_code(
-    actor: Actor, source: Source, tip: Tip, snapshot: Snapshot, as_of: datetime
+    actor: Actor, source: Source, tip: Tip, snapshot: Snapshot, as_of: datetime, propose_again: bool
 ) -> Import:
     """`as_of` is from before the fetch, so that this does not undo a newer upload."""
     top = f"{snapshot.folder}/".lstrip("/")
@@ -66,12 +74,14 @@ def import_code(
         kind=Import.Kind.CODE,
         name=source.name,
         source=source.pk,
+        asset=_followed(source, in_folder(checkout, snapshot.folder)),
         share=source.share,
+        propose_again=propose_again,
         open_to_agents=source.open_to_agents,
         created_at=as_of,
     )
     try:
-        source.assets.set([graph_for(actor, run, checkout, snapshot.folder)])
+        source.keep_writing_to([graph_for(actor, run, checkout, snapshot.folder).pk])
         announce(source)
         mirror(actor, run, checkout, files, snapshot.folder)
     except HubError:

@@ -30,7 +30,7 @@ def _upload(file: File) -> Upload:
 
 def _wiki(source: Source) -> Asset | None:
     """The one that earlier runs wrote to."""
-    return source.targets().filter(kind=Asset.Kind.WIKI).first()
+    return source.assets.filter(kind=Asset.Kind.WIKI).first()
 
 
 def _kind(source: Source, uploads: Sequence[Upload], top: str) -> str:
@@ -88,7 +88,9 @@ def _count_unchanged(run: Import) -> None:
     run.save(update_fields=["unchanged"])
 
 
-def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
+def import_snapshot(
+    actor: Actor, source: Source, snapshot: Snapshot, propose_again: bool
+) -> Import:
     top = (snapshot.folder or label_of(source.url)).rpartition("/")[2]
     entries = [replace(entry, path=f"{top}/{entry.path}") for entry in snapshot.entries]
     files = [_upload(entry) for entry in entries if isinstance(entry, File)]
@@ -108,6 +110,8 @@ def import_snapshot(actor: Actor, source: Source, snapshot: Snapshot) -> Import:
         source=source.pk,
         note=_note(source, snapshot.commit),
         share=source.share,
+        followed=list(source.shared_assets().values_list("pk", flat=True)),
+        propose_again=propose_again,
         open_to_agents=source.open_to_agents,
         prune=source.prune,
         unreadable=[mask(entry.path) for entry in left_out],

@@ -34,7 +34,7 @@ def _actor(source: Source, asked: bool) -> Actor:
     actor = Actor(source.membership)
     if not actor.user.is_active:
         raise Forbidden(_("The account of the person who added it is disabled."))
-    if source.targets().exclude(pk__in=Asset.objects.restrict(actor).values("pk")).exists():
+    if source.assets.exclude(pk__in=Asset.objects.restrict(actor).values("pk")).exists():
         raise Forbidden(
             _("You may no longer read what this source writes to. Ask for access, or remove it.")
         )
@@ -66,6 +66,7 @@ def _is_settled(source: Source, tip: Tip, asked: bool) -> bool:
 def _run(job: Job, source: Source) -> tuple[str, Import] | None:
     """The commit and its import, if there was anything to do."""
     asked, started = job.arguments["asked"], timezone.now()
+    again = job.arguments.get("propose_again", False)
     _actor(source, asked)
     release_connection()
     # What a run learns of the host is not for a source that has been changed meanwhile.
@@ -78,7 +79,7 @@ def _run(job: Job, source: Source) -> tuple[str, Import] | None:
         tip = repository.tip()
         same.update(key_is_new=False)
         same.filter(branch=source.branch).update(ref=tip.name)
-        if _is_settled(source, tip, asked):
+        if not again and _is_settled(source, tip, asked):
             return None
         release_connection()
         snapshot = repository.fetch(tip, (MANIFEST,), code.wanted() if source.is_code else None)
@@ -87,9 +88,9 @@ def _run(job: Job, source: Source) -> tuple[str, Import] | None:
         if now is None or now.recipe != source.recipe:
             return None
         if now.is_code:
-            run = code.import_code(_actor(now, asked), now, tip, snapshot, started)
+            run = code.import_code(_actor(now, asked), now, tip, snapshot, started, again)
         else:
-            run = import_snapshot(_actor(now, asked), now, snapshot)
+            run = import_snapshot(_actor(now, asked), now, snapshot, again)
         return snapshot.commit, run
 
 
@@ -101,7 +102,7 @@ def _note_import(source: Source, recipe: str, commit: str, run: Import) -> None:
     if run.kind == Import.Kind.SKILL and source.failed_files:  # those still come from here
         touched |= set(source.assets.filter(kind=run.kind).values_list("pk", flat=True))
     if touched:
-        source.assets.set(Asset.objects.filter(pk__in=touched))
+        source.keep_writing_to(filter(None, touched))
     elif source.failed_files:
         source.failure = _("Nothing could be imported. The import's report has each file's reason.")
     else:

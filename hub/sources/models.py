@@ -2,6 +2,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Iterable
 from typing import Self
 
 from django.db import models
@@ -13,6 +14,7 @@ from assets.models import Asset
 from hub.accounts.actors import Actor
 from hub.accounts.models import Membership
 from hub.db.fields import IdField, MaskedText
+from hub.importers.code.status import rejection_of
 from hub.importers.models import Import, ImportedFile
 from hub.jobs.models import Job
 from hub.sources.git.addresses import label_of, login_of
@@ -26,7 +28,9 @@ class SourceQuerySet(models.QuerySet["Source"]):
             return self.none()
         seen = models.Q(membership=actor.membership)
         if actor.is_admin:
-            seen |= models.Q(membership__team=actor.team, share=True)
+            following = Source.objects.filter(assets__visibility=Asset.Visibility.TEAM)
+            to_team = models.Q(share=True) | models.Q(pk__in=following.values("pk"))
+            seen |= models.Q(membership__team=actor.team) & to_team
         return self.filter(seen).select_related("membership__user", "membership__team", "job")
 
 
@@ -42,6 +46,7 @@ class Source(models.Model):
         SYNCING = "syncing", _("Syncing")
         SYNCED = "synced", _("Up to date")
         PARTIAL = "partial", _("Some files failed")
+        REJECTED = "rejected", _("Rejected in review")
         NEEDS_KEY = "needs_key", _("Waits for its deploy key")
         FAILED = "failed", _("Failed")
 
@@ -59,7 +64,7 @@ class Source(models.Model):
     encrypted_webhook_secret = models.TextField(blank=True)
     kind = models.CharField(choices=Kind, blank=True)  # blank: detect skills or a wiki
     name = MaskedText(blank=True)
-    share = models.BooleanField(default=False)
+    share = models.BooleanField(default=False)  # asks to share what it brings
     open_to_agents = models.BooleanField(default=True)
     prune = models.BooleanField(default=False)
     interval = models.PositiveIntegerField(null=True)  # seconds
@@ -80,7 +85,7 @@ class Source(models.Model):
     imported_as = models.CharField(blank=True)  # the `recipe`
     report = models.ForeignKey(Import, models.SET_NULL, null=True, related_name="+")
     failed_files = models.PositiveIntegerField(default=0)
-    assets = models.ManyToManyField(Asset, related_name="+")
+    assets = models.ManyToManyField(Asset, related_name="+")  # that it wrote to, and will again
 
     objects = SourceQuerySet.as_manager()
 
@@ -94,9 +99,20 @@ class Source(models.Model):
             )
         ]
 
-    def targets(self) -> models.QuerySet[Asset]:
-        """What it has written to and will again. The team's are only for a source that shares."""
-        return self.assets.all() if self.share else self.assets.filter(PRIVATE)
+    def shared_assets(self) -> models.QuerySet[Asset]:
+        """Without `share`, those that were shared after it had brought them. It follows them."""
+        return self.assets.exclude(PRIVATE)
+
+    def keep_writing_to(self, ids: Iterable[str]) -> None:
+        """Without `share`, it does not take up a shared asset that it has merely come across."""
+        assets = Asset.objects.filter(pk__in=list(ids))
+        if not self.share:
+            assets = assets.filter(PRIVATE | models.Q(pk__in=self.assets.all()))
+        self.assets.set(assets)
+
+    @property
+    def is_shared(self) -> bool:
+        return self.share or self.shared_assets().exists()
 
     @property
     def label(self) -> str:
@@ -135,6 +151,10 @@ class Source(models.Model):
         return files.filter(proposal__state=Proposal.State.PENDING).exists()
 
     @property
+    def rejection(self) -> Proposal | None:
+        return rejection_of(self.report_id)
+
+    @property
     def error(self) -> str:
         if self.job is not None and self.job.state in Job.RETRIABLE:
             return str(_("Its job failed or was cancelled. The Jobs page has the cause."))
@@ -148,4 +168,6 @@ class Source(models.Model):
             return self.State.FAILED
         if self.key_is_new:
             return self.State.NEEDS_KEY
+        if self.rejection:
+            return self.State.REJECTED
         return self.State.PARTIAL if self.failed_files else self.State.SYNCED

@@ -24,7 +24,7 @@ def next_run(source: Source) -> datetime | None:
     return timezone.now() + timedelta(seconds=max(min(backed_off, MAX_BACKOFF), source.interval))
 
 
-def queue(source: Source, asked: bool, pushed: bool = False) -> None:
+def queue(source: Source, asked: bool, pushed: bool = False, propose_again: bool = False) -> None:
     """Call with its row locked. `asked` is by a person, and `pushed` by the webhook."""
     job = Job.objects.filter(pk=source.job_id).first() if source.job_id else None
     if job and job.state in (Job.State.WAITING, Job.State.RUNNING):
@@ -33,6 +33,8 @@ def queue(source: Source, asked: bool, pushed: bool = False) -> None:
         source.pushed |= pushed and job.state == Job.State.RUNNING
     else:
         member, arguments = source.membership, {"source": source.pk, "asked": asked}
+        if propose_again:
+            arguments["propose_again"] = True
         with in_batch(""):
             job = enqueue("sync", member.team_id, member.user_id, arguments)
         source.again = source.pushed = False

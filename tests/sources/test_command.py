@@ -41,6 +41,7 @@ def test_imports_syncs_and_reports_failures(
     status, output = command(*place)
     assert status == 1
     assert "asks for a token" in output
+    assert ("was not kept" in output, Source.objects.count()) == (True, 0)
 
     monkeypatch.setenv("HUB_GIT_TOKEN", TOKEN)
     status, output = command(*place, "--every", "6h")

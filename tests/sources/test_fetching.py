@@ -62,7 +62,9 @@ def test_the_only_branch_is_the_default(server):
     server.commit({"a.md": "A"}, branch="trunk")
     assert fetch(server.url) == {"a.md": b"A"}
     server.commit({"a.md": "B"}, branch="next")
-    assert failure(server.url) == "The repository has no default branch. Name one."
+    assert failure(server.url) == (
+        "The repository has no default branch. Name one. Its branches include: trunk, next."
+    )
 
 
 def test_links_submodules_and_lfs_pointers_are_left_out_by_entry(server):
@@ -81,7 +83,11 @@ def test_links_submodules_and_lfs_pointers_are_left_out_by_entry(server):
 def test_says_what_is_missing(server):
     assert failure(server.url) == "The repository is empty."
     server.commit({"a.md": "A"})
-    assert failure(server.url, branch="dev") == "The repository has no branch or tag “dev”."
+    for branch in ("next", f"echo-{TOKEN}", "<b>"):
+        server.commit({"a.md": "A"}, branch)
+    assert failure(server.url, branch="mian", token=TOKEN) == (
+        "The repository has no branch or tag “mian”. Its branches include: main, next."
+    )
     assert failure(server.url, folder="a.md/b") == "The repository has no folder “a.md/b”."
     assert "has no such repository. If it is private" in failure(f"{server.url}-2")
 

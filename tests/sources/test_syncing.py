@@ -196,7 +196,11 @@ def test_a_name_in_an_unknown_encoding_is_skipped_and_not_garbled(owner, server)
 @pytest.mark.parametrize(
     ("tree", "fields", "reason"),
     [
-        (PAGES, {"branch": "dev"}, "The repository has no branch or tag “dev”."),
+        (
+            PAGES,
+            {"branch": "dev"},
+            "The repository has no branch or tag “dev”. Its branches include: main.",
+        ),
         (PAGES, {"kind": "skill"}, "There is no SKILL.md here."),
         ({"main.py": "pass"}, {}, "Nothing here is a skill or a page."),
     ],
@@ -340,7 +344,7 @@ def test_an_admin_sees_and_removes_only_shared_sources(owner, admin, server):
     assert [source["id"] for source in admin.list("/sources")] == [shared["id"]]
     assert "diary" not in str(list(Event.objects.values()))
     admin.patch(f"/sources/{shared['id']}", {"branch": "mine"}, 403)
-    admin.post(f"/sources/{shared['id']}/sync", status=403)
+    admin.post(f"/sources/{private['id']}/sync", status=404)
     admin.delete(f"/sources/{private['id']}", 404)
     admin.delete(f"/sources/{shared['id']}", 204)
     owner.delete(f"/sources/{private['id']}", 204)

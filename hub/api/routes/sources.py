@@ -51,6 +51,12 @@ class SourceIn(SourceChangeIn):
     url = Text(max_length=2000, help_text="The HTTPS or SSH clone URL, or a folder's web page")
 
 
+class SyncIn(Input):
+    propose_again = serializers.BooleanField(
+        default=False, help_text="Also propose what was rejected in review"
+    )
+
+
 class GitSourceOut(Output):
     id = serializers.CharField()
     owner = username("membership.user")
@@ -119,10 +125,10 @@ def remove_source(actor: Actor, data: Data, id: str) -> None:
     actions.remove_source(actor, actions.find_source(actor, id))
 
 
-@operation(returns=GitSourceOut, statuses=(202,))
+@operation(body=SyncIn, returns=GitSourceOut, statuses=(202,))
 def sync_source(actor: Actor, data: Data, id: str) -> Source:
-    """Run your source now."""
-    return actions.sync_now(actor, actions.find_source(actor, id))
+    """Run your source now. An admin may also run one that shares with the team."""
+    return actions.sync_now(actor, actions.find_source(actor, id), data["propose_again"])
 
 
 @operation(returns=WebhookOut, statuses=(201,), secret=True)

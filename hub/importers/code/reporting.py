@@ -71,3 +71,5 @@ def write_report(run: Import, plan: Plan, result: str, proposal: Proposal | None
     ImportedFile.objects.bulk_create(rows, 500)
     run.unchanged = len(plan.wanted.keys() - plan.changes.keys() - plan.masked)
     run.skipped = plan.checkout.skipped
+    run.branch, run.commit = plan.checkout.branch, plan.checkout.commit
+    run.save(update_fields=["branch", "commit"])

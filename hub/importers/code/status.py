@@ -3,14 +3,14 @@
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils.translation import gettext as _
 
 from assets.actions.permissions import require
 from assets.kinds.code.graphs import open_graph
 from assets.models import Asset, Graph
 from hub.accounts.actors import Actor
-from hub.importers.models import Import, Mirror
+from hub.importers.models import Import, ImportedFile, Mirror
 from hub.jobs.models import Job
 from reviews.models import Proposal
 
@@ -94,6 +94,22 @@ def status_of(actor: Actor, asset: Asset) -> Status:
     if mirror.failure and status.state in (READY, PENDING) and not status.step:
         status = Status(FAILED, mirror.failure)
     return _completed(status, asset, ready)
+
+
+def rejection_of(run: str | None) -> Proposal | None:
+    """A change that this import proposed in vain, with no other version since."""
+    proposed = ImportedFile.objects.filter(run=run).values("proposal")
+    rejected = Proposal.objects.filter(
+        pk__in=proposed, kind=Proposal.Kind.CHANGE, state=Proposal.State.REJECTED
+    )
+    return rejected.filter(base_version=F("asset__version")).select_related("decider").first()
+
+
+def last_rejection(actor: Actor, asset: Asset) -> Proposal | None:
+    """Of the newest sync by the graph's owner or by the actor. What others try is no news."""
+    runs = Import.objects.filter(graph=asset, user__in=[asset.owner_id, actor.user.pk])
+    ended = runs.filter(dry_run=False, error="").exclude(finished_at=None).order_by("created_at")
+    return rejection_of(ended.values_list("pk", flat=True).last())
 
 
 @dataclass(frozen=True)

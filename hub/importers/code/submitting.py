@@ -112,11 +112,11 @@ def submit_plan(actor: Actor, run: Import, asset: Asset, plan: Plan) -> tuple[st
     if plan.changes and not direct:
         result = Result.PROPOSED
         if last and _says_the_same(last, plan):
-            if last.state == Proposal.State.REJECTED:
+            if last.state == Proposal.State.REJECTED and not run.propose_again:
                 run.notes.append(
                     _("This change was rejected in review, and is not proposed again.")
                 )
-                return Result.SKIPPED, None
+                return Result.SKIPPED, last
             # A version since may have moved the checkout entry, and then it cannot be approved.
             if last in waiting and last.base_version == asset.version:
                 return result, last

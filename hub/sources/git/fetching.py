@@ -4,9 +4,11 @@ import errno
 import logging
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
+from difflib import get_close_matches
+from itertools import islice
 
 from django.utils.translation import gettext as _
 from dulwich.client import GitClient, LsRemoteResult
@@ -31,6 +33,8 @@ _COMMIT = re.compile("[0-9a-f]{40}")
 _HEAD = Ref(b"HEAD")
 _TRUNKS = (_HEAD, *(f"refs/heads/{name}".encode() for name in TRUNKS))
 _SPACES = ("refs/heads/", "refs/tags/")
+_PLAIN_BRANCH = re.compile(rb"refs/heads/([\w./-]{1,60})")
+_MOST_COMPARED, _MOST_NAMED = 2000, 5
 # Git makes no file a delta of one that is more than this many times its size.
 _DELTA_RATIO = 32
 
@@ -73,6 +77,14 @@ def _default(refs: dict[Ref, str], listed: LsRemoteResult) -> Ref | None:
     return at_head[0] if len(at_head) == 1 else None
 
 
+def _branches_like(address: Address, refs: Iterable[Ref]) -> list[str]:
+    """The likest first. These are the server's words: only plain names, and never the token."""
+    secret = address.token.rpartition(":")[2]
+    plain = (found[1].decode() for found in map(_PLAIN_BRANCH.fullmatch, refs) if found)
+    names = [name for name in islice(plain, _MOST_COMPARED) if not (secret and secret in name)]
+    return get_close_matches(address.branch, names, _MOST_NAMED, cutoff=0)
+
+
 def _choose(address: Address, listed: LsRemoteResult) -> Tip:
     refs = {ref: id.decode() for ref, id in listed.refs.items() if id}
     if any(len(id) != 40 for id in refs.values()):
@@ -95,11 +107,13 @@ def _choose(address: Address, listed: LsRemoteResult) -> Tip:
         raise FetchFailed(_("The repository is empty."))
     if _COMMIT.fullmatch(address.branch):
         return Tip(address.branch, address.folder, None, address.branch, False)
-    if not address.branch:
-        raise FetchFailed(_("The repository has no default branch. Name one."))
-    raise FetchFailed(
-        _("The repository has no branch or tag “%(name)s”.") % {"name": address.branch}
-    )
+    if address.branch:
+        reason = _("The repository has no branch or tag “%(name)s”.") % {"name": address.branch}
+    else:
+        reason = _("The repository has no default branch. Name one.")
+    if names := _branches_like(address, refs):
+        reason += " " + _("Its branches include: %(names)s.") % {"names": ", ".join(names)}
+    raise FetchFailed(reason, "branch")
 
 
 class Remote:

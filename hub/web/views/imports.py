@@ -1,5 +1,6 @@
 from django.conf import settings
-from django.db.models import Case, Count, F, Min, When
+from django.db.models import Case, Count, F, Min, OuterRef, QuerySet, Subquery, When
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
 
@@ -22,21 +23,40 @@ _FAULTS_FIRST = Case(
 )
 
 
+def _earlier(actor: Actor) -> QuerySet[Import]:
+    written = Asset.objects.restrict(actor).filter(pk=Coalesce(OuterRef("graph"), OuterRef("wiki")))
+    runs = Import.objects.restrict(actor).annotate(
+        count=Count("files") + F("unchanged"),
+        first=Min("files__path"),
+        into=Subquery(written.values("name")),
+    )
+    return runs.order_by("-created_at")[:10]
+
+
+def _form(request: HttpRequest, actor: Actor) -> HttpResponse:
+    into, kind = None, request.GET.get("kind")
+    if id := request.GET.get("asset"):
+        kinds = (Asset.Kind.WIKI, Asset.Kind.CODE)
+        into = find(Asset.objects.restrict(actor), pk=id, kind__in=kinds)
+        kind = into.kind
+    if kind == Import.Kind.CODE:
+        return render(
+            request, "imports/code.html", {"graph": into, "limit": settings.HUB_MAX_UPLOAD}
+        )
+    context = {
+        "wiki": into,
+        "imports": _earlier(actor),
+        "url": base_url(request),
+        "kinds": Import.Kind.choices,
+        "limit": settings.HUB_MAX_UPLOAD,
+    }
+    return render(request, "imports/upload.html", context)
+
+
 @in_team("GET", "POST")
 def upload(request: HttpRequest, actor: Actor) -> HttpResponse:
     if request.method != "POST":
-        earlier = Import.objects.restrict(actor).annotate(
-            count=Count("files") + F("unchanged"), first=Min("files__path")
-        )
-        wiki = request.GET.get("asset")
-        context = {
-            "wiki": wiki and find(Asset.objects.restrict(actor), pk=wiki, kind=Asset.Kind.WIKI),
-            "imports": earlier.order_by("-created_at")[:10],
-            "url": base_url(request),
-            "kinds": Import.Kind.choices,
-            "limit": settings.HUB_MAX_UPLOAD,
-        }
-        return render(request, "imports/upload.html", context)
+        return _form(request, actor)
     data = read(ImportIn, request.POST, files=[], paths=[], kind=request.POST.get("kind", ""))
     data |= {"files": request.FILES.getlist("files"), "paths": request.POST.getlist("paths")}
     run, _files, needed = take_upload(actor, data)

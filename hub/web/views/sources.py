@@ -51,7 +51,8 @@ def sources(request: HttpRequest, actor: Actor) -> HttpResponse:
         had = _("You had this source already. It is saved and syncing.")
         return done(request, _("Added.") if is_new else had, address(actor, "source", source.pk))
     if request.GET.get("kind") == Source.Kind.CODE:
-        return render(request, "sources/add_code.html", _form(Source(kind=Source.Kind.CODE)))
+        blank = Source(kind=Source.Kind.CODE, name=request.GET.get("name", ""))
+        return render(request, "sources/add_code.html", _form(blank))
     context = _listed(request, Source.objects.restrict(actor)) | _form(Source())
     return render(request, "sources/list.html", context)
 
@@ -91,7 +92,7 @@ def _back(request: HttpRequest, actor: Actor, source: Source) -> str:
 def sync(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
     source = actions.find_source(actor, id)
     back = _back(request, actor, source)
-    actions.sync_now(actor, source)
+    actions.sync_now(actor, source, "propose_again" in request.POST)
     return done(request, "", back)
 
 

@@ -13,10 +13,11 @@ from assets.kinds.code.languages import PROJECT
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
 from hub.addresses import base_url
-from hub.importers.code.status import status_of
+from hub.importers.code.status import last_rejection, status_of
 from hub.sources.models import Source
 from hub.web.pages import page
 from hub.web.views.code.frames import Frame
+from reviews.models import Proposal
 
 MOST_BRANCHES = 30
 
@@ -55,9 +56,22 @@ def _languages(view: View) -> list[tuple[str, int, float]]:
     return [(language_name(name), count, 100 * size / total) for name, count, size in rows]
 
 
+def _synced(view: View) -> dict[str, Any]:
+    """The first version with this commit: a rollback or a withdrawal is no sync."""
+    if not view.checkout.commit or view.checkout.dirty:
+        return {}
+    same = view.asset.revisions.filter(
+        entry__kind=Entry.Kind.CHECKOUT, text__contains=view.checkout.commit
+    )
+    first = (
+        view.asset.versions.filter(number__in=same.values("added_in")).order_by("number").first()
+    )
+    return {"synced_at": first.created_at, "synced_in": first.number} if first else {}
+
+
 def about(view: View) -> dict[str, Any]:
     skipped = view.checkout.skipped
-    return {
+    return _synced(view) | {
         "languages": _languages(view),
         "skipped": [(label, skipped[cause]) for cause, label in Skip.choices if skipped.get(cause)],
         "branches": _branches(view),
@@ -71,18 +85,25 @@ def _command(request: HttpRequest, asset: Asset | None = None) -> str:
 
 def syncing(frame: Frame) -> dict[str, Any]:
     actor, asset = frame.places.actor, frame.places.asset
-    own = Source.objects.restrict(actor).filter(assets=asset, membership=actor.membership)
+    sources = Source.objects.restrict(actor).filter(assets=asset).order_by("created_at")
+    source = sources.filter(membership=actor.membership).first() or sources.first()
+    status = status_of(actor, asset)
     return {
-        "status": status_of(actor, asset),
+        "status": status,
+        # The status leaves out a source whose maker neither owns the graph nor publishes to it.
+        "failure": status.error or (source.error if source and not status.step else ""),
+        "rejection": last_rejection(actor, asset) or (source and source.rejection),
+        # Whether the head of the page already says that a proposal waits.
+        "told": Proposal.objects.restrict(actor).pending().filter(asset=asset).exists(),
         "seen": frame.view and frame.view.version,
-        "source": own.first(),
+        "source": source,
         "command": _command(frame.request, asset),
     }
 
 
 def progress(frame: Frame) -> HttpResponse:
     """What the overview polls. It loads afresh once another version than the one seen is ready."""
-    context = syncing(frame) | {"asset": frame.places.asset}
+    context = syncing(frame) | {"asset": frame.places.asset, "told": "told" in frame.request.GET}
     response = render(frame.request, "code/progress.html", context)
     if frame.request.GET["seen"] != str(context["seen"] or ""):
         response["HX-Refresh"] = "true"
