@@ -3,6 +3,7 @@ import pytest
 from assets.kinds.code.facts import Unparsable
 from assets.kinds.code.parsing import pack, unpack
 from assets.kinds.code.readers.building import MAX_NESTING
+from assets.kinds.code.readers.reading import read_facts
 from tests.code.steps import facts_of, links_of
 
 MANY = 1200  # more than Python's stack holds
@@ -89,3 +90,20 @@ def test_a_comment_above_a_function_with_a_docstring_is_the_functions():
     _file, proxy, bypass = facts_of({"a.py": text})["a.py"].definitions
     assert (bypass.doc, bypass.comments) == ("Whether to.", "绕过代理\nNever at home.")
     assert proxy.comments == ""
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "signature"),
+    [
+        ("a.py", "def f(\n  a: int,  # why\n  b=(\n 1,\n ),\n): ...", "def f(a: int, b=(1,))"),
+        ("a.ts", "function f<\n T,\n>({\n a,\n}: T) {}", "function f<T>({ a }: T)"),
+        ("a.go", "package a\nfunc f(\n\ta int,\n\tb int,\n) int {}", "func f(a int, b int) int"),
+    ],
+)
+def test_a_wrapped_signature_reads_as_one_line(path, text, signature):
+    assert read_facts(path, text.encode()).definitions[1].signature == signature
+
+
+def test_a_doc_comment_loses_its_colons():
+    facts = read_facts("a.py", b"#: In seconds.\n#:\n#: Never 0.\nWAIT = 1\n")
+    assert facts.definitions[1].doc == "In seconds.\n\nNever 0."

@@ -231,6 +231,9 @@ def test_search_and_the_common_pages_lead_to_code_and_offer_no_editing(shop, own
     assert "example.com/acme/shop · main" in owner.browser.get(library).text
 
     entry = shop.asset.entries.get(path="shop/pay.py").pk
+    page = shop.get(path="shop/pay.py")
+    assert f'/memories/{entry}/withdraw"' in page
+    assert f'/memories/{entry}#purge"' in page
     page = owner.browser.get(f"/t/{owner.team.slug}/memories/{entry}").text
     assert set(re.findall(rf"/memories/{entry}/(\w+)", page)) == {"withdraw", "purge"}
     owner.browser.post(f"/t/{owner.team.slug}/memories/{entry}/withdraw")
@@ -373,3 +376,11 @@ def test_counts_say_what_they_hold_and_wrapped_lines_keep_their_indent(owner):
     assert 'href="#possible"' in page
     assert words(section(page, "possible")) == "Possible callers 1 use a.py L92"
     assert re.findall(r'<code class="in(\d)">', page) == ["1", "2"]
+
+
+def test_a_symbol_that_runs_unnamed_says_that_callers_are_missing(owner):
+    text = "class Rows:\n    def __len__(self): ...\n    def size(self): ...\n"
+    site = Site(owner, make_graph(owner, {"a.py": text}).pk)
+    page = section(site.get("/symbol", path="a.py", name="Rows.__len__"), "impact")
+    assert "called implicitly, and the graph lacks such calls. See what uses Rows" in words(page)
+    assert "implicitly" not in site.get("/symbol", path="a.py", name="Rows.size")

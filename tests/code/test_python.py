@@ -70,7 +70,7 @@ def test_a_symbol_has_its_signature_doc_comments_and_lines():
     assert found["LIMIT"].doc == "The most items."
     assert found["Cart"].doc == "购物车。\n\nHolds items."
     assert found["Cart"].signature == "class Cart(Base, metaclass=Meta)"
-    assert total.signature == "async def total( self, tax: int = 0, ) -> int"
+    assert total.signature == "async def total(self, tax: int = 0) -> int"
     assert total.comments == "whose\nRound half up."
     assert (total.first_line, total.line, total.last_line) == (20, 21, 27)
 

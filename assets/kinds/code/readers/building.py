@@ -36,7 +36,7 @@ MAX_NESTING = 400  # of scopes, through all of which each name is looked up
 # Grammars trail their languages, so some errors are no fault of the file.
 _MAX_ERROR_SHARE = 0.5
 _COMMENT_MARKS = re.compile(
-    r"^[ \t]*(?:/\*+!?|//[/!]*|#+|\*+(?!/)|=begin|=end) ?|\*+/[ \t]*$", re.M
+    r"^[ \t]*(?:/\*+!?|//[/!]*|#+(?::(?= |$))?|\*+(?!/)|=begin|=end) ?|\*+/[ \t]*$", re.M
 )
 
 # Notes what a node says, and gives what to visit next, each with its scope.
@@ -56,6 +56,18 @@ def last_line_of(node: Node) -> int:
 def one_line(text: str, limit: int) -> str:
     text = " ".join(text.split())
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def _unwrapped(signature: str) -> str:
+    """As it would have been written on one line, had that been long enough."""
+    lines = [line for line in map(str.strip, signature.split("\n")) if line]
+    for at, line in enumerate(lines[:-1]):
+        following = lines[at + 1][0]
+        is_tuple_of_one = at and following == ")" and lines[at - 1].endswith(("= (", "=("))
+        if following in ")]>}" and not is_tuple_of_one:
+            line = line.removesuffix(",")
+        lines[at] = line if following in ")]>" or line.endswith(("(", "[", "<")) else f"{line} "
+    return "".join(lines)
 
 
 def _bounded(expression: Expression) -> Expression:
@@ -190,7 +202,7 @@ class Builder:
                 line,
                 min(line_of(outer), line),
                 max(last_line_of(outer), line),
-                one_line(signature, MAX_SIGNATURE).rstrip(" :;{\\"),
+                one_line(_unwrapped(signature), MAX_SIGNATURE).rstrip(" :;{\\"),
                 (self.doc_above(outer) if doc is None else doc).strip()[:MAX_DOC],
                 "",
                 _bounded(owner),

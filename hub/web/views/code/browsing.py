@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from rest_framework import serializers
 
+from assets.actions.permissions import may
 from assets.actions.versions import read_version
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.finding import symbols_in
@@ -61,6 +62,7 @@ def _file(frame: Frame, view: View, file: CodeFile, paths: list[str], line: int)
         listing=revision.text and listing(view, places, file, lines, parts[at]),
         parts=[(part.start, part.stop - 1, part is parts[at]) for part in parts],
         outline=outline,
+        powers={name: may(view.actor, name, view.asset) for name in ("withdraw", "purge")},
         has_symbol=bool(symbols),
         tree=list_folder(paths, "", file.path),
         current=file.path,

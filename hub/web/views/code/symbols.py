@@ -11,6 +11,7 @@ from assets.kinds.code import walking
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.finding import symbols_in
 from assets.kinds.code.graphs import View
+from assets.kinds.code.implicit import is_implicit
 from assets.kinds.code.parsing import lines_of
 from assets.models import Edge, Revision, Symbol
 from hub.accounts.actors import Actor
@@ -125,6 +126,7 @@ def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         affected=len(impact.reached) + impact.more,
         tested=len(impact.tests) + impact.more_tests,
         is_called_by_test=any(one.depth == 1 for one in impact.tests),
+        is_implicit=any(map(is_implicit, symbols)),
         drawing=drawing,
         steps=_steps(impact, drawing, MANY if asked["all"] else IN_A_STEP),
         depths=DEPTHS,
