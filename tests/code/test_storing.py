@@ -79,7 +79,7 @@ def test_a_members_change_is_served_once_it_is_approved(owner, reviewer, shared)
     proposal = publish(owner, shared, RENAMED).proposal
     assert calls(owner, shared) == CALLS
     page = reviewer.browser.get(f"/t/acme/review/{proposal.pk}").text
-    assert page.index("Checkout") < page.index("shop/tax.py")
+    assert page.index("Checkout") < page.index("<code>shop/tax.py")
     reviewer.post(f"/proposals/{proposal.pk}/reject")
     assert not Symbol.objects.filter(name="vat").exists()
     reviewer.post(f"/proposals/{proposal.pk}/undo")
