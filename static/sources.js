@@ -18,11 +18,11 @@ function showAtField(event) {
   event.stopPropagation(); // or it would be a toast too
   const fault = Object.assign(document.createElement("span"), {
     id: "fault",
-    className: "hint minus",
+    className: "hint small minus",
     role: "alert",
     textContent: error.message,
   });
-  field.after(fault);
+  (field.closest(".fields") ?? field).after(fault); // so that fields side by side stay level
   field.setAttribute("aria-invalid", "true");
   field.setAttribute("aria-describedby", "fault");
   field.closest("details")?.setAttribute("open", "");

@@ -55,7 +55,7 @@ class Report:
         """A file as the hub reports it."""
         if file["path"] in self.left_out:
             return
-        if file.get("proposal"):
+        if file.get("proposal") and file["result"] != "skipped":  # as its proposal was rejected
             self._proposals.add(file["proposal"])
         self._totals.update({name: file.get(name, 0) for name in ("sessions", "turns", "facts")})
         detail = ", ".join(filter(None, [file.get("format"), file.get("detail")]))

@@ -112,6 +112,7 @@ def test_the_overview_tells_the_team_how_the_source_fares(owner, reviewer, teamm
         assert ("Sync now" in overview(caller)) == (caller is not teammate)
     reviewer.reject(waiting(), note="Not yet")
     assert f"Rejected by {reviewer.user}" in overview(teammate)
+    assert "rejected in review" in str(teammate.post("/tools/status", {"asset": asset.pk}))
     server.commit(TREES["code"]("Monday"))
     let_time_pass()
     assert "Rejected by" not in overview(teammate)

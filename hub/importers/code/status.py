@@ -97,12 +97,13 @@ def status_of(actor: Actor, asset: Asset) -> Status:
 
 
 def rejection_of(run: str | None) -> Proposal | None:
-    """A change that this import proposed in vain, with no other version since."""
+    """A change that this import proposed in vain. A graph's next version supersedes it."""
     proposed = ImportedFile.objects.filter(run=run).values("proposal")
     rejected = Proposal.objects.filter(
         pk__in=proposed, kind=Proposal.Kind.CHANGE, state=Proposal.State.REJECTED
     )
-    return rejected.filter(base_version=F("asset__version")).select_related("decider").first()
+    standing = Q(base_version=F("asset__version")) | ~Q(asset__kind=Asset.Kind.CODE)
+    return rejected.filter(standing).select_related("decider").first()
 
 
 def last_rejection(actor: Actor, asset: Asset) -> Proposal | None:

@@ -11,7 +11,7 @@ from django.utils.translation import gettext as _
 
 from assets.kinds.code.queries import file_rows
 from hub.errors import Invalid
-from hub.importers.code.status import status_of
+from hub.importers.code.status import last_rejection, status_of
 from hub.tools.code.answers import ROOM, SIDE_ROOM, Answer, Call
 from hub.tools.code.writing import counted, inline, listing
 
@@ -149,5 +149,7 @@ def status(call: Call) -> Answer:
         lines.append(f"Newest sync: {newest.state}. {inline(newest.error)}".rstrip())
     if newest.in_review:
         lines.append("A change waits for review, and is not in this version.")
+    elif last_rejection(view.actor, view.asset):
+        lines.append("The last sync was rejected in review, so this version is behind.")
     unread = [f"- {inline(path)}" for path in view.checkout.unread]
     return Answer(["\n".join(lines), listing("Source files left out:", unread, SIDE_ROOM)])
