@@ -1,9 +1,10 @@
 import pytest
 from django.utils import timezone
 
-from assets.kinds.code import walking
+from assets.kinds.code import neighbours, walking
 from assets.kinds.code.finding import find_symbols, suggest
 from assets.kinds.code.graphs import open_graph
+from assets.kinds.code.impact import impact_of
 from tests.code.steps import make_graph, publish
 
 SHOP = {
@@ -64,7 +65,7 @@ def names(symbols):
 
 
 def reach(view, text, depth):
-    found = walking.impact(view, find_symbols(view, text), depth).reached
+    found = impact_of(view, find_symbols(view, text), depth).reached
     return [(*names([one.symbol]), one.depth, one.kind, one.guess) for one in found]
 
 
@@ -94,14 +95,14 @@ def test_a_symbol_is_found_however_it_is_written(view):
 
 
 def test_callers_come_with_their_sites_and_also_through_a_base(view):
-    found = walking.callers(view, find_symbols(view, "GiftCart.total"))
+    found = neighbours.callers(view, find_symbols(view, "GiftCart.total"))
     assert [(one.symbol.qualified, one.lines, one.through.qualified) for one in found.items] == [
         ("Cart.receipt", [9], "Cart.total"),
         ("charge", [4, 5], "Cart.total"),
     ]
-    found = walking.callers(view, find_symbols(view, "Cart.total"), 3)
+    found = neighbours.callers(view, find_symbols(view, "Cart.total"), 3)
     assert (len(found.items), found.more, found.complete) == (3, 1, True)
-    found = walking.callees(view, find_symbols(view, "show"))
+    found = neighbours.callees(view, find_symbols(view, "show"))
     assert [(one.symbol.qualified, one.guess) for one in found.items] == [("Cart.receipt", True)]
 
 
@@ -113,7 +114,7 @@ def test_impact_puts_sure_paths_first_and_finds_tests_further_away(view):
         ("STEPS", 3, "uses", False),
         ("show", 2, "calls", True),
     ]
-    found = walking.impact(view, find_symbols(view, "rounded"), 1)
+    found = impact_of(view, find_symbols(view, "rounded"), 1)
     assert [(one.symbol.name, one.depth, one.via.name) for one in found.tests] == [
         ("test_checkout", 4, "checkout")
     ]
@@ -136,7 +137,7 @@ def test_namesakes_count_for_each_other_and_a_class_not_for_marking_its_method(o
 
 def test_a_walk_that_stops_at_its_bound_says_so(view, monkeypatch):
     monkeypatch.setattr(walking, "MOST_EDGES", 2)
-    found = walking.impact(view, find_symbols(view, "Cart.total"), 3)
+    found = impact_of(view, find_symbols(view, "Cart.total"), 3)
     assert not found.complete
     assert 0 < len(found.reached) <= 2
 
@@ -144,7 +145,7 @@ def test_a_walk_that_stops_at_its_bound_says_so(view, monkeypatch):
 def test_a_withdrawn_file_neither_shows_nor_carries_a_path(view):
     view.asset.entries.filter(path="shop/pay.py").update(withdrawn_at=timezone.now())
     assert find_symbols(view, "charge") == suggest(view, "charg") == []
-    found = walking.impact(view, find_symbols(view, "GiftCart.total"), 5)
+    found = impact_of(view, find_symbols(view, "GiftCart.total"), 5)
     assert (names(one.symbol for one in found.reached), found.tests) == (["Cart.receipt"], [])
     assert list(found.paths) == ["shop/cart.py"]
 
@@ -160,7 +161,7 @@ def test_calls_with_too_many_namesakes_are_counted(owner):
     classes = "".join(f"class C{n}:\n    def flush_all(self): pass\n" for n in range(30))
     files = {"a.py": f"{classes}def run(one):\n    one.flush_all()\n    one.flush_all()\n"}
     view = open_graph(owner.actor, make_graph(owner, files))
-    found = walking.impact(view, find_symbols(view, "C1.flush_all"))
+    found = impact_of(view, find_symbols(view, "C1.flush_all"))
     assert (found.reached, found.unresolved) == ([], 2)
 
 
@@ -176,7 +177,7 @@ def test_rusts_tests_sit_in_the_source_file(owner):
         }
         """
     view = open_graph(owner.actor, make_graph(owner, {"src/lib.rs": text}))
-    found = walking.impact(view, find_symbols(view, "crate::add"))
+    found = impact_of(view, find_symbols(view, "crate::add"))
     assert [one.symbol.name for one in (*found.reached, *found.tests)] == ["twice", "adds"]
     assert len(found.tests) == 1
 
@@ -227,14 +228,12 @@ def test_tests_come_before_helpers_and_stand_for_what_they_define(owner):
             """,
     }
     view = open_graph(owner.actor, make_graph(owner, files))
-    tests = walking.impact(view, find_symbols(view, "send")).tests
+    tests = impact_of(view, find_symbols(view, "send")).tests
     assert [(one.symbol.qualified, one.depth, one.line) for one in tests] == [
         *(("TestA.test_nested", 1, 5), ("test_far", 2, 8), ("helper", 1, 2))
     ]
     title = 'describe "b.ts".test "posts (once): a.b/c"'
-    assert names(one.symbol for one in walking.impact(view, find_symbols(view, "post")).tests) == [
-        title
-    ]
+    assert names(one.symbol for one in impact_of(view, find_symbols(view, "post")).tests) == [title]
     for name in (title, f"{title}.inner"):
         for text in (name, f"`{name}`", f"b.test.ts:{name}", f"b.test.ts:3 {name} (function)"):
             assert names(find_symbols(view, text)) == [name], text
@@ -248,5 +247,5 @@ def test_a_guess_inside_a_tests_stub_comes_after_other_tests(owner):
         """
     files = {"a.py": "class Line:\n    def transmit(self): ...\n", "test_a.py": tests}
     view = open_graph(owner.actor, make_graph(owner, files))
-    found = walking.impact(view, find_symbols(view, "transmit")).tests
+    found = impact_of(view, find_symbols(view, "transmit")).tests
     assert names(one.symbol for one in found) == ["test_direct", "test_stubbed"]

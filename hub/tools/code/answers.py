@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from assets.kinds.code.graphs import View
-from assets.kinds.code.walking import Neighbour, Reached
+from assets.kinds.code.impact import Reached
+from assets.kinds.code.neighbours import Neighbour
 from assets.models import Symbol, Task
 from hub.tools.definitions import Data
 

@@ -3,9 +3,9 @@
 from collections import defaultdict
 
 from assets.kinds.code.facts import FILE
+from assets.kinds.code.neighbours import calls_among
 from assets.kinds.code.queries import source_lines
 from assets.kinds.code.searching import search_symbols
-from assets.kinds.code.walking import calls_among
 from assets.models import Symbol
 from assets.search.pools import Query, visible_assets
 from hub.tools.code.answers import ROOM, Answer, Call, row

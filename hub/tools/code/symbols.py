@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator
 from functools import wraps
 
-from assets.kinds.code import walking
+from assets.kinds.code import neighbours, walking
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.finding import find_symbols, symbols_in
 from assets.kinds.code.graphs import View
+from assets.kinds.code.impact import Impact, impact_of
 from assets.kinds.code.implicit import is_implicit
 from assets.kinds.code.queries import most_used_first, source_lines
 from assets.models import Symbol
@@ -73,15 +74,15 @@ def _unseen(symbols: list[Symbol]) -> str:
     )
 
 
-def _neighbours(heading: str, found: walking.Neighbours, lines: list[str], room: int) -> str:
+def _neighbours(heading: str, found: neighbours.Neighbours, lines: list[str], room: int) -> str:
     return listing(heading, lines, room, found.more, found.complete)
 
 
 @_about_symbols
 def callers(call: Call, symbols: list[Symbol]) -> Answer:
-    found = walking.callers(call.view, symbols, call.params["limit"])
+    found = neighbours.callers(call.view, symbols, call.params["limit"])
     lines = [writing.caller(one, len(symbols) > 1) for one in found.items]
-    possible = walking.possible_callers(call.view, symbols, call.params["limit"])
+    possible = neighbours.possible_callers(call.view, symbols, call.params["limit"])
     sites = [f"- {writing.located(one.symbol, one.lines)}" for one in possible.items]
     paragraphs = [
         _subject("Callers of", symbols),
@@ -94,7 +95,7 @@ def callers(call: Call, symbols: list[Symbol]) -> Answer:
 
 @_about_symbols
 def callees(call: Call, symbols: list[Symbol]) -> Answer:
-    found = walking.callees(call.view, symbols, call.params["limit"])
+    found = neighbours.callees(call.view, symbols, call.params["limit"])
     lines = [writing.callee(one, len(symbols) > 1) for one in found.items]
     paragraphs = [
         _subject("Callees of", symbols),
@@ -103,11 +104,11 @@ def callees(call: Call, symbols: list[Symbol]) -> Answer:
     return Answer(paragraphs, {"symbols": [*map(row, found.items)], "more": found.more})
 
 
-def _paths(found: walking.Impact) -> list[str]:
+def _paths(found: Impact) -> list[str]:
     return sorted(found.paths, key=lambda path: path not in found.sure_paths)
 
 
-def _only_notes(call: Call, symbols: list[Symbol], found: walking.Impact) -> Answer:
+def _only_notes(call: Call, symbols: list[Symbol], found: Impact) -> Answer:
     notes = notes_on(call.view, symbols, _paths(found), call.task, MOST_MEMORIES)
     text = render_notes(notes, MEMORY_TOKENS) or "No memory applies to it."
     more = "There may be more. Ask about less code, or `POST /api/v1/search`."
@@ -115,7 +116,7 @@ def _only_notes(call: Call, symbols: list[Symbol], found: walking.Impact) -> Ans
     return Answer([text, more * (len(notes) == MOST_MEMORIES)], fields)
 
 
-def _tests_and_notes(call: Call, symbols: list[Symbol], found: walking.Impact) -> Answer:
+def _tests_and_notes(call: Call, symbols: list[Symbol], found: Impact) -> Answer:
     """They have room of their own, so that no list of callers crowds them out."""
     notes = notes_on(call.view, symbols, _paths(found), call.task)
     lines = [writing.reached(one) for one in found.tests]
@@ -130,7 +131,7 @@ def _tests_and_notes(call: Call, symbols: list[Symbol], found: walking.Impact) -
 @_about_symbols
 def impact(call: Call, symbols: list[Symbol]) -> Answer:
     depth = call.params["depth"]
-    found = walking.impact(call.view, symbols, depth, MOST_REACHED, MOST_TESTS)
+    found = impact_of(call.view, symbols, depth, MOST_REACHED, MOST_TESTS)
     if call.params["memoriesOnly"]:
         return _only_notes(call, symbols, found)
     total = counted(len(found.reached) + found.more, "symbol")
@@ -156,7 +157,7 @@ def _links(view: View, symbol: Symbol, room: int) -> Iterator[str]:
     if symbol.kind in ("class", "interface", "type", "method"):
         for heading, incoming in _RELATIVES:
             kinds = [walking.EXTENDS, walking.OVERRIDES]
-            found = walking.neighbours(view, [symbol], kinds, incoming, NEIGHBOURS)
+            found = neighbours.neighbours(view, [symbol], kinds, incoming, NEIGHBOURS)
             lines = [f"- {defined(one.symbol)}{' [guess]' * one.guess}" for one in found.items]
             yield _neighbours(heading, found, lines, room // 2)
     if symbol.kind not in ("function", "method"):
@@ -165,9 +166,9 @@ def _links(view: View, symbol: Symbol, room: int) -> Iterator[str]:
         ]
         lines = [f"- {one.line} {writing.inline(one.name)} ({one.kind})" for one in members]
         yield listing("Defines, by line:", lines, room)
-    found = walking.callers(view, [symbol], NEIGHBOURS)
+    found = neighbours.callers(view, [symbol], NEIGHBOURS)
     yield _neighbours("Callers:", found, [writing.caller(one) for one in found.items], room)
-    found = walking.callees(view, [symbol], NEIGHBOURS)
+    found = neighbours.callees(view, [symbol], NEIGHBOURS)
     yield _neighbours("Callees:", found, [writing.callee(one) for one in found.items], room)
 
 
@@ -190,7 +191,7 @@ def _described(call: Call, symbol: Symbol, share: int) -> str:
 def node(call: Call, symbols: list[Symbol]) -> Answer:
     symbols = most_used_first(call.view, symbols)
     first, rest = symbols[:DESCRIBED], [f"- {defined(one)}" for one in symbols[DESCRIBED:]]
-    found = walking.impact(call.view, symbols, 1, 0, NEIGHBOURS)
+    found = impact_of(call.view, symbols, 1, 0, NEIGHBOURS)
     if call.params["memoriesOnly"]:
         return _only_notes(call, symbols, found)
     extra = _tests_and_notes(call, symbols, found)

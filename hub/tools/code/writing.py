@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.graphs import View
-from assets.kinds.code.walking import Neighbour, Reached
+from assets.kinds.code.impact import Reached
+from assets.kinds.code.neighbours import Neighbour
 from assets.models import Symbol
 
 LONGEST_NAME, LONGEST_LINE = 300, 400  # characters

@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from assets.kinds.code.facts import FILE
-from assets.kinds.code.walking import Impact, Reached
+from assets.kinds.code.impact import Impact, Reached
 from assets.models import Edge, Symbol
 from hub.web.drawing import Box, Drawing, Link, draw_columns
 from hub.web.views.code.places import CodePlaces

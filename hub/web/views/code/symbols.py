@@ -7,10 +7,11 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
-from assets.kinds.code import walking
+from assets.kinds.code import neighbours
 from assets.kinds.code.facts import FILE
 from assets.kinds.code.finding import symbols_in
 from assets.kinds.code.graphs import View
+from assets.kinds.code.impact import Impact, impact_of
 from assets.kinds.code.implicit import is_implicit
 from assets.kinds.code.parsing import lines_of
 from assets.models import Edge, Revision, Symbol
@@ -70,11 +71,11 @@ def _relations(view: View, symbols: Sequence[Symbol], limit: int) -> list[dict[s
     return [
         {"id": id, "heading": heading, "incoming": incoming, "found": found}
         for id, heading, kind, incoming in kinds
-        if (found := walking.neighbours(view, symbols, [kind.value], incoming, limit)).items
+        if (found := neighbours.neighbours(view, symbols, [kind.value], incoming, limit)).items
     ]
 
 
-def _steps(impact: walking.Impact, drawing: Drawing, limit: int) -> list[dict[str, Any]]:
+def _steps(impact: Impact, drawing: Drawing, limit: int) -> list[dict[str, Any]]:
     """The drawing as lists, which start with what it shows."""
     drawn = {one.box.id for one in drawing.boxes}
     ordered = sorted(impact.reached, key=lambda one: str(one.symbol.pk) not in drawn)
@@ -103,7 +104,7 @@ def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         return missing(frame, view, path, name)
     first, positions = symbols[0], {one.position for one in symbols}
     limit = MANY if asked["all"] else A_FEW
-    impact = walking.impact(view, symbols, asked["depth"], MANY, limit)
+    impact = impact_of(view, symbols, asked["depth"], MANY, limit)
     drawing = draw_impact(places, first, impact)
     members = {one.qualified: one for one in inside if one.parent in positions}
     return frame.render(
@@ -118,9 +119,9 @@ def symbol(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         sources=_sources(view, places, symbols),
         members=list(members.values())[:MOST_MEMBERS],
         more_members=max(len(members) - MOST_MEMBERS, 0),
-        callers=walking.callers(view, symbols, limit),
-        possible=impact.unresolved and walking.possible_callers(view, symbols, limit),
-        callees=walking.callees(view, symbols, limit),
+        callers=neighbours.callers(view, symbols, limit),
+        possible=impact.unresolved and neighbours.possible_callers(view, symbols, limit),
+        callees=neighbours.callees(view, symbols, limit),
         relations=_relations(view, symbols, limit),
         impact=impact,
         affected=len(impact.reached) + impact.more,
