@@ -63,7 +63,7 @@ class Edge(models.Model):
     """One reference in the source, in a range of versions."""
 
     class Kind(models.TextChoices):
-        CALLS = "calls", _("Calls")
+        CALLS = "calls", pgettext_lazy("edge", "Calls")
         USES = "uses", _("Uses")
         IMPORTS = "imports", pgettext_lazy("edge", "Imports")
         EXTENDS = "extends", _("Extends")

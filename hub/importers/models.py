@@ -43,6 +43,7 @@ class Import(models.Model):
     note = MaskedText(blank=True)  # for its versions and proposals
     root = MaskedText(blank=True)  # the folder that a wiki's paths start in, with its slash
     share = models.BooleanField(default=False)
+    fetched = models.BooleanField(default=False)  # by a git source
     followed = models.JSONField(default=list)  # shared skills that it changes without `share`
     propose_again = models.BooleanField(default=False)  # what was rejected in review
     open_to_agents = models.BooleanField(default=True)

@@ -14,8 +14,10 @@ from reviews.actions.sharing import set_visibility
 from reviews.models import Proposal
 
 
-def was_turned_down(asset: Asset) -> str:
-    """Says so if it was. A scheduled import must not ask the same again every night."""
+def why_private(run: Import, asset: Asset) -> str:
+    """Empty if it may be shared. A scheduled import must not overrule a person every night."""
+    if run.fetched and asset.shared_from and not asset.shared:
+        return _("It stays private, as it was taken from the team. Share it again in the panel.")
     refused = asset.proposals.filter(kind=Proposal.Kind.SHARE, state=Proposal.State.REJECTED)
     if pending_share(asset) or not refused.filter(base_version=asset.version).exists():
         return ""

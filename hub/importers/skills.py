@@ -274,7 +274,7 @@ def _left_over(asset: Asset, skill: Skill) -> list[Revision]:
 def _share(
     actor: Actor, run: Import, asset: Asset, skill: Skill, folder: str, report: ImportedFile
 ) -> None:
-    if refusal := sharing.was_turned_down(asset):
+    if refusal := sharing.why_private(run, asset):
         report.warnings.append(refusal)
         return
     left_out = _left_out(run, folder)

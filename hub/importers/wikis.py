@@ -106,7 +106,7 @@ def _sync(actor: Actor, run: Import, rows: Sequence[StagedFile], items: list[Ite
 
 def _share(actor: Actor, run: Import, asset: Asset, items: Sequence[Item]) -> None:
     lock_asset(asset)
-    if refusal := sharing.was_turned_down(asset):
+    if refusal := sharing.why_private(run, asset):
         run.notes.append(refusal)
         return
     # Its owner may have deleted a page from the folder to keep it from the team.

@@ -74,6 +74,7 @@ def import_code(
         kind=Import.Kind.CODE,
         name=source.name,
         source=source.pk,
+        fetched=True,
         asset=_followed(source, in_folder(checkout, snapshot.folder)),
         share=source.share,
         propose_again=propose_again,

@@ -108,6 +108,7 @@ def import_snapshot(
         name=name,
         asset=wiki.pk if wiki else "",
         source=source.pk,
+        fetched=True,
         note=_note(source, snapshot.commit),
         share=source.share,
         followed=list(source.shared_assets().values_list("pk", flat=True)),

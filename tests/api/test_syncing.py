@@ -298,7 +298,7 @@ def test_an_unshared_import_prunes_nothing_of_the_teams_skill(admin):
     assert version(asset) == 1
 
 
-@pytest.mark.parametrize("manifest", ["[]", "{", '{"a.md": 1}', '{"a.md": "abc"}'])
+@pytest.mark.parametrize("manifest", ["[]", "{", '{"a.md": -1}', '{"a.md": "abc"}'])
 def test_a_bad_manifest(owner, manifest):
     assert begin(owner, {}, 400, manifest=manifest)["error"]["field"] == "manifest"
 

@@ -66,6 +66,17 @@ def test_it_follows_no_further_than_was_meant(reviewer, server, kind, change):
     assert (Asset.objects.get(pk=asset.pk).version, Proposal.objects.count()) == (1, 0)
 
 
+@each_kind
+def test_what_is_made_private_is_not_shared_again(reviewer, server, kind):
+    server.commit(TREES[kind]("Monday"))
+    source = add(reviewer, server.url, kind=kind, share=True)
+    reviewer.patch(f"/assets/{Asset.objects.get(kind=kind).pk}", {"visibility": "private"})
+    server.commit(TREES[kind]("Tuesday"))
+    sync(reviewer, source)
+    asset = Asset.objects.get(kind=kind)
+    assert (asset.visibility, asset.version, Proposal.objects.count()) == ("private", 2, 0)
+
+
 def test_following_one_skill_shares_no_other(reviewer, server):
     server.commit(TREES["skill"]("Monday"))
     source = add(reviewer, server.url)

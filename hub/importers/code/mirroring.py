@@ -90,7 +90,7 @@ def _refuse_unfit(run: Import, plan: Plan) -> None:
 
 
 def _share(actor: Actor, run: Import, asset: Asset) -> Proposal | None:
-    if refusal := sharing.was_turned_down(asset):
+    if refusal := sharing.why_private(run, asset):
         run.notes.append(refusal)
     elif proposal := sharing.share(actor, asset):
         run.notes.append(_("The graph is private until a reviewer approves sharing it."))
