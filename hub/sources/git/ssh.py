@@ -23,7 +23,7 @@ from hub.sources.git.failures import FetchFailed, KeyRefused
 
 # Paramiko would log what a server says, and tracebacks of faults that are the server's.
 _UNHEARD = logging.getLogger(f"{__name__}.paramiko")
-_UNHEARD.disabled = True
+_UNHEARD.addFilter(lambda _record: False)  # setting up logging again would undo `disabled`
 _SIGNATURES = {"ssh-rsa": ["rsa-sha2-512", "rsa-sha2-256"]}  # other keys sign under their own name
 
 
