@@ -10,7 +10,7 @@ run: .venv/.run
 	@exec $(BIN)/memory-hub up $(ARGS)
 
 test: .venv/.dev
-	env -u DJANGO_SETTINGS_MODULE $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	env -u DJANGO_SETTINGS_MODULE -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -52,5 +52,5 @@ $(BIN)/pip:
 
 .venv/.dev: pyproject.toml constraints.txt | $(BIN)/pip
 	@echo "Installing Python packages and development tools into .venv"
-	@$(INSTALL) -e '.[dev]'
+	@$(INSTALL) --no-compile -e '.[dev]'
 	@touch .venv/.run $@

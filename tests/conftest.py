@@ -31,6 +31,7 @@ def pytest_configure(config):
     os.environ["DATABASE_URL"] = stack.enter_context(running_database(home))
     os.environ["HUB_SECRET_KEY"] = "only for tests"
     os.environ["DJANGO_SETTINGS_MODULE"] = "hub.settings"
+    gc.set_threshold(50_000)  # as the hub's commands do
     django.setup()
     settings.WHITENOISE_AUTOREFRESH = True  # or each new client would list every static file
     config.pluginmanager.import_plugin("tests.fixtures")

@@ -1,6 +1,7 @@
 """One team with an owner, a teammate, a reviewer, an admin and two agents; and an outsider."""
 
 import os
+from functools import lru_cache
 from pathlib import Path
 
 import pytest
@@ -30,6 +31,15 @@ def django_db_setup(django_db_setup, django_db_blocker):
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
             " WHERE datname = current_database() AND pid <> pg_backend_pid()"
         )
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _remembered_vectors():
+    """Tests say the same things over and over. The real model embeds each text once."""
+    with pytest.MonkeyPatch.context() as patch:
+        real = embedders.LocalEmbedder._embed_one
+        patch.setattr(embedders.LocalEmbedder, "_embed_one", lru_cache(20_000)(real))
+        yield
 
 
 @pytest.fixture

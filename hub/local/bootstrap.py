@@ -1,5 +1,6 @@
 """Loads Django, and turns what can be wrong with its settings or database into one line."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -47,6 +48,7 @@ def _check_connection(database: DatabaseWrapper) -> None:
 @contextmanager
 def django_loaded() -> Iterator[None]:
     _check_url()
+    gc.set_threshold(50_000)  # or a quarter of loading and migrating goes to collecting
     database = cast(DatabaseWrapper, connection)
     try:
         django.setup()

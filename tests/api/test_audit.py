@@ -47,6 +47,7 @@ EVENTS = {
     "post /tools/search": [],
     "post /sources": ["source.add"],
     "patch /sources/{source}": ["source.update", "source.update"],
+    "post /sources/{source}/sync": ["source.sync"],
     "post /agents": ["agent.create"],
     "patch /agents/Builder": ["agent.update"],
     "put /agents/Builder/bindings/{shared}": ["agent.bind"],

@@ -171,4 +171,6 @@ def test_answers_built_by_hand_have_the_documented_fields(agent):
     assert set(item["source"]) == set(SourceOut().fields)
     assert item["source"]["evidence"] == [{"kind": "commit", "ref": "4be1f0a", "quote": ""}]
     agent.upload({"Ports.md": PORT})
+    agent.upload({"ports.py": f"def port():\n    {PORT!r}\n"}, kind="code")
+    run_jobs()
     assert {name for hit in agent.search(QUESTION) for name in hit} == set(HitOut().fields)

@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from tests.cast import run_jobs
 from tests.sources.serving import git_server
+from tests.sources.test_syncing import run_syncs
 
 SCOPE = {
     "repo": "example.com/a/b",
@@ -103,6 +104,7 @@ WRITES = {
     "post /tools/search": {"asset": "{wiki}", "params": {"query": "port", "limit": 5}},
     "post /sources": SOURCE,
     "patch /sources/{source}": {"name": "n", "token": "t", "interval": 3600},
+    "post /sources/{source}/sync": {"propose_again": True},
     "post /agents": {"name": "n", "prompt": "p"},
     "patch /agents/Builder": {"prompt": "p"},
     "put /agents/Builder/bindings/{shared}": BINDING,
@@ -147,6 +149,8 @@ def prepare(route, request):
         server.commit({"docs/a.md": "The port is 6543."})
         known["git"] = server.url
         known["source"] = admin.post("/sources", {"url": server.url})["id"]
+    if route.endswith("/sync"):
+        run_syncs()
     if "{document}" in route:
         run_jobs()
         known["document"] = admin.list(f"/assets/{memory['asset']}/documents")[0]["id"]

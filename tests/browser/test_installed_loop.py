@@ -4,9 +4,11 @@ import json
 import os
 import subprocess
 import sys
+from importlib.metadata import distribution
 from pathlib import Path
 
 import pytest
+from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
 from tests.browser.calls import call
@@ -23,11 +25,29 @@ def run(*command):
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+def needed_by(name, extras=()):
+    """The installed packages that it asks for, directly or not."""
+    for wanted in map(Requirement, distribution(name).requires or []):
+        if not wanted.marker or any(wanted.marker.evaluate({"extra": e}) for e in ("", *extras)):
+            yield wanted.name
+            yield from needed_by(wanted.name, wanted.extras)
+
+
+def link_dependencies(venv):
+    """Only the declared ones, as pip would install them, but without unpacking each again."""
+    [packages] = venv.glob("lib/*/site-packages")
+    for package in map(distribution, set(needed_by("memory-hub"))):
+        for top in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
+            if not (packages / top).exists():
+                (packages / top).symlink_to(package.locate_file(top))
+
+
 @pytest.fixture(scope="module")
 def hub(tmp_path_factory):
     folder = tmp_path_factory.mktemp("installed")
     run(sys.executable, "-m", "build", "--wheel", "--outdir", folder, PROJECT)
     run(sys.executable, "-m", "venv", "--without-pip", folder / "venv")
+    link_dependencies(folder / "venv")
     [wheel] = folder.glob("*.whl")
     pip = (sys.executable, "-m", "pip", "--python", folder / "venv/bin/python")
     run(*pip, "install", "--no-compile", "-c", PROJECT / "constraints.txt", wheel)
