@@ -125,7 +125,8 @@ def _impacts(bench: Bench, view: "View", state: str) -> dict[str, float]:
     figures: dict[str, float] = {}
     for group, asked in groups.items():
         answers = [bench.ask(view.asset.pk, "impact", symbol=name, depth=3) for name in asked]
-        assert all(answer["text"].startswith("Impact of") for answer, _taken in answers)
+        for answer, _taken in answers:
+            assert answer["text"].startswith("Impact of"), answer["text"]
         joined = sum(bool(answer["memories"]) for answer, _taken in answers)
         note(f"{joined} of {len(answers)} answers had memories")
         p50, p95 = spread([taken for _answer, taken in answers])
@@ -160,6 +161,7 @@ def measure(environment: dict[str, str], source: Path) -> tuple[dict[str, float]
         figures["One changed file, busy (s)"] = _synced(bench, largest[0])
         _write_constraints(bench, view)
         figures |= _impacts(bench, bench.view(), "busy")
+        note(str(figures))
         bench.person.settle()
         figures["All embedded after (s)"] = time.time() - start
         figures |= _impacts(bench, bench.view(), "idle")
@@ -169,6 +171,7 @@ def measure(environment: dict[str, str], source: Path) -> tuple[dict[str, float]
             bench.person.settle()
         figures["One changed file, idle: slowest of five (s)"] = max(seconds)
         figures["Nothing changed (s)"] = _synced(bench, None)
+    note(str(figures))
     return figures, view
 
 

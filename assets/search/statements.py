@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 from django.db import connection, transaction
@@ -21,6 +22,7 @@ _PLANNER = {
     "max_parallel_workers_per_gather": 0,  # starting one takes as long as the search
     "work_mem": "'16MB'",  # also bounds how far HNSW looks for visible rows
 }
+_FIXED = ContextVar("fixed_plans", default=False)
 
 
 def select(pool: Pool, statement: str, params: Mapping[str, Any]) -> list[Any]:
@@ -36,9 +38,16 @@ def set_locally(settings: Mapping[str, object]) -> None:
 
 @contextmanager
 def fixed_plans() -> Iterator[None]:
-    nested = connection.in_atomic_block
-    with transaction.atomic(savepoint=False):
-        set_locally(_PLANNER)
+    """Inside another it costs nothing."""
+    if _FIXED.get():
         yield
-        if nested:  # or they would last as long as the caller's transaction
-            set_locally(dict.fromkeys(_PLANNER, "DEFAULT"))
+        return
+    nested, token = connection.in_atomic_block, _FIXED.set(True)
+    try:
+        with transaction.atomic(savepoint=False):
+            set_locally(_PLANNER)
+            yield
+            if nested:  # or they would last as long as the caller's transaction
+                set_locally(dict.fromkeys(_PLANNER, "DEFAULT"))
+    finally:
+        _FIXED.reset(token)

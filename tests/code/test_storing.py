@@ -4,11 +4,11 @@ from dataclasses import replace
 
 import pytest
 
+from assets.kinds.code import linking
 from assets.kinds.code.graphs import open_graph
-from assets.kinds.code.linking import link_version
+from assets.kinds.code.resolving.resolving import resolve
 from assets.models import Asset, CodeFile, Edge, Passage, Symbol
 from hub.errors import NotFound
-from hub.jobs.models import Job
 from tests.cast import run_jobs
 from tests.code import steps
 from tests.code.steps import SHOP, make_graph, publish
@@ -124,9 +124,13 @@ def test_a_purge_leaves_nothing_of_the_file(owner, shop):
 def test_a_file_that_is_purged_while_it_is_linked_leaves_no_edge(owner, monkeypatch):
     monkeypatch.setattr(steps, "run_jobs", lambda: None)
     shop = make_graph(owner, FILES)
-    commit = link_version(Job.objects.get(kind="link"))
-    owner.delete(f"/memories/{entry_of(shop, 'shop/views.py')}?purge=true")
-    commit()
+
+    def purge_first(facts):
+        monkeypatch.undo()
+        owner.delete(f"/memories/{entry_of(shop, 'shop/views.py')}?purge=true")
+        return resolve(facts)
+
+    monkeypatch.setattr(linking, "resolve", purge_first)
     run_jobs()
     assert not Edge.objects.filter(name="total").exists()
     assert calls(owner, shop) == {("total", "rate")}

@@ -249,3 +249,9 @@ def test_a_guess_inside_a_tests_stub_comes_after_other_tests(owner):
     view = open_graph(owner.actor, make_graph(owner, files))
     found = impact_of(view, find_symbols(view, "transmit")).tests
     assert names(one.symbol for one in found) == ["test_direct", "test_stubbed"]
+
+
+def test_a_name_with_a_dot_in_it_is_found(owner):
+    files = {"a.ts": "export class Feed {\n  [Symbol.iterator]() {}\n}\n"}
+    view = open_graph(owner.actor, make_graph(owner, files))
+    assert names(find_symbols(view, "a.ts:Feed.[Symbol.iterator]")) == ["Feed.[Symbol.iterator]"]

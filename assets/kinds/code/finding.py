@@ -186,7 +186,7 @@ def _named(view: View, text: str) -> list[Symbol]:
     if whole := [one for one in found if one.name == text]:
         return whole
     written = [one for one in found if f".{one.qualified}".endswith(f".{text}")]
-    if written and text != ".".join(parts):
+    if written and (text != ".".join(parts) or any("." in one.name for one in written)):
         return written
     found = [one for one in found if one.name.removeprefix("#") == parts[-1]]
     if exact := _qualified(found, parts, exactly=True):

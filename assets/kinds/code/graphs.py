@@ -108,6 +108,11 @@ class View:
 def open_graph(actor: Actor, asset: Asset, version: int | None = None) -> View | None:
     """The last ready version, up to the one named. None until there is one."""
     require(actor, "read", asset)
+    return ready_view(actor, asset, version)
+
+
+def ready_view(actor: Actor, asset: Asset, version: int | None) -> View | None:
+    """For callers that have checked that the actor may read the asset."""
     ready = asset.graphs.filter(version__gte=asset.first_version_for(actor))
     if version is not None:
         check_version(actor, asset, version)

@@ -48,7 +48,6 @@ def _files(asset: Asset, number: int) -> QuerySet[CodeFile]:
     return CodeFile.objects.filter(in_version(number, "revision__"), asset=asset)
 
 
-@_without_collection()
 def _resolved(asset: Asset, number: int) -> _Resolved:
     files = _files(asset, number)
     rows = list(files.order_by("path").values_list("pk", "path", "facts"))
@@ -72,7 +71,6 @@ def _resolved(asset: Asset, number: int) -> _Resolved:
     return _Resolved(graph, edges)
 
 
-@_without_collection()
 def _store(resolved: _Resolved) -> None:
     asset, number = resolved.graph.asset, resolved.graph.version
     current = Edge.objects.filter(asset=asset, removed_in=None)
@@ -93,26 +91,26 @@ def queue_linking(asset: Asset) -> None:
     enqueue("link", asset.team_id, asset.owner_id, {"asset": asset.pk, "version": asset.version})
 
 
+@transaction.atomic
+def _finish(resolved: _Resolved, last: int) -> None:
+    asset, number = resolved.graph.asset, resolved.graph.version
+    lock_asset(asset)
+    if _files(asset, number).count() != resolved.graph.files:
+        queue_linking(asset)  # one was purged meanwhile, and its edges would quote it
+        return
+    if not asset.graphs.filter(version__gte=number).exists():
+        _store(resolved)
+        enqueue("stale", asset.team_id, asset.owner_id, {"asset": asset.pk, "version": number})
+    if number < last:
+        queue_linking(asset)
+
+
 def link_version(job: Job) -> Commit:
     """Versions get their edges in order, as any may be pinned. A restored history has no jobs,
-    and so starts with its newest."""
-    asset = Asset.objects.filter(pk=job.arguments["asset"]).first()
+    and so starts with its newest. Safe to run twice."""
+    asset, last = Asset.objects.filter(pk=job.arguments["asset"]).first(), job.arguments["version"]
     ready = asset and asset.graphs.aggregate(last=Max("version"))["last"]
-    number = ready + 1 if ready else job.arguments["version"]
-    if asset is None or number > job.arguments["version"]:
-        return lambda: None
-    resolved = _resolved(asset, number)
-
-    @transaction.atomic
-    def commit() -> None:
-        lock_asset(asset)
-        if _files(asset, number).count() != resolved.graph.files:
-            queue_linking(asset)  # one was purged meanwhile, and its edges would quote it
-            return
-        if not asset.graphs.filter(version__gte=number).exists():
-            _store(resolved)
-            enqueue("stale", asset.team_id, asset.owner_id, {"asset": asset.pk, "version": number})
-        if number < job.arguments["version"]:
-            queue_linking(asset)
-
-    return commit
+    if asset and (number := ready + 1 if ready else last) <= last:
+        with _without_collection():  # so the version is ready before its garbage is collected
+            _finish(_resolved(asset, number), last)
+    return lambda: None

@@ -11,6 +11,7 @@ from assets.kinds.code.impact import Impact, impact_of
 from assets.kinds.code.implicit import is_implicit
 from assets.kinds.code.queries import most_used_first, source_lines
 from assets.models import Symbol
+from assets.search.statements import fixed_plans
 from hub.recall.code_notes import notes_on, render_notes
 from hub.tools.code import writing
 from hub.tools.code.answers import ROOM, SIDE_ROOM, Answer, Call, row
@@ -129,6 +130,7 @@ def _tests_and_notes(call: Call, symbols: list[Symbol], found: Impact) -> Answer
 
 
 @_about_symbols
+@fixed_plans()  # once, for all of its lookups
 def impact(call: Call, symbols: list[Symbol]) -> Answer:
     depth = call.params["depth"]
     found = impact_of(call.view, symbols, depth, MOST_REACHED, MOST_TESTS)

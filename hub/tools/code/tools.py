@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 
 from assets.kinds.code.checkouts import Checkout
-from assets.kinds.code.graphs import View, open_graph
+from assets.kinds.code.graphs import View, ready_view
 from assets.kinds.skill.finding import named_task
 from assets.models import Asset, Symbol, Task
 from hub.accounts.actors import Actor
@@ -22,7 +22,7 @@ _GUESSES = "[guess]: matched by name alone, so check it."
 
 def _open(actor: Actor, asset: Asset, params: Data) -> tuple[View | None, Task | None]:
     task = named_task(actor, params["task"])
-    return open_graph(actor, asset, pinned_version(actor, asset, task)), task
+    return ready_view(actor, asset, pinned_version(actor, asset, task)), task
 
 
 def _state(view: View | None, newest: Status) -> str:
