@@ -1,27 +1,17 @@
 """TencentDB Agent Memory's knowledge tools, in its own wire format, over the hub's registry."""
 
-import io
-import logging
 import re
-from collections.abc import Callable
-from dataclasses import replace
 
-from django.http import HttpResponseBase, JsonResponse
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
-from rest_framework.request import Request
-from rest_framework.views import APIView
 
 from assets.models import Asset
 from hub.accounts.actors import Actor
-from hub.api.endpoints import AnyAccept
-from hub.api.errors import render_error
-from hub.api.parsers import CleanJSONParser
+from hub.compat.wire import SERVICE_ID, Data, Dialect
 from hub.db.queries import find
-from hub.errors import HubError, Invalid
+from hub.errors import Invalid
 from hub.tools import registry
-from hub.tools.definitions import Data, Tool
-
-logger = logging.getLogger(__name__)
+from hub.tools.definitions import Tool
 
 # The kinds of asset that the format knows, each with its name there.
 TYPES = {Asset.Kind.WIKI.value: "wiki", Asset.Kind.CODE.value: "code-graph"}
@@ -76,37 +66,14 @@ def call_tool(actor: Actor, body: Data) -> Data:
     return {key: result[key] for key in ("text", "isError")} if "isError" in result else result
 
 
-def _envelope(code: int, message: str, data: Data | None = None) -> JsonResponse:
-    return JsonResponse(
-        {"code": code, "message": message, "data": data},
-        status=code or 200,
-        headers={"WWW-Authenticate": "Bearer"} if code == 401 else None,
-        json_dumps_params={"ensure_ascii": False},
-    )
+def _check_service_id(request: HttpRequest) -> None:
+    if not _ID.fullmatch(request.headers.get(SERVICE_ID, "")):
+        raise Invalid(_("Send the header x-tdai-service-id: 1 to 200 letters, digits, - or _."))
 
 
-def route(function: Callable[[Actor, Data], Data]) -> Callable[..., HttpResponseBase]:
-    class Route(APIView):
-        http_method_names = ["post"]
-        content_negotiation_class = AnyAccept
-        schema = None
-
-        def post(self, request: Request) -> JsonResponse:
-            if not _ID.fullmatch(request.headers.get("x-tdai-service-id", "")):
-                raise Invalid(
-                    _("Send the header x-tdai-service-id: 1 to 200 letters, digits, - or _.")
-                )
-            actor, _key = request.auth  # type: ignore[misc]
-            # Whatever the content type: a model that writes `curl -d` often forgets it.
-            body = CleanJSONParser().parse(io.BytesIO(request.body))
-            if not isinstance(body, dict):
-                raise Invalid(_("Expected a JSON object."))
-            return _envelope(0, "ok", function(replace(actor, unattended=True), body))
-
-        def handle_exception(self, exc: Exception) -> JsonResponse:  # type: ignore[override]
-            if refusal := render_error(exc, {}):
-                return _envelope(refusal.status_code, refusal.data["error"]["message"])
-            logger.exception("A tool call failed", exc_info=exc)
-            return _envelope(HubError.status, _("The hub failed at this. Its log has the cause."))
-
-    return Route.as_view()
+# These routes have no `request_id`, and a refusal's `data` is null.
+DIALECT = Dialect(
+    success=lambda data: {"code": 0, "message": "ok", "data": data},
+    failure=lambda refusal: {"code": refusal.code, "message": refusal.message, "data": None},
+    check_headers=_check_service_id,
+)

@@ -1,8 +1,9 @@
 from django.urls import path
 
 from hub.compat import tools
+from hub.compat.wire import route
 
 urlpatterns = [
-    path("v3/tools/list", tools.route(tools.list_tools)),
-    path("v3/tools/call", tools.route(tools.call_tool)),
+    path("v3/tools/list", route(tools.list_tools, dialect=tools.DIALECT)),
+    path("v3/tools/call", route(tools.call_tool, dialect=tools.DIALECT)),
 ]

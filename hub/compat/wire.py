@@ -1,0 +1,167 @@
+"""What all routes of TencentDB Agent Memory's format share: key, body, envelope and refusals.
+
+A route's function takes the actor and the body, calls actions, and returns the envelope's `data`.
+"""
+
+import io
+import logging
+import secrets
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+from django.conf import settings
+from django.db import OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.translation import gettext as _
+from django.views.decorators.csrf import csrf_exempt
+
+from hub.accounts.actions.keys import authenticate
+from hub.accounts.actors import Actor, require_writer
+from hub.api.errors import render_error
+from hub.api.parsers import CleanJSONParser
+from hub.api.shapes.fields import Input
+from hub.errors import HubError, Invalid, TooLarge, Unauthorized
+
+logger = logging.getLogger(__name__)
+
+Data = dict[str, Any]
+Function = Callable[[Actor, Data], Data | None]
+View = Callable[[HttpRequest], HttpResponse]
+
+SERVICE_ID = "x-tdai-service-id"
+_GZIP_OR_ZLIB, _BARE_DEFLATE = zlib.MAX_WBITS | 32, -zlib.MAX_WBITS
+
+
+class Refusal(Exception):
+    """With a code of the format's own, such as 40401, or with `data` for the client to act on."""
+
+    def __init__(self, code: int, message: str, data: Data | None = None) -> None:
+        super().__init__(message)
+        self.code, self.message, self.data = code, message, data
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How one family of routes differs from the others."""
+
+    success: Callable[[Data | None], Data]
+    failure: Callable[[Refusal], Data]
+    check_headers: Callable[[HttpRequest], None] = lambda request: None
+
+
+def _envelope(code: int, message: str, data: Data | None) -> Data:
+    """Never with a null `data`, which clients read without a check."""
+    body = {"code": code, "message": message, "request_id": f"req-{secrets.token_hex(8)}"}
+    return body if data is None else body | {"data": data}
+
+
+def _enveloped_failure(refusal: Refusal) -> Data:
+    body = _envelope(refusal.code, refusal.message, refusal.data)
+    if refusal.code in (500, 503):
+        body |= {"trace_id": body["request_id"], "retryable": refusal.code == 503}
+    return body
+
+
+def _require_service_id(request: HttpRequest) -> None:
+    if not request.headers.get(SERVICE_ID, "").strip():
+        raise Unauthorized(_("Send the header x-tdai-service-id, with any value."))
+
+
+ENVELOPED = Dialect(lambda data: _envelope(0, "ok", data), _enveloped_failure, _require_service_id)
+
+
+def _actor(request: HttpRequest) -> Actor:
+    scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise Unauthorized(_("Send a key as “Authorization: Bearer KEY”."))
+    return replace(authenticate(token.strip())[0], unattended=True)
+
+
+def _inflated(body: bytes, form: int) -> bytes:
+    inflater = zlib.decompressobj(form)
+    plain = inflater.decompress(body, settings.HUB_MAX_BODY + 1)
+    if len(plain) > settings.HUB_MAX_BODY:
+        raise TooLarge(_("The request is larger than the limit (HUB_MAX_BODY_MB)."))
+    if not inflater.eof or inflater.unused_data:
+        raise zlib.error
+    return plain
+
+
+def _decoded(request: HttpRequest) -> bytes:
+    encoding = request.headers.get("Content-Encoding", "").strip().lower()
+    if encoding in ("", "identity"):
+        return request.body
+    if encoding not in ("gzip", "x-gzip", "deflate"):
+        raise Refusal(415, _("Send the body as it is, or compressed by gzip or deflate."))
+    for form in (_GZIP_OR_ZLIB, _BARE_DEFLATE):  # "deflate" is sent with and without its header
+        try:
+            return _inflated(request.body, form)
+        except zlib.error:
+            continue
+    raise Invalid(_("The body is not compressed as its Content-Encoding says."))
+
+
+def _body(request: HttpRequest) -> Data:
+    """Whatever the content type: a model that writes `curl -d` often forgets it."""
+    body = CleanJSONParser().parse(io.BytesIO(_decoded(request) or b"{}"))
+    if not isinstance(body, dict):
+        raise Invalid(_("Expected a JSON object."))
+    return body
+
+
+def validated(shape: type[Input], body: Data) -> Data:
+    serializer = shape(data=body)
+    serializer.is_valid(raise_exception=True)
+    return dict(serializer.validated_data)
+
+
+def as_refusal(error: Exception) -> Refusal:
+    """One of the hub's own errors gets its HTTP status as its code."""
+    if isinstance(error, Refusal):
+        return error
+    if refused := render_error(error, {}):
+        return Refusal(refused.status_code, refused.data["error"]["message"])
+    logger.exception("An adapter's call failed", exc_info=error)
+    code = 503 if isinstance(error, OperationalError) else HubError.status
+    return Refusal(code, _("The hub failed at this. Its log has the cause."))
+
+
+def _respond(body: Data, code: int = 0) -> JsonResponse:
+    return JsonResponse(
+        body,
+        status=code if 400 <= code <= 599 else 200,
+        headers={401: {"WWW-Authenticate": "Bearer"}, 405: {"Allow": "POST"}}.get(code),
+        json_dumps_params={"ensure_ascii": False},
+    )
+
+
+def route(
+    function: Function,
+    shape: type[Input] | None = None,
+    *,
+    writes: bool = False,
+    dialect: Dialect = ENVELOPED,
+) -> View:
+    """A view. The function gets the body as `shape` has validated it, or else as it came."""
+
+    @csrf_exempt  # no cookie is read
+    def view(request: HttpRequest) -> HttpResponse:
+        if request.method == "OPTIONS":
+            return HttpResponse(status=204, headers={"Allow": "POST"})
+        try:
+            actor = _actor(request)
+            if request.method != "POST":
+                raise Refusal(405, _("This route takes POST."))
+            dialect.check_headers(request)
+            if writes:
+                require_writer(actor)
+            body = _body(request)
+            data = function(actor, validated(shape, body) if shape else body)
+            return _respond(dialect.success(data))
+        except Exception as error:
+            refusal = as_refusal(error)
+            return _respond(dialect.failure(refusal), refusal.code)
+
+    return view
