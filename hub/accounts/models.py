@@ -75,6 +75,15 @@ class Agent(models.Model):
         constraints = [models.UniqueConstraint("team", Lower("name"), name="one_agent_a_name")]
 
 
+class Door(models.TextChoices):
+    """The way by which a key's request came in."""
+
+    REST = "rest", _("REST API")
+    MCP = "mcp", _("MCP")
+    HOOK = "hook", _("Hook")
+    ADAPTER = "adapter", _("Adapter")
+
+
 class Key(models.Model):
     id = IdField("key")
     membership = models.ForeignKey(Membership, models.CASCADE, related_name="keys")
@@ -86,6 +95,9 @@ class Key(models.Model):
     expires_at = models.DateTimeField(null=True)
     revoked_at = models.DateTimeField(null=True)
     last_used_at = models.DateTimeField(null=True)
+    last_door = models.CharField(choices=Door, blank=True, default="")
+    # What the caller called itself: for showing, never for deciding.
+    last_client = models.CharField(blank=True, default="")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -5,7 +5,7 @@ from rest_framework.request import Request
 
 from hub.accounts.actions.keys import authenticate
 from hub.accounts.actors import Actor
-from hub.accounts.models import Key, User
+from hub.accounts.models import Door, Key, User
 from hub.errors import Unauthorized
 
 
@@ -14,7 +14,11 @@ class KeyAuthentication(BaseAuthentication):
         scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer" or not token.strip():
             raise Unauthorized(_("Send a key as “Authorization: Bearer KEY”."))
-        actor, key = authenticate(token.strip())
+        if (hook := request.headers.get("X-Hub-Hook")) is not None:
+            actor, key = authenticate(token.strip(), Door.HOOK, hook)
+        else:
+            program = request.headers.get("User-Agent", "").partition("/")[0]
+            actor, key = authenticate(token.strip(), Door.REST, program)
         return actor.user, (actor, key)
 
 

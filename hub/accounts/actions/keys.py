@@ -1,3 +1,4 @@
+import re
 from datetime import datetime, timedelta
 
 from django.db import transaction
@@ -6,11 +7,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from hub.accounts.actors import Actor, require_person
-from hub.accounts.models import Agent, Key
+from hub.accounts.models import Agent, Door, Key
 from hub.accounts.tokens import digest, new_token
 from hub.audit.actions import record
 from hub.db.prepared import load
 from hub.errors import Invalid, Unauthorized
+from hub.text.secrets import mask
 
 
 def keys(actor: Actor) -> QuerySet[Key]:
@@ -54,7 +56,8 @@ def revoke_key(actor: Actor, key: Key) -> None:
         record(actor, "key.revoke", key.pk, key.name)
 
 
-def authenticate(token: str) -> tuple[Actor, Key]:
+def authenticate(token: str, door: str = Door.REST, client: str = "") -> tuple[Actor, Key]:
+    """Through any door but REST, every key has an agent's powers and no more."""
     related = ("membership", "membership__team", "membership__user", "agent")
     key = next(iter(load(Key, "digest", [digest(token)], related)), None)
     if key is None or not key.membership.user.is_active:
@@ -63,8 +66,16 @@ def authenticate(token: str) -> tuple[Actor, Key]:
         raise Unauthorized(_("This key has been revoked."))
     if key.expired:
         raise Unauthorized(_("This key has expired."))
+    _note_use(key, Door(door), client)
+    return Actor(key.membership, key.agent, key.read_only, unattended=door != Door.REST), key
+
+
+def _note_use(key: Key, door: Door, client: str) -> None:
+    name = " ".join(re.findall(r"[\w.@/+\[\]:-]+", mask(client[:300])))[:40]
+    if not name and door == key.last_door:  # an MCP client names itself only at the start
+        name = key.last_client
     now = timezone.now()
-    # Noted once a minute, so that reading does not become writing.
-    if key.last_used_at is None or now - key.last_used_at > timedelta(minutes=1):
-        Key.objects.filter(pk=key.pk).update(last_used_at=now)
-    return Actor(key.membership, key.agent, key.read_only), key
+    # The same caller is noted once a minute, so that reading does not become writing.
+    recent = key.last_used_at is not None and now - key.last_used_at <= timedelta(minutes=1)
+    if not recent or (door, name) != (key.last_door, key.last_client):
+        Key.objects.filter(pk=key.pk).update(last_used_at=now, last_door=door, last_client=name)
