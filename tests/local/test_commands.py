@@ -82,5 +82,5 @@ def test_bad_arguments_are_named(hub, arguments, cause):
 
 def test_client_commands_need_only_the_standard_library():
     # -S leaves site-packages off the path.
-    script = "import hub.cli"
+    script = "import hub.cli, hub.local.cli"
     subprocess.run([sys.executable, "-S", "-c", script], cwd=Path(__file__).parents[2], check=True)
