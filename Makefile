@@ -4,13 +4,17 @@ BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --disable-pip-version-check --quiet -c constraints.txt
 CATALOGUE := locale/zh_Hans/LC_MESSAGES/django
 
-.PHONY: run test lint translations
+.PHONY: run test test-clients lint translations
 
 run: .venv/.run
 	@exec $(BIN)/memory-hub up $(ARGS)
 
 test: .venv/.dev
-	env -u DJANGO_SETTINGS_MODULE -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	env -u DJANGO_SETTINGS_MODULE -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder --ignore tests/clients $(ARGS)
+
+# Real clients from npm, at the pinned versions or with NEWEST=1 at the newest. Needs Linux and git.
+test-clients: .venv/.dev
+	env -u DJANGO_SETTINGS_MODULE -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m tests.clients $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
