@@ -4,8 +4,8 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from tests.clients import installing
@@ -28,14 +28,10 @@ class Laptop:
             "DO_NOT_TRACK": "1",
         }
 
-    def run(
-        self,
-        *command: str | Path,
-        cwd: Path | None = None,
-        env: Mapping[str, str] | None = None,
-        typed: str = "",
-    ) -> subprocess.CompletedProcess[str]:
-        """Runs a command, which has to succeed."""
+    @contextmanager
+    def started(
+        self, *command: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None
+    ) -> Iterator[subprocess.Popen[str]]:
         assert_isolated()
         with subprocess.Popen(
             command,
@@ -48,11 +44,18 @@ class Laptop:
             start_new_session=True,
         ) as process:
             try:
-                stdout, stderr = process.communicate(typed, timeout=TIMEOUT)
+                yield process
             except BaseException:
                 with suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
                 raise
+
+    def run(
+        self, *command: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        """Runs a command, which has to succeed."""
+        with self.started(*command, cwd=cwd, env=env) as process:
+            stdout, stderr = process.communicate(timeout=TIMEOUT)
         assert process.returncode == 0, f"{command} failed:\n{stdout}\n{stderr}"
         return subprocess.CompletedProcess(command, 0, stdout, stderr)
 

@@ -72,6 +72,23 @@ wire_api = "responses"
     def command(self, prompt, resume):
         return ["codex", "exec", *["resume", "--last"] * resume, prompt]
 
+    def trust_hooks(self) -> None:
+        """What a person does in `/hooks`, by the calls that that screen makes."""
+        with self.laptop.started("codex", "app-server", env=self.env) as server:
+
+            def call(method: str, **params: object) -> dict:
+                request = {"id": method, "method": method, "params": params}
+                print(json.dumps(request), file=server.stdin, flush=True)
+                reply = next(r for r in map(json.loads, server.stdout) if r.get("id") == method)
+                assert "result" in reply, reply
+                return reply["result"]
+
+            call("initialize", clientInfo={"name": "tests", "version": "1"})
+            [listed] = call("hooks/list", cwds=[str(self.laptop.home)])["data"]
+            state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listed["hooks"]}
+            edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
+            call("config/batchWrite", edits=[edit])
+
 
 class Pi(Runner):
     name = "pi"
