@@ -1,9 +1,11 @@
 from django.urls import include, path
 
 from hub.health import health
+from hub.web.views.client import client_file
 
 urlpatterns = [
     path("health", health, name="health"),
+    path("client/memory-hub.pyz", client_file, name="client-file"),
     path("api/", include("hub.api.urls")),
     path("", include("hub.compat.urls")),
     path("", include("hub.web.urls")),

@@ -7,12 +7,19 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from hub.client import exporting, importing, pulling, repositories, restoring
 from hub.client.http import ClientError
 from hub.client.version import version
 
 if TYPE_CHECKING:
     Subparsers = argparse._SubParsersAction[argparse.ArgumentParser]
+
+# Reading git's patterns in bounded time takes this version's regular expressions.
+PYTHON_FOR_FILES = (3, 11)
+_FOR_FILES = {
+    "import": "bring in a file, folder, ZIP or git repository",
+    "export": "write an asset or the team as a Markdown folder",
+    "skills": "put skills on disk",
+}
 
 
 def run(arguments: list[str], add_more: Callable[[Subparsers], None] | None = None) -> int:
@@ -22,7 +29,14 @@ def run(arguments: list[str], add_more: Callable[[Subparsers], None] | None = No
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     if add_more:
         add_more(commands)
-    _add_commands(commands)
+    _add_connecting(commands)
+    parsers = {name: commands.add_parser(name, help=does) for name, does in _FOR_FILES.items()}
+    if arguments and arguments[0] in parsers:
+        if sys.version_info < PYTHON_FOR_FILES:
+            needed, found = ("{}.{}".format(*one) for one in (PYTHON_FOR_FILES, sys.version_info))
+            reason = f"needs Python {needed} or newer, and {sys.executable} is {found}"
+            parser.exit(1, f"memory-hub: {arguments[0]} {reason}.\n")
+        _add_file_arguments(parsers)
     args = _parse(parser, arguments)
     try:
         return int(args.run(args))
@@ -33,26 +47,29 @@ def run(arguments: list[str], add_more: Callable[[Subparsers], None] | None = No
         return 130
 
 
-def _add_commands(commands: Subparsers) -> None:
-    upload = commands.add_parser("import", help="bring in a file, folder, ZIP or git repository")
-    importing.add_arguments(upload)
-    repositories.add_arguments(upload)
-    upload.set_defaults(run=_import)
+def _add_connecting(commands: Subparsers) -> None:
+    commands.add_parser("hook", help="what a connected client runs on each of its events")
 
-    export = commands.add_parser("export", help="write an asset or the team as a Markdown folder")
-    exporting.add_arguments(export)
-    export.set_defaults(run=exporting.run)
 
-    skills = commands.add_parser("skills", help="put skills on disk")
-    verbs = skills.add_subparsers(required=True, metavar="COMMAND")
+def _add_file_arguments(parsers: dict[str, argparse.ArgumentParser]) -> None:
+    from hub.client import exporting, importing, pulling, repositories
+
+    importing.add_arguments(parsers["import"])
+    repositories.add_arguments(parsers["import"])
+    parsers["import"].set_defaults(run=_import)
+
+    exporting.add_arguments(parsers["export"])
+    parsers["export"].set_defaults(run=exporting.run)
+
+    verbs = parsers["skills"].add_subparsers(required=True, metavar="COMMAND")
     pull = verbs.add_parser("pull", help="write an agent's bound skills as folders")
     pulling.add_arguments(pull)
     pull.set_defaults(run=pulling.run)
 
-    commands.add_parser("hook", help="what a connected client runs on each of its events")
-
 
 def _import(args: argparse.Namespace) -> int:
+    from hub.client import importing, repositories, restoring
+
     if repositories.is_git_url(args.path):
         return repositories.run(args)
     repositories.refuse_options(args)

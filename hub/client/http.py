@@ -1,12 +1,15 @@
 """Requests to a hub's REST API. Every failure is a ClientError that reads as one line."""
 
+from __future__ import annotations
+
 import contextlib
 import ipaddress
 import json
 import os
+import socket
 import ssl
 import urllib.request
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from typing import Any
@@ -16,11 +19,20 @@ DEFAULT_URL = "http://127.0.0.1:8420"
 
 
 class ClientError(Exception):
-    """`status` is that of the answer, or None if there was none."""
+    """`status` is that of the answer, or None if there was none. `code` and `field` are those of
+    the hub's error; a request that got no answer has the code `unreachable` or `timeout`."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
-        super().__init__(" ".join(message.split()))
-        self.status = status
+    def __init__(
+        self,
+        message: str,
+        status: int | None = None,
+        code: str = "error",
+        field: str | None = None,
+        retry_after: float | None = None,
+    ) -> None:
+        self.message = " ".join(message.split())
+        super().__init__(self.message)
+        self.status, self.code, self.field, self.retry_after = status, code, field, retry_after
 
 
 @dataclass(frozen=True)
@@ -37,22 +49,36 @@ class Body:
 
 
 def from_environment() -> Hub:
-    url = os.environ.get("HUB_URL", "").strip() or DEFAULT_URL
-    key = os.environ.get("HUB_KEY", "").strip()
+    return checked(None, None)
+
+
+def checked(url: str | None, key: str | None) -> Hub:
+    """None stands for what the environment says."""
+    url = (os.environ.get("HUB_URL", "").strip() or DEFAULT_URL) if url is None else url.strip()
+    key = (os.environ.get("HUB_KEY", "") if key is None else key).strip()
     if not _is_address(url):
-        raise ClientError(f"HUB_URL must be an address such as {DEFAULT_URL}.")
+        raise ClientError(
+            f"HUB_URL must be an address such as {DEFAULT_URL}.", None, "invalid", "url"
+        )
     if not key:
-        raise ClientError("Set HUB_KEY to a key from the panel or from `memory-hub user add`.")
+        message = "Set HUB_KEY to a key from the panel or from `memory-hub user add`."
+        raise ClientError(message, None, "invalid", "key")
     if not (key.isascii() and key.isprintable()):
-        raise ClientError("HUB_KEY holds characters that no key has. Copy it again.")
+        message = "HUB_KEY holds characters that no key has. Copy it again."
+        raise ClientError(message, None, "invalid", "key")
     return Hub(url.rstrip("/").removesuffix("/api/v1"), key)
 
 
 def request(
-    hub: Hub, method: str, path: str, body: Body | None = None, timeout: float | None = 30
+    hub: Hub,
+    method: str,
+    path: str,
+    body: Body | None = None,
+    timeout: float | None = 30,
+    headers: Mapping[str, str] | None = None,
 ) -> dict[str, Any]:
     """The JSON answer of a route under /api/v1."""
-    with opened(hub, method, path, body, timeout) as response:
+    with opened(hub, method, path, body, timeout, headers) as response:
         answer = _json(response)
     if answer is None:
         raise not_a_hub(hub)
@@ -61,29 +87,41 @@ def request(
 
 @contextlib.contextmanager
 def opened(
-    hub: Hub, method: str, path: str, body: Body | None = None, timeout: float | None = 30
+    hub: Hub,
+    method: str,
+    path: str,
+    body: Body | None = None,
+    timeout: float | None = 30,
+    headers: Mapping[str, str] | None = None,
 ) -> Iterator[HTTPResponse]:
     """A successful answer, to be read. Any OSError meanwhile counts as the connection's."""
-    headers = {"Authorization": f"Bearer {hub.key}", "Accept": "application/json"}
+    headers = {
+        "Authorization": f"Bearer {hub.key}",
+        "Accept": "application/json",
+        "User-Agent": "memory-hub",
+        **(headers or {}),
+    }
     if body:
         headers |= {"Content-Type": body.content_type, "Content-Length": str(body.length)}
     outgoing = urllib.request.Request(
         f"{hub.url}/api/v1{path}", body.chunks if body else None, headers, method=method
     )
     try:
-        with _opener(hub).open(outgoing, timeout=timeout) as response:
+        with opener(hub).open(outgoing, timeout=timeout) as response:
             if response.status >= 300:
                 raise _refusal(hub, response)
             yield response
     except (OSError, HTTPException, UnicodeError) as error:
         cause = getattr(error, "reason", error)
         reason = getattr(cause, "strerror", None) or cause
-        raise ClientError(f"No answer from the hub at {hub.url}: {reason}.") from error
+        # Before Python 3.10, a socket's timeout is no TimeoutError.
+        code = "timeout" if isinstance(cause, (TimeoutError, socket.timeout)) else "unreachable"
+        raise ClientError(f"No answer from the hub at {hub.url}: {reason}.", None, code) from error
 
 
 def not_a_hub(hub: Hub) -> ClientError:
     """For a successful answer that is not what the route gives."""
-    return ClientError(f"{hub.url} does not answer like a hub. Check HUB_URL.", 200)
+    return ClientError(f"{hub.url} does not answer like a hub. Check HUB_URL.", 200, "not_a_hub")
 
 
 def _is_address(url: str) -> bool:
@@ -95,14 +133,14 @@ def _is_address(url: str) -> bool:
     return bool(usable) and not (parts.username or parts.query or parts.fragment)
 
 
-def _opener(hub: Hub) -> urllib.request.OpenerDirector:
+def opener(hub: Hub) -> urllib.request.OpenerDirector:
     """Has no redirect handler, so the key goes to HUB_URL and nowhere else."""
-    opener = urllib.request.OpenerDirector()
-    opener.add_handler(_Handler())
+    director = urllib.request.OpenerDirector()
+    director.add_handler(_Handler())
     if not _is_loopback(urlsplit(hub.url).hostname or ""):
-        opener.add_handler(urllib.request.ProxyHandler())
-    opener.add_handler(urllib.request.UnknownHandler())
-    return opener
+        director.add_handler(urllib.request.ProxyHandler())
+    director.add_handler(urllib.request.UnknownHandler())
+    return director
 
 
 def _is_loopback(host: str) -> bool:
@@ -125,11 +163,18 @@ def _refusal(hub: Hub, response: HTTPResponse) -> ClientError:
     status = response.status
     if status < 400:
         target = response.headers.get("Location", "another address")
-        return ClientError(f"{hub.url} redirects to {target}. Correct HUB_URL.", status)
+        return ClientError(f"{hub.url} redirects to {target}. Correct HUB_URL.", status, "redirect")
     error = (_json(response) or {}).get("error")
-    message = error.get("message") if isinstance(error, dict) else None
-    message = str(message or f"{hub.url} answered {status} {response.reason}.")
-    return ClientError(f"{message} Check HUB_KEY." if status == 401 else message, status)
+    error = error if isinstance(error, dict) else {}
+    message = str(error.get("message") or f"{hub.url} answered {status} {response.reason}.")
+    wait = response.headers.get("Retry-After", "")
+    return ClientError(
+        f"{message} Check HUB_KEY." if status == 401 else message,
+        status,
+        str(error.get("code") or "error"),
+        error.get("field"),
+        float(wait) if wait.isdecimal() else None,
+    )
 
 
 class _Connection(HTTPConnection):
