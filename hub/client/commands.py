@@ -7,6 +7,7 @@ import sys
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+from hub.client.connecting import command, relay
 from hub.client.http import ClientError
 from hub.client.version import version
 
@@ -48,6 +49,14 @@ def run(arguments: list[str], add_more: Callable[[Subparsers], None] | None = No
 
 
 def _add_connecting(commands: Subparsers) -> None:
+    connect = commands.add_parser("connect", help="set up an agent's client, or check or undo that")
+    command.add_arguments(connect)
+    connect.set_defaults(run=command.run)
+
+    mcp = commands.add_parser("mcp", help="what a connected client runs as its MCP server")
+    relay.add_arguments(mcp)
+    mcp.set_defaults(run=relay.run)
+
     commands.add_parser("hook", help="what a connected client runs on each of its events")
 
 

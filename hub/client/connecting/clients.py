@@ -47,8 +47,9 @@ _ALL = (
         "Restart Claude Code. /mcp then lists memory-hub.",
         hooks=True,
         comments=False,
-        local={"type": "stdio"},
-        remote={"type": "http", **_bearer("${HUB_KEY}")},
+        # Without alwaysLoad the model sees the tools' names, but not when to call them.
+        local={"type": "stdio", "alwaysLoad": True},
+        remote={"type": "http", "alwaysLoad": True, **_bearer("${HUB_KEY}")},
     ),
     Client(
         "codex",

@@ -1,0 +1,54 @@
+"""Turns that the hooks have not delivered yet. No change of key and no undo drops them."""
+
+from __future__ import annotations
+
+import contextlib
+import shutil
+from typing import Any
+
+from hub.client import credentials
+from hub.client.connecting import files, places
+from hub.client.connecting.clients import CLIENTS, Client
+from hub.client.credentials import Credentials
+from hub.client.hooks import spool, status
+from hub.client.http import Hub
+from hub.client.report import counted
+
+_SECONDS = 20
+
+
+def waiting(client: Client) -> list[str]:
+    count = status.undelivered(client.name) if _key(client) else 0
+    return [f"Not delivered yet: {counted(count, 'turn')}."] if count else []
+
+
+def deliver(client: Client) -> list[str]:
+    """With the present key, before it goes. Says what is left."""
+    key = _key(client)
+    if not key or not waiting(client) or not (count := status.flush(client.name, _SECONDS)):
+        return []
+    return [
+        f"{counted(count, 'turn')} could not be delivered. They stay in "
+        f"{places.shown(spool.folder(key))}, and go to {key.url} once a client is connected there "
+        "for the same person and agent."
+    ]
+
+
+def note_owner(client: Client, hub: Hub, me: dict[str, Any]) -> None:
+    """So that a later key of theirs takes over what this one could not deliver."""
+    if client.hooks:
+        with contextlib.suppress(OSError):
+            spool.note_owner(Credentials(hub.url, hub.key), me)
+
+
+def tidy(key: Credentials | None) -> None:
+    """Deletes what the hooks kept for a key that no client has, unless a turn is among it."""
+    if key and all(key != _key(client) for client in CLIENTS.values()):
+        own = spool.folder(key)
+        if not (spool.waiting(own) or spool.refused(own)):
+            shutil.rmtree(own, ignore_errors=True)
+            files.remove_if_empty(spool.root(), spool.root().parent)
+
+
+def _key(client: Client) -> Credentials | None:
+    return credentials.load(client.name) if client.hooks else None
