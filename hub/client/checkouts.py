@@ -6,7 +6,6 @@ Git's files are only read. Git itself is never run, as a repository's settings c
 import functools
 import json
 import re
-import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +15,7 @@ _HEAD = 4 * 1024 * 1024  # of a session: its first prompt may hold an image
 _MAX_GIT_FILE = 1024 * 1024
 _CWD = re.compile(r'(?<!\\)"cwd"\s?:\s?("(?:[^"\\]|\\.){1,2000}")')
 _SECTION = re.compile(r'\[\s*([\w.-]+)(?:\s+"(.*)")?\s*\]')
-_VALUE = re.compile(r'(?:\\.|"(?:\\.|[^"\\])*+"|[^"\\#;])++')
+_VALUE = re.compile(r'(?:\\.|"(?:\\.|[^"\\])*"|[^"\\#;])+')
 _URL = re.compile(r"(?:https?|ssh|git|git\+ssh)://(?:[^/]*@)?([^/@\s]+)/([^?#\s]+)")
 _SCP = re.compile(r"(?:[^/]*@)?([^/@:\s]{2,}):(?!//)([^?#@\s]+)")
 
@@ -28,6 +27,8 @@ def remotes(files: Iterable[Path]) -> dict[str, str]:
 
 
 def _folders(file: Path) -> set[str]:
+    import zipfile  # slow to load, and a hook comes here only for the rest
+
     found: set[str] = set()
     # The hub says what is wrong with a file.
     with suppress(Exception), file.open("rb") as stream:

@@ -137,13 +137,13 @@ def opener(hub: Hub) -> urllib.request.OpenerDirector:
     """Has no redirect handler, so the key goes to HUB_URL and nowhere else."""
     director = urllib.request.OpenerDirector()
     director.add_handler(_Handler())
-    if not _is_loopback(urlsplit(hub.url).hostname or ""):
+    if not is_loopback(urlsplit(hub.url).hostname or ""):
         director.add_handler(urllib.request.ProxyHandler())
     director.add_handler(urllib.request.UnknownHandler())
     return director
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         address = ipaddress.ip_address(host)
     except ValueError:

@@ -196,7 +196,7 @@ def _cautions(client: Client, planned: list[Change], hub: Hub | None, read_only:
     if read_only:
         found.append(f"The key is read-only: {client.title} will recall, but keep nothing.")
     parts = urlsplit(hub.url if hub else "")
-    if parts.scheme == "http" and not http._is_loopback(parts.hostname or ""):
+    if parts.scheme == "http" and not http.is_loopback(parts.hostname or ""):
         found.append("The address is not https, so the key and all turns travel unencrypted.")
     return [f"Note: {line}" for line in found]
 
