@@ -19,6 +19,7 @@ from assets.kinds.chat.documents import compose
 from assets.kinds.chat.wording import CITATION
 from assets.models import Revision, Turn
 from hub.text.decoding import decode
+from hub.web.connecting import client_title
 from hub.web.diffs import line_diff, word_diff
 from hub.web.markdown import render_inline, render_markdown
 from hub.web.pages import PAGE_SIZE
@@ -27,6 +28,7 @@ from reviews.gates import HIDDEN
 register = template.Library()
 register.filter("markdown", render_markdown)
 register.filter("inline_markdown", render_inline)
+register.filter(client_title)
 register.simple_tag(word_diff)
 register.simple_tag(line_diff)
 

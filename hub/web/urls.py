@@ -69,6 +69,7 @@ in_team = [
     path("agents/<name>/bind", agents.bind, name="bind"),
     path("agents/<name>/unbind", agents.unbind, name="unbind"),
     path("agents/<name>/grant", agents.grant, name="agent-grant"),
+    path("agents/<name>/calls", agents.calls, name="agent-calls"),
     path("agents/<name>/keys", agents.new_key, name="agent-key"),
     path("members", members.member_list, name="members"),
     path("members/<name>/role", members.set_role, name="member-role"),

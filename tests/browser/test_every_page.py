@@ -17,7 +17,9 @@ LINKS = (
     "[...document.querySelectorAll('a[href^=\"/t/\"]')].map((link) => link.getAttribute('href'))"
 )
 # Downloads, fragments of other pages, and links that lead straight on to one.
-NO_PAGES = re.compile(r"^/$|^api/|^health|^link/|<id>/(files|images|folder)|\.csv|/count$")
+NO_PAGES = re.compile(
+    r"^/$|^api/|^client/|^health|^link/|<id>/(files|images|folder)|\.csv|/(count|calls)$"
+)
 
 
 def route_of(path, routes):

@@ -1,5 +1,6 @@
 from playwright.sync_api import expect
 
+from hub.client import Client
 from tests.browser.calls import call, press
 from tests.cast import skill_file
 
@@ -29,8 +30,16 @@ def test_from_the_set_up_link_to_a_reviewed_memory(hub, open_page):
     expect(guest.get_by_label("Name", exact=True)).to_have_value("Builder/1")
     guest.get_by_label("Name", exact=True).fill("Builder")
     press(guest, "Create agent")
-    press(guest, "Create key")
-    key = guest.locator("#new-key pre").first.inner_text()
+    guest.get_by_role("radio", name="Claude Code").press("ArrowRight")
+    press(guest, "Make a key")
+    key = guest.locator("#new-key pre").inner_text()
+    expect(guest.get_by_text("memory-hub.pyz connect codex")).to_be_visible()
+    expect(guest.get_by_text("memory-hub.pyz connect claude-code")).to_be_hidden()
+    expect(guest.locator("#call")).to_contain_text("Waiting for the first call")
+    Client(hub.url, key).status()
+    expect(guest.locator("#call:not([hx-get])")).to_contain_text("Python · REST API")
+    expect(guest.locator("#keys")).to_contain_text("Python · REST API")
+    expect(guest.locator("#new-key")).to_contain_text(key)
     guest.reload()
     expect(guest.locator("body")).not_to_contain_text(key)
 

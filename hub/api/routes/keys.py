@@ -27,6 +27,8 @@ class KeyOut(Output):
     expires_at = serializers.DateTimeField(allow_null=True)
     revoked_at = serializers.DateTimeField(allow_null=True)
     last_used_at = serializers.DateTimeField(allow_null=True)
+    last_door = serializers.CharField(help_text="rest, mcp, hook or adapter; empty before a call")
+    last_client = serializers.CharField(help_text="What that caller called itself")
 
 
 class NewKeyOut(KeyOut):

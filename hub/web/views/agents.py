@@ -1,6 +1,9 @@
+import re
+
 from django.db.models import Count, Max, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from assets.actions import bindings
@@ -9,13 +12,13 @@ from assets.actions.permissions import find_asset
 from assets.models import Asset
 from assets.models.assets import asset_ids
 from hub.accounts.actions.agents import agents, create_agent, find_agent, may_manage, update_agent
-from hub.accounts.actions.keys import create_key, keys
+from hub.accounts.actions.keys import create_key
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent
-from hub.addresses import base_url
 from hub.api.routes.agents import AgentChangeIn, AgentIn
 from hub.api.routes.keys import KeyIn
 from hub.web.bindings import bind_chosen, binding_context
+from hub.web.connecting import calls_context, set_up_context
 from hub.web.pages import action, address, done, in_team, page, read, shown_once
 from reviews.actions.sharing import add_grant
 
@@ -35,8 +38,8 @@ def agent_list(request: HttpRequest, actor: Actor) -> HttpResponse:
 def _agent_page(request: HttpRequest, actor: Actor, agent: Agent, token: str = "") -> HttpResponse:
     shown = binding_context(request, actor, agent)
     reachable = bindings.reachable_assets(actor, agent)
-    context = shown | {
-        "agent": agent,
+    context = shown | set_up_context(request) | calls_context(actor, agent)
+    context |= {
         "total": sum(cost for one, cost in shown["bindings"] if one.asset_id in reachable),
         "reachable": reachable,
         "grantable": set(
@@ -44,10 +47,8 @@ def _agent_page(request: HttpRequest, actor: Actor, agent: Agent, token: str = "
             .filter(bindings__agent=agent)
             .values_list("pk", flat=True)
         ),
-        "keys": keys(actor).filter(agent=agent, revoked_at=None).order_by("-created_at"),
         "may_manage": may_manage(actor, agent),
         "token": token,
-        "url": base_url(request),
     }
     return render(request, "agents/agent.html", context)
 
@@ -55,6 +56,18 @@ def _agent_page(request: HttpRequest, actor: Actor, agent: Agent, token: str = "
 @page
 def agent(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
     return _agent_page(request, actor, find_agent(actor.team, name))
+
+
+@page
+def calls(request: HttpRequest, actor: Actor, name: str) -> HttpResponse:
+    """Polled until a first call arrives, or the time in `until` has passed."""
+    context = calls_context(actor, find_agent(actor.team, name))
+    until = request.GET.get("until", "")
+    if not (re.fullmatch("[0-9]{1,12}", until) and int(until) > timezone.now().timestamp()):
+        context["until"] = None
+    elif context["awaited"] and context["state"] == request.GET.get("state"):
+        return HttpResponse(status=204)  # nothing is swapped, so nothing is read out again
+    return render(request, "agents/calls.html", context)
 
 
 @action

@@ -5,6 +5,7 @@ from django.shortcuts import render
 from assets.access import PRIVATE
 from assets.kinds.skill.outcomes import failing_skills
 from assets.models import Asset, Binding, Version
+from hub.accounts.actions.agents import agents
 from hub.accounts.actions.keys import keys
 from hub.accounts.actors import Actor
 from hub.addresses import base_url
@@ -31,6 +32,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     recent = Version.objects.filter(asset__in=readable, number__gte=F("asset__shared_from"))
     context = {
         "steps": steps,
+        "own_agent": agents(actor.team).filter(owner=actor.user).order_by("created_at").last(),
         "waiting": Proposal.objects.waiting_for(actor).count(),
         "offers": open_offers(actor).count(),
         "url": base_url(request),
