@@ -8,10 +8,11 @@ from itertools import chain, islice
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
-from assets.kinds.chat.messages import Call
+from assets.kinds.chat.messages import Call, Message
 from hub.accounts.actors import Actor
 from hub.errors import HubError
 from hub.importers import conversations, facts, progress
+from hub.importers.captured import without_captured
 from hub.importers.formats import Format, detect
 from hub.importers.formats.transcript import Conversation, Fact
 from hub.importers.models import Import, ImportedFile
@@ -55,9 +56,18 @@ def _take_conversations(
         if conversations.stays_deleted(reading.actor, run, conversation):
             reading.warn(_("A conversation that you had deleted was left out."))
             continue
+        if (rest := without_captured(reading.actor, conversation)) is not conversation:
+            reading.warn(_("Turns that were captured before were left out."))
+            if run.share:
+                reading.warn(_("To share those turns, share their session from its page."))
+            conversation = rest
         if repo := repos.get(conversation.cwd) or run.repo:
             conversation = conversations.with_repo(conversation, repo)
-        for number, piece in enumerate(take(reading.actor, run, report.format, conversation)):
+        is_said = any(isinstance(event, Message) for event in conversation.events)
+        if not is_said:
+            reading.note(False, False, sessions=1)
+        pieces = take(reading.actor, run, report.format, conversation) if is_said else ()
+        for number, piece in enumerate(pieces):
             report.asset, turns = piece.asset, len(piece.turns)
             reading.warn(*piece.warnings)
             if any(map(has_mask, _stored_texts(piece))):

@@ -8,6 +8,7 @@ from django.db.models import Q
 from hub.recall.assembly import Assembly
 from hub.recall.items import SHORTEST_CUT, framed
 from hub.recall.models import Pack
+from hub.recall.pointers import has_tools, tool_call
 from hub.text.secrets import mask
 from hub.text.tokens import cut_to_tokens, estimate_tokens
 from reviews.gates import check_text
@@ -28,6 +29,8 @@ def _received(assembly: Assembly, checksum: int) -> int:
         return 0
     own = Pack.objects.restrict(actor).filter(agent=actor.agent, playground=False)
     packs = own.filter(session=mask(request.session)).exclude(session="")
+    if request.received_packs is not None:
+        packs = packs.filter(pk__in=request.received_packs)
     telling = packs.filter(Q(resend=True) | Q(task=assembly.task, plan__has_key="handover"))
     last = telling.order_by("-created_at").values_list("task", "plan").first()
     sent = last[1].get("handover", {}) if last and last[0] == assembly.query.task else {}
@@ -54,7 +57,7 @@ def handover_for(assembly: Assembly, room: int) -> Handover | None:
     checksum = zlib.crc32(task.handover.encode())
     if (had := _received(assembly, checksum)) == len(task.handover):
         return None
-    call = f"GET /api/v1/tasks/{task.pk}"
+    call = tool_call("read", id=task.pk) if has_tools() else f"GET /api/v1/tasks/{task.pk}"
     author = task.handover_by.username if task.handover_by else "a former member"
     head = f"- [{task.pk}] (hand-over; by {author}; {task.handover_at:%Y-%m-%d})\n"
     limit = min(max(room // SHARE, LEAST_TOKENS), room)

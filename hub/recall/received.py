@@ -19,6 +19,7 @@ _SINCE_RESEND = """
         WHERE user_id = %(user)s::bigint AND session = %(session)s AND NOT (session = '')
             AND (team_id = %(team)s::bigint AND NOT playground) IS TRUE
             AND agent_id IS NOT DISTINCT FROM %(agent)s::bigint
+            AND (id = ANY(%(packs)s::varchar[])) IS NOT FALSE
     )
     SELECT coalesce(entry.id, item.asset_id), standing, form,
         entry.withdrawn_at, (SELECT max(created_at) FROM packs)
@@ -49,7 +50,8 @@ def received_by(actor: Actor, request: RecallRequest) -> Received:
     if not request.session or request.resend:
         return Received()
     who = {"user": actor.user.pk, "team": actor.team.pk, "agent": actor.agent and actor.agent.pk}
-    rows = fetch(_SINCE_RESEND, who | {"session": mask(request.session)})
+    which = {"session": mask(request.session), "packs": request.received_packs}  # None: all
+    rows = fetch(_SINCE_RESEND, who | which)
     last = {item: (standing, form) for item, standing, form, *_times in rows}
     gone = {item for item, *_how, withdrawn, latest in rows if withdrawn and withdrawn > latest}
     if cited := [one for row in rows if row[1].startswith(CITING) for one in row[1].split()[2:]]:

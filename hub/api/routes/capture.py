@@ -13,6 +13,7 @@ from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.shapes.fields import Input, Output, ScopeIn, Text, Time, optional
 from hub.errors import Invalid
+from hub.importers.captured import without_imported
 from hub.pipeline.capture import capture
 from hub.text.times import parse_written_time
 from hub.text.tools import read_call, read_result
@@ -49,6 +50,12 @@ class MessageIn(Input):
         help_text="As in OpenAI's API. Commands and changed files tell whether work was checked",
     )
     tool_call_id = optional(256, "On a tool's result: the call that it answers")
+    tool_output = Text(
+        max_length=2_000_000,
+        required=False,
+        allow_blank=True,
+        help_text="On a tool's result, with an empty `content`: kept with its call, and no turn",
+    )
     is_error = serializers.BooleanField(
         required=False, help_text="On a tool's result, unless its content gives an exit code"
     )
@@ -83,7 +90,8 @@ def _events(message: Data) -> Iterator[Event]:
         role, text, message.get("id", ""), message.get("name", ""), message.get("timestamp")
     )
     if call_id := message.get("tool_call_id"):
-        yield Result(call_id, *read_result(text, message.get("is_error")))
+        output = message.get("tool_output", text)
+        yield Result(call_id, *read_result(output, message.get("is_error")))
     calls = message.get("tool_calls")
     for call in calls[:MAX_CALLS] if isinstance(calls, list) else ():
         match call:
@@ -102,6 +110,8 @@ def capture_messages(actor: Actor, data: Data) -> Data:
     if not data["messages"] and not data["end"]:
         raise Invalid(_("Send at least one message, or `end`."), "messages")
     events = [event for message in data["messages"] for event in _events(message)]
+    if actor.unattended:
+        events = without_imported(actor, data["session"], events)
     scope, task = data.get("scope", Scope()), data.get("task", "")
     session, accepted = capture(actor, data["session"], events, scope, task, data["end"])
     return {"session": session.external_id, "accepted": accepted}

@@ -6,14 +6,16 @@ from assets.models import Evidence, Feedback
 from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, operation
 from hub.api.routes.search import QueryIn
-from hub.api.shapes.fields import Built, NoteIn, Output, optional, scope_out
-from hub.api.shapes.memories import EvidenceOut
+from hub.api.shapes.fields import Built, NoteIn, Output, Text, optional, scope_out
+from hub.api.shapes.memories import MAX_TEXT, EvidenceOut
 from hub.db.prepared import load
 from hub.recall.feedback import give_feedback
 from hub.recall.items import Item
 from hub.recall.models import TaskKind
 from hub.recall.packs import recall
+from hub.recall.pointers import to_tools
 from hub.recall.requests import DEFAULT_BUDGET, RecallRequest
+from hub.text.boilerplate import strip_boilerplate
 
 
 class RecallIn(QueryIn):
@@ -28,6 +30,30 @@ class RecallIn(QueryIn):
     budget_tokens = serializers.IntegerField(
         min_value=1, max_value=200_000, default=DEFAULT_BUDGET, help_text="A limit on `context`"
     )
+
+
+class SessionRecallIn(RecallIn):
+    """With what only a program that follows a session can say."""
+
+    query = Text(
+        max_length=MAX_TEXT, required=False, allow_blank=True, help_text="Required unless `start`"
+    )
+    start = serializers.BooleanField(
+        default=False, help_text="Also give the rules, decisions and facts limited to `scope.repo`"
+    )
+    received_packs = serializers.ListField(
+        child=Text(max_length=100),
+        max_length=1000,
+        required=False,
+        help_text="The ids of the session's packs that arrived. By default, all count as received",
+    )
+
+    def validate(self, attrs: Data) -> Data:
+        if not (attrs.get("query") or attrs["start"]):
+            cause = "blank" if "query" in attrs else "required"
+            message = self.fields["query"].error_messages[cause]
+            raise serializers.ValidationError({"query": message}, cause)
+        return {"query": ""} | attrs
 
 
 class SourceOut(Output):
@@ -65,6 +91,9 @@ class RecallOut(Built):
     items = ItemOut(many=True)
     task_kind = serializers.ChoiceField(TaskKind.choices)
     notices = serializers.ListField(child=serializers.CharField())
+    withdrawn = serializers.ListField(
+        child=serializers.CharField(), help_text="Ids of what the session received, and has gone"
+    )
 
 
 def _describe(item: Item, evidence: list[Data]) -> Data:
@@ -87,14 +116,19 @@ def _describe(item: Item, evidence: list[Data]) -> Data:
     }
 
 
-@operation(body=RecallIn, returns=RecallOut, reads=True)
+@operation(body=SessionRecallIn, returns=RecallOut, reads=True)
 def recall_pack(actor: Actor, data: Data) -> Data:
     """Get a Memory Pack for a prompt.
 
     Bindings come first, then what matches the query well enough. `context` is empty if nothing
     applies.
     """
-    recalled = recall(actor, RecallRequest(**data))
+    if actor.unattended:  # a hook passes on a client's prompt, to a model that has tools and no key
+        with to_tools():
+            query = strip_boilerplate(data["query"])
+            recalled = recall(actor, RecallRequest(**data | {"query": query}))
+    else:
+        recalled = recall(actor, RecallRequest(**data))
     evidence = defaultdict(list)
     revisions = [item.revision_id for item in recalled.items if item.revision]
     for one in sorted(load(Evidence, "revision", revisions), key=lambda one: one.pk):
@@ -106,6 +140,7 @@ def recall_pack(actor: Actor, data: Data) -> Data:
         "items": [_describe(item, evidence[item.revision_id or 0]) for item in recalled.items],
         "task_kind": recalled.pack.plan["task_kind"],
         "notices": recalled.notices,
+        "withdrawn": list(recalled.withdrawn),
     }
 
 

@@ -22,6 +22,7 @@ MAX_OPEN_CALLS = 200
 
 
 def _words(message: Record) -> str:
+    """As the importers digest a message, which lets them know it even once it is purged."""
     return spool.digest(message["role"], "".join(message["content"].split()))
 
 
@@ -76,7 +77,7 @@ def _named(session: Session, messages: list[Record], known: bool = False) -> lis
             session.calls = [*session.calls, id][-MAX_OPEN_CALLS:]
         elif message["content"]:
             sent = session.ahead.pop(_words(message), "") if known else ""
-            message["id"] = sent or spool.digest(session.turn, _words(message))
+            message["id"] = sent or f"{_words(message)}-{session.turn}"
         else:
             continue
         kept.append(message)

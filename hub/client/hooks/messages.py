@@ -50,7 +50,7 @@ def without_blocks(text: str, tag: str) -> str:
 
 def local_time(stamp: object = None) -> str:
     """With this machine's offset, which tells the hub what "yesterday" was. By default, now."""
-    moment = datetime.now(timezone.utc)  # noqa: UP017 (Python 3.9)
+    moment = datetime.now(timezone.utc)
     with suppress(ValueError, OverflowError, OSError):
         if isinstance(stamp, str):
             moment = datetime.fromisoformat(stamp.replace("Z", "+00:00")).astimezone()

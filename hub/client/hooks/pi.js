@@ -54,26 +54,24 @@ export default function (pi) {
     return { customType: "memory-hub", content, display: false };
   }
 
-  async function start(ctx, source) {
-    const context = await hook("SessionStart", ctx, { source });
-    // Kept in the session at once: the hook counts it as received.
+  pi.on("session_start", async (event, ctx) => {
+    const context = await hook("SessionStart", ctx, { source: event.reason });
     if (context) pi.sendMessage(message(context));
-  }
-
-  pi.on("session_start", (event, ctx) => start(ctx, event.reason));
-  pi.on("session_compact", (_event, ctx) => start(ctx, "compact"));
-  pi.on("session_tree", (_event, ctx) => start(ctx, "clear"));
+  });
   pi.on("before_agent_start", async (event, ctx) => {
     const context = await hook("UserPromptSubmit", ctx, { prompt: event.prompt });
     return context ? { message: message(context) } : undefined;
   });
   pi.on("message_end", ({ message }) => {
+    if (!["user", "assistant", "toolResult"].includes(message.role)) return;
     const blocks = Array.isArray(message.content) ? message.content : undefined;
     const content = blocks?.filter((block) => block.type !== "image") ?? message.content;
     const timestamp = new Date().toISOString();
     entries.push({ timestamp, message: { ...message, content, details: undefined } });
   });
   pi.on("agent_end", async (_event, ctx) => void (await hook("Stop", ctx)));
+  // After either of these the model may lack what it received, and the next prompt brings it again.
+  pi.on("session_tree", async (_event, ctx) => void (await hook("PreCompact", ctx)));
   pi.on("session_before_compact", async (_event, ctx) => void (await hook("PreCompact", ctx)));
   pi.on("session_shutdown", async (_event, ctx) => void (await hook("SessionEnd", ctx)));
 }
