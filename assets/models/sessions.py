@@ -44,7 +44,8 @@ class Session(models.Model):
 
 class TurnQuerySet(models.QuerySet["Turn"]):
     def restrict(self, actor: Actor) -> Self:
-        return self.filter(session__asset__in=asset_ids(actor))
+        found = self.filter(session__asset__in=asset_ids(actor))
+        return found if actor.in_person else found.filter(withdrawn_at=None)
 
 
 class Turn(models.Model):
@@ -60,6 +61,7 @@ class Turn(models.Model):
     occurred_at = models.DateTimeField(null=True)  # null if an imported file did not say
     utc_offset = models.SmallIntegerField(default=0)  # minutes, as the sender wrote that time
     recorded_at = models.DateTimeField(default=timezone.now)
+    withdrawn_at = models.DateTimeField(null=True)  # then only its person reads it
 
     objects = TurnQuerySet.as_manager()
 

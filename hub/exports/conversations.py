@@ -46,6 +46,7 @@ def _turn(session: Session, position: int, record: Fields, id: str) -> Turn:
         occurred_at=record.time("occurred_at"),
         utc_offset=record.number("utc_offset", 1 - DAY, DAY - 1),
         recorded_at=record.past("recorded_at"),
+        withdrawn_at=record.time("withdrawn_at"),
     )
 
 
@@ -81,7 +82,8 @@ def _store(actor: Actor, asset: Asset, record: Fields, rest: Iterable[Fields]) -
     for batch in batches(enumerate(said), 2_000):
         turns = [_turn(session, at, one, ids[one.values["id"]]) for at, one in batch]
         copy_rows(turns)
-        index_turns(asset, [turn for turn in turns if turn.role not in UNSEARCHED_ROLES])
+        standing = (turn for turn in turns if not turn.withdrawn_at)
+        index_turns(asset, [turn for turn in standing if turn.role not in UNSEARCHED_ROLES])
     calls = [_call(session, one) for one in rest if one.text("record") == "call"]
     ToolCall.objects.bulk_create(calls, batch_size=500)
     schedule_extraction(actor, session, now=True)

@@ -193,8 +193,8 @@ class Records:
         yield {"record": "session", **{name: getattr(session, name) for name in own}, **times}
         said = ("id", "external_id", "role", "name", "text", "repo", "branch")
         when = ("occurred_at", "utc_offset", "recorded_at")
-        turns = session.turns.order_by("position").values(*said, *when)
+        turns = session.turns.order_by("position").values(*said, *when, "withdrawn_at")
         for turn in turns.iterator(BATCH) if session.turn_count > BATCH else turns:
-            yield {"record": "turn", **turn}
+            yield {"record": "turn", **{k: v for k, v in turn.items() if v or k != "withdrawn_at"}}
         for call in session.calls.values("external_id", "place", "kind", "text", "ok", "output"):
             yield {"record": "call", **call}

@@ -18,6 +18,7 @@ from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
 from hub.jobs.actions import enqueue, in_batch
 from hub.jobs.models import Job, JobQuerySet
+from hub.text.secrets import mask
 
 ROUNDS = 5
 IDLE = timedelta(minutes=2)
@@ -73,6 +74,14 @@ def capture(
     stored, turns = append_turns(actor, asset, session, placed, **values)
     schedule_extraction(actor, stored, now=end)
     return stored, len(turns)
+
+
+@transaction.atomic
+def end_session(actor: Actor, session: str) -> None:
+    """Extract now. Unlike a capture, it starts no session."""
+    own = personal_memory(actor).sessions.select_for_update(no_key=True)
+    if found := own.filter(external_id=mask(session)).first():
+        schedule_extraction(actor, found, now=True)
 
 
 def schedule_sharing(actor: Actor, session: Session) -> None:

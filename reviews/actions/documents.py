@@ -1,7 +1,8 @@
-"""A person edits a scenario or a persona."""
+"""Edit a scenario or a persona."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -14,7 +15,7 @@ from assets.kinds.chat.documents import Composed, Reading, compose, find_documen
 from assets.kinds.chat.editing import named_in, read_edit
 from assets.kinds.chat.wording import Wording
 from assets.models import Entry, Revision
-from hub.accounts.actors import Actor, require_person
+from hub.accounts.actors import Actor, require_person, require_writer
 from hub.errors import Conflict, Invalid
 from hub.text.secrets import mask
 from reviews.actions.proposals import close_proposal, continue_in
@@ -114,6 +115,41 @@ def edit_document(
         cancel(actor, first.proposal, Proposal.State.REPLACED)
     edit = Edit(wording.draft(current, title or composed.revision.title), current)
     outcome = submit(actor, asset, [edit], note or (first.proposal.note if first else ""))
+    if first:
+        continue_in(first.proposal, outcome.proposal)
+    return outcome
+
+
+@transaction.atomic
+def replace_document(
+    actor: Actor, entry_id: str, text: str, seen: Collection[str], summary: str | None = None
+) -> Outcome:
+    """An agent's edit: all the lines below the title, in place of those of the atoms in `seen`.
+
+    It replaces the agent's own edit if that still waits, and touches nobody else's.
+    """
+    require_writer(actor)
+    lock_asset(find_document(actor, entry_id).asset)
+    current = find_document(actor, entry_id)
+    asset, text = current.asset, mask(f"# {current.title}\n{text}")
+    _title, wording = read_edit(text, compose(current), seen, named_in(text, asset, Reading()))
+    draft = wording.draft(current)
+    draft = draft if summary is None else replace(draft, summary=mask(summary))
+
+    def is_in(revision: Revision | None) -> bool:
+        stored = revision and (Wording.of(revision.data), revision.summary)
+        return stored == (wording, draft.summary)
+
+    own = waiting_changes(current.entry).filter(
+        base=current, proposal__author=actor.user, proposal__origin=Proposal.Origin.WRITE
+    )
+    if first := own.filter(proposal__agent=actor.agent).first():
+        if is_in(first.revision):
+            return Outcome(asset, current.entry, first.proposal, repeat=True)
+        cancel(actor, first.proposal, Proposal.State.REPLACED)
+    if is_in(current):
+        return Outcome(asset, current.entry, repeat=True)
+    outcome = submit(actor, asset, [Edit(draft, current)])
     if first:
         continue_in(first.proposal, outcome.proposal)
     return outcome

@@ -2,12 +2,13 @@ import re
 from collections.abc import Sequence
 
 from django.db import transaction
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from assets.actions.permissions import require
+from assets.actions.permissions import lock_asset, require
 from assets.kinds.chat.calls import store_calls
 from assets.kinds.chat.messages import Call, Event, Message, Result
-from assets.models import Asset, Session, Turn
+from assets.models import Asset, Passage, Session, Turn
 from assets.search.passages import drop_passages, index_turns
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
@@ -85,6 +86,29 @@ def append_turns(
     return session, turns
 
 
+@transaction.atomic
+def withdraw_turns(actor: Actor, asset: Asset, turns: QuerySet[Turn]) -> int:
+    """No agent, search or extraction reads them again. Returns how many that is.
+
+    Their person still does, and alone may erase them. What was learnt from them stays.
+    """
+    lock_asset(asset)
+    require(actor, "withdraw", asset)
+    going = turns.filter(session__asset=asset, withdrawn_at=None)
+    sessions = asset.sessions.filter(pk__in=going.values("session"))
+    held = list(sessions.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
+    drop_passages(asset.team_id, Passage.objects.filter(turn__in=going))
+    if count := going.update(withdrawn_at=timezone.now()):
+        record(actor, "asset.withdraw_turns", asset.pk, asset.name, asset=asset.pk, turns=count)
+    emptied = asset.sessions.filter(pk__in=held).exclude(
+        pk__in=Turn.objects.filter(session__in=held, withdrawn_at=None).values("session")
+    )
+    # Their titles were made from what was said, and nothing of them is left to extract.
+    emptied.exclude(title=PURGED).update(title="")
+    emptied.update(extracted_count=F("turn_count"))
+    return count
+
+
 def redact_turn(turn: Turn, quote: str) -> None:
     """Erase the quote, or the whole turn if there is none or it cannot be found in it."""
     turn.refresh_from_db(fields=["text"])
@@ -97,4 +121,5 @@ def redact_turn(turn: Turn, quote: str) -> None:
     turn.text = text if found else PURGED
     turn.save(update_fields=["text"])
     drop_passages(session.asset.team_id, turn.passages.all())
-    index_turns(session.asset, [turn])
+    if not turn.withdrawn_at:
+        index_turns(session.asset, [turn])

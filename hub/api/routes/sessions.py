@@ -50,6 +50,7 @@ class TurnOut(Output):
     repo = serializers.CharField()
     branch = serializers.CharField()
     occurred_at = serializers.DateTimeField(allow_null=True)
+    withdrawn_at = serializers.DateTimeField(allow_null=True, help_text="Then no agent reads it")
 
 
 class CallOut(Output):
@@ -104,7 +105,7 @@ def read_session(actor: Actor, data: Data, id: str) -> Session:
 @operation(query=PageIn, returns=TurnOut)
 def list_turns(actor: Actor, data: Data, id: str) -> QuerySet[Turn]:
     """Read a conversation's turns, in order."""
-    return find_session(actor, id).turns.order_by("position")
+    return Turn.objects.restrict(actor).filter(session=find_session(actor, id)).order_by("position")
 
 
 @operation(query=PageIn, returns=CallOut)

@@ -55,7 +55,7 @@ class Stretch:
 def unread(session: Session, zone: str) -> Stretch:
     start = session.extracted_count
     end = min(session.turn_count, start + MAX_TURNS)
-    spoken = session.turns.filter(role__in=["user", "assistant"]).defer("text")
+    spoken = session.turns.filter(role__in=["user", "assistant"], withdrawn_at=None).defer("text")
     spoken = spoken.annotate(opening=Left("text", MAX_LENGTH))
     earlier = spoken.filter(position__lt=start).order_by("-position")[: EARLIER if start else 0]
     new = spoken.filter(position__gte=start, position__lt=end).order_by("position")

@@ -6,8 +6,10 @@ from datetime import datetime, timedelta
 from operator import attrgetter
 from typing import Self
 
+from django.db.models import Case, TextField, Value, When
 from django.db.models.functions import Left
 
+from assets.kinds.chat.sessions import PURGED
 from assets.models import Session, ToolCall
 from hub.text.anchors import Place, relative
 
@@ -35,7 +37,9 @@ class Work:
     @classmethod
     def load(cls, session: Session, start: int, end: int) -> Self:
         rows = session.turns.filter(position__gte=start, position__lte=end).order_by("position")
-        columns = ("pk", "position", "role", Left("text", READ_UP_TO), "repo", "branch")
+        said = When(withdrawn_at=None, then=Left("text", READ_UP_TO))
+        text = Case(said, default=Value(PURGED), output_field=TextField())
+        columns = ("pk", "position", "role", text, "repo", "branch")
         turns = [
             Said(*values, time=occurred or recorded)  # type: ignore[misc]
             for *values, occurred, recorded in rows.values_list(

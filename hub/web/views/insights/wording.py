@@ -75,6 +75,8 @@ ACTION_GROUPS = [
             "session.read_again": _("Had a conversation read again"),
             "asset.read_again": _("Had an asset's conversations read again"),
             "session.share": _("Shared a conversation's memories"),
+            "asset.withdraw_turns": _("Withdrew turns of conversations"),
+            "asset.clear": _("Withdrew all of a private memory"),
             "session.delete": _("Deleted a conversation"),
             "offer.shared": _("Shared an offered memory"),
             "offer.kept": _("Kept an offered memory private"),
