@@ -11,7 +11,7 @@ from assets.access import PRIVATE
 from assets.kinds.wiki.links import tag_name
 from assets.models import Asset, Entry, Passage
 from assets.models.entries import Pins, is_live
-from assets.scopes import Scope, in_scope
+from assets.scopes import Scope, in_scope, of_repo
 from hub.accounts.actors import Actor
 from hub.db.prepared import Sql, compiled, keeping_sql
 
@@ -35,6 +35,7 @@ class Query:
     task: str | None = None  # an id: an agent that keeps to its bindings has this task's too
     through_atoms: bool = False  # a scenario or persona is also found by its atoms and its title
     tag: str = ""  # keeps to the wiki pages that have this tag, or one below it
+    only: Q = field(default_factory=Q)  # a further condition on passages
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,8 @@ def _check(query: Query) -> Q:
         if query.tag:
             condition &= Q(revision__outline__filed_under__contains=[tag_name(query.tag)])
         return is_live(query.pins, "revision__") & condition
-    condition = Q(turn__repo__in=["", query.scope.repo]) if query.scope.repo else Q()
+    repo = query.scope.repo
+    condition = Q(turn__repo="") | of_repo(repo, "turn__repo") if repo else Q()
     if query.as_of:
         undated = Q(turn__occurred_at=None, turn__recorded_at__lte=query.as_of)
         condition &= Q(turn__occurred_at__lte=query.as_of) | undated
@@ -101,4 +103,6 @@ def _narrowing(actor: Actor, query: Query) -> Hashable:
 @keeping_sql(_narrowing)
 def visible_pool(actor: Actor, query: Query) -> Pool:
     # Recall judges a skill by its name and description alone.
-    return pool_of(visible_assets(actor, query), query.kinds, _check(query), not query.for_pack)
+    return pool_of(
+        visible_assets(actor, query), query.kinds, _check(query) & query.only, not query.for_pack
+    )

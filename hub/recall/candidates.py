@@ -114,7 +114,8 @@ def _judged(assembly: Assembly) -> list[_Judged]:
         return []
     question = read_question(team, query.text, query.as_of)
     query = replace(query, kinds=[*query.kinds, Entry.Kind.CARD.value])
-    ranked = _ranked(assembly, query, question, CONSIDERED, learnt_in_linked_tasks(assembly))
+    considered = max(CONSIDERED, assembly.request.atoms.limit if assembly.request.atoms else 0)
+    ranked = _ranked(assembly, query, question, considered, learnt_in_linked_tasks(assembly))
     bars = dict.fromkeys(RANKED_KINDS, THRESHOLD) | {"wiki": DOCUMENT_THRESHOLD}
     judged = _against(ranked, bars | {"skill": _skill_bar(ranked)})
     for topic in topics_of(query.text):

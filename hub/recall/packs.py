@@ -1,6 +1,7 @@
 """Assemble a Memory Pack: access, scope, bindings, ranking, decision, budget."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from time import perf_counter
 
 from django.db.models import BooleanField, Q
@@ -21,6 +22,7 @@ from hub.recall.code import symbol_items
 from hub.recall.handovers import handover_for
 from hub.recall.items import FRAME_TOKENS, Item, render
 from hub.recall.models import Pack, PackItem, Reason
+from hub.recall.opening import opening_items
 from hub.recall.planning import plan_for
 from hub.recall.received import received_by
 from hub.recall.requests import RecallRequest
@@ -44,6 +46,7 @@ class Recalled:
     context: str
     items: list[Item]
     notices: list[str]
+    withdrawn: Sequence[str] = ()
 
 
 def start_assembly(actor: Actor, request: RecallRequest, task: Task | None) -> Assembly:
@@ -58,6 +61,8 @@ def start_assembly(actor: Actor, request: RecallRequest, task: Task | None) -> A
         for_pack=True,
         task=task.pk if task else None,
     )
+    if request.atoms:
+        query = replace(query, kinds=["atom"], only=Q(kind="atom") & request.atoms.only)
     received = received_by(actor, request)
     notices = [f"{one}, which this session received, has been withdrawn." for one in received.gone]
     if kept:
@@ -85,11 +90,16 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
     handover = handover_for(assembly, room)
     first = handover.line if handover else ""
     room -= estimate_tokens(first)
-    items, given = bound_items(assembly, room)
+    items, given = ([], []) if request.atoms else bound_items(assembly, room)
     room -= sum(item.tokens for item in items)
     matches, decision = picked_matches(assembly, given)
     retrieved = retrieved_items(assembly, matches, plan, given, room)
-    items += retrieved + symbol_items(assembly, room - sum(item.tokens for item in retrieved))
+    items += retrieved
+    if not request.atoms:
+        items += symbol_items(assembly, room - sum(item.tokens for item in retrieved))
+    if request.start:
+        left = request.budget_tokens - estimate_tokens(render(items, first)) - FRAME_TOKENS
+        items += opening_items(assembly, [*given, *items], left)
     context = render(items, first)
 
     if any(one["reason"] == Reason.BUDGET and one["score"] for one in assembly.left_out):
@@ -115,7 +125,7 @@ def recall(actor: Actor, request: RecallRequest) -> Recalled:
         milliseconds=round((perf_counter() - started) * 1000, 1),
     )
     _store(pack, items, decision)
-    return Recalled(pack, context, items, assembly.notices)
+    return Recalled(pack, context, items, assembly.notices, assembly.received.gone)
 
 
 def forget_queries(team_id: int, revision_ids: list[int]) -> None:

@@ -1,9 +1,19 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from django.db.models import Q
+
 from assets.scopes import Scope
 
 DEFAULT_BUDGET = 2000
+
+
+@dataclass(frozen=True)
+class AtomsAlone:
+    """For a caller that lays out its own prompt: the atoms that match, and no bindings."""
+
+    limit: int
+    only: Q = field(default_factory=Q)  # a condition on their passages
 
 
 @dataclass(frozen=True)
@@ -19,6 +29,9 @@ class RecallRequest:
     playground: bool = False
     # Inside a transaction that will be rolled back, nothing waits for a remote decision.
     scorer_only: bool = False
+    atoms: AtomsAlone | None = None
+    start: bool = False  # also what is limited to the repo, whatever the query
+    received_packs: list[str] | None = None  # of the session, if only these arrived
 
     @property
     def item_cap(self) -> int:

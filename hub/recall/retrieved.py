@@ -113,6 +113,13 @@ def retrieved_items(
         for reason in without_superseded(assembly, item.reasons, [*given, *items]):
             place(matched.get(reason.id) or labelled(reason, rivals))
 
+    if alone := assembly.request.atoms:
+        for item in items[: alone.limit]:
+            place(item)
+        for item in items[alone.limit :]:
+            assembly.leave_out(item, Reason.TOO_MANY)
+        return list(placed.values())
+
     # What the session has counts too, or asking again would only dredge up worse matches.
     taken = 0
     for item in _in_turn(items, plan, cap):
