@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 
 from hub.errors import TooLarge
+from hub.refusals import adapter_refusal, is_adapter_path
 
 Message = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
@@ -20,11 +21,12 @@ def _limit(path: str) -> tuple[int, str]:
     return settings.HUB_MAX_BODY, "HUB_MAX_BODY_MB"
 
 
-async def _refuse(send: Send, limit: int, setting: str) -> None:
+async def _refuse(send: Send, path: str, limit: int, setting: str) -> None:
     error = TooLarge(f"The request is larger than the limit of {limit >> 20} MB ({setting}).")
+    body = adapter_refusal(error) if is_adapter_path(path) else error.body()
     headers = [(b"content-type", b"application/json")]
     await send({"type": "http.response.start", "status": error.status, "headers": headers})
-    await send({"type": "http.response.body", "body": json.dumps(error.body()).encode()})
+    await send({"type": "http.response.body", "body": json.dumps(body).encode()})
 
 
 def limit_body(application: Application) -> Application:
@@ -32,7 +34,7 @@ def limit_body(application: Application) -> Application:
         limit, setting = _limit(scope["path"])
         declared = dict(scope["headers"]).get(b"content-length")
         if declared and int(declared) > limit:
-            return await _refuse(send, limit, setting)
+            return await _refuse(send, scope["path"], limit, setting)
         size = 0
 
         async def counting() -> Message:
@@ -40,7 +42,7 @@ def limit_body(application: Application) -> Application:
             message = await receive()
             size += len(message.get("body", b""))
             if size > limit:
-                await _refuse(send, limit, setting)
+                await _refuse(send, scope["path"], limit, setting)
                 return {"type": "http.disconnect"}
             return message
 

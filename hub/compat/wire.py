@@ -5,10 +5,9 @@ A route's function takes the actor and the body, calls actions, and returns the 
 
 import io
 import logging
-import secrets
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from django.conf import settings
@@ -23,6 +22,7 @@ from hub.api.errors import render_error
 from hub.api.parsers import CleanJSONParser
 from hub.api.shapes.fields import Input
 from hub.errors import HubError, Invalid, TooLarge, Unauthorized
+from hub.refusals import request_id
 
 logger = logging.getLogger(__name__)
 
@@ -53,7 +53,7 @@ class Dialect:
 
 def _envelope(code: int, message: str, data: Data | None) -> Data:
     """Never with a null `data`, which clients read without a check."""
-    body = {"code": code, "message": message, "request_id": f"req-{secrets.token_hex(8)}"}
+    body = {"code": code, "message": message, "request_id": request_id()}
     return body if data is None else body | {"data": data}
 
 
@@ -76,7 +76,7 @@ def _actor(request: HttpRequest) -> Actor:
     scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
         raise Unauthorized(_("Send a key as “Authorization: Bearer KEY”."))
-    return replace(authenticate(token.strip())[0], unattended=True)
+    return authenticate(token.strip(), "adapter")[0]
 
 
 def _inflated(body: bytes, form: int) -> bytes:

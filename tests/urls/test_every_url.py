@@ -27,6 +27,9 @@ OF_A_WIKI = re.compile(
 )
 
 
+GATEWAY = ("recall", "capture", "search/", "session/", "seed")
+
+
 def every_url(patterns=None, prefix=""):
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
         route = prefix + re.sub(r"<\w+:", "<", str(pattern.pattern))
@@ -149,6 +152,8 @@ def body_for(url, world):
         "result": "worked",
         "verify": "Run it.",
     }
+    if url.startswith(("v2/", "v3/", *GATEWAY)) and not re.match("v3/(tools|skill)/", url):
+        return memory_route_body(world)
     if url.endswith(("/fork", "/merge")):
         return {}
     if "bind" in url:
@@ -174,6 +179,21 @@ def body_for(url, world):
     return body
 
 
+def memory_route_body(world):
+    said = [{"role": "user", "content": "Hello"}]
+    return {
+        "query": "Where is the offsite?",
+        **dict.fromkeys(["session_id", "session_key"], "one"),
+        **dict.fromkeys(["content", "user_content", "assistant_content"], "Lunch is at noon."),
+        "messages": said,
+        "data": [{"conversations": [said]}],
+        "id": world["memories"],
+        "ids": [world["memories"]],
+        "path": "private/general.md",
+        "memory_ids": ["chat_memory-default-default"],
+    }
+
+
 def signed_in(caller):
     client = Client()
     client.force_login(caller.user)
@@ -183,10 +203,10 @@ def signed_in(caller):
 def visit(caller, method, url, world):
     """The answer, with everything that it changed undone."""
     path, body = fill(url, world), body_for(url, world)
-    by_key = url.startswith(("api/", "v3/"))
+    by_key = url.startswith(("api/", "v2/", "v3/", *GATEWAY))
     as_json = by_key and "files" not in body
     options = {"content_type": "application/json"} if as_json else {}
-    headers = {"x-tdai-service-id": "default"} if url.startswith("v3/") else {}
+    headers = {"x-tdai-service-id": "default"} if url.startswith(("v2/", "v3/")) else {}
     with transaction.atomic():
         client = Client()
         if caller and (by_key or caller.agent):

@@ -7,9 +7,12 @@ from django.utils.translation import gettext as _
 
 from hub.api.errors import too_large
 from hub.errors import Forbidden, HubError, Invalid, NotFound
+from hub.refusals import adapter_refusal, is_adapter_path
 
 
 def error_page(request: HttpRequest, error: HubError) -> HttpResponse:
+    if is_adapter_path(request.path):
+        return JsonResponse(adapter_refusal(error), status=error.status)
     if request.path.startswith("/api/") or "HX-Request" in request.headers:
         return JsonResponse(error.body(), status=error.status)
     # Without the request: its session or the database may be what failed.
@@ -18,7 +21,8 @@ def error_page(request: HttpRequest, error: HubError) -> HttpResponse:
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     hint = _("There is nothing at this address.")
-    if request.path.startswith("/api/") and request.path.endswith("/"):
+    is_route = request.path.startswith("/api/") or is_adapter_path(request.path)
+    if is_route and request.path.endswith("/"):
         hint += " " + _("Routes have no trailing slash.")
     return error_page(request, NotFound(hint))
 
