@@ -13,7 +13,6 @@ from hub.client.connecting.clients import Client
 from hub.client.connecting.messages import Message
 from hub.client.connecting.text import Unsafe
 from hub.client.http import ClientError, Hub
-from hub.client.report import counted
 
 _TIMEOUT = 10
 
@@ -31,7 +30,7 @@ def connection(hub: Hub) -> Connection:
         raise http.not_a_hub(hub)
     answers = messages.handshake(hub, _TIMEOUT)
     who = f"as {me['agent']} for {me['user']}" if me.get("agent") else f"for {me['user']}"
-    tools = counted(len(answers["tools/list"]["tools"]), "tool")
+    tools = f"{len(answers['tools/list']['tools'])} tools"
     summary = f"{hub.url} answers. The key acts {who} in team {me['team']}, and MCP has {tools}."
     printable = "".join(letter for letter in summary if letter.isprintable())
     return Connection(printable, me, answers)

@@ -44,8 +44,8 @@ def find(text: str, keys: Sequence[str | int]) -> str | None:
 
 
 def length(text: str, keys: Sequence[str | int]) -> int:
-    found = _walk(text, keys)
-    return len(_items(text, found[-1].value)[0]) if len(found) > len(keys) else 0
+    found = _walk(text, (*keys, 0))
+    return len(_items(text, found[-2].value)[0]) if len(found) > len(keys) + 1 else 0
 
 
 def put(text: str, keys: Sequence[str | int], value: object) -> str:
@@ -59,7 +59,9 @@ def put(text: str, keys: Sequence[str | int], value: object) -> str:
         return text
     if missing and text[last.value : last.end] != "null":
         return _append(text, last.value, missing[0], _nested(missing[1:], value))
-    written = _written(text, _nested(missing, value), _margin(text, last.start))
+    margin = _margin(text, last.start)
+    starts_line = line_start(text, last.start) + len(margin) == last.start
+    written = _written(text, _nested(missing, value), margin if starts_line else None)
     return text[: last.value] + written + text[last.end :]
 
 

@@ -103,7 +103,7 @@ def _parsed(data: bytes) -> Message:
 
 def _answer(hub: Hub, response: HTTPResponse) -> Message | None:
     answer, status = _parsed(response.read()), response.status
-    if "jsonrpc" in answer and status not in (401, 403):
+    if "jsonrpc" in answer and status not in (401, 403) and status < 429:
         return answer
     if status in (202, 204):
         return None

@@ -8,6 +8,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import json
+import os
 import sys
 import threading
 from collections.abc import Callable, Iterable
@@ -134,8 +135,6 @@ class Relay:
     def _without_hub(self, request: Message, error: ClientError) -> Message:
         method, said = request["method"], str(error)
         is_down = error.code != "invalid" and (error.status is None or error.status >= 429)
-        if error.status == 401:
-            said += f" A new key is set with `memory-hub connect {self._client.name}`."
         if method == "tools/call":  # as a result, which the model gets to read
             return _result(request, {"content": [{"type": "text", "text": said}], "isError": True})
         if method == "server/discover":  # the client then tries `initialize`
@@ -171,6 +170,7 @@ class Relay:
         found = {
             "MCP-Protocol-Version": self._version,
             "X-Hub-Client": self._client.name,
+            "X-Hub-Task": os.environ.get("HUB_TASK", "").strip(),
             "X-Hub-Repo": scope.get("repo", ""),
             "X-Hub-Branch": scope.get("branch", ""),
         }

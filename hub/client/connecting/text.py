@@ -45,7 +45,7 @@ def with_lines(text: str, position: int, lines: list[str]) -> str:
 
 
 def without_lines(text: str, start: int, end: int) -> str:
-    if end == len(text) and not text.endswith(("\n", "\r")):
+    if end >= len(text) and not text.endswith(("\n", "\r")):
         return re.sub(r"(?:\r\n?|\n)\Z", "", text[:start])
     return text[:start] + text[end:]
 

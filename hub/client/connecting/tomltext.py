@@ -134,7 +134,7 @@ def _end_of_value(text: str, start: int) -> tuple[int, int]:
 
 
 def _check(text: str, statements: list[_Statement]) -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036 (a laptop's Python may be older)
+    if sys.version_info < (3, 11):
         return
     import tomllib
 

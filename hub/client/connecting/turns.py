@@ -12,14 +12,13 @@ from hub.client.connecting.clients import CLIENTS, Client
 from hub.client.credentials import Credentials
 from hub.client.hooks import spool, status
 from hub.client.http import Hub
-from hub.client.report import counted
 
 _SECONDS = 20
 
 
 def waiting(client: Client) -> list[str]:
     count = status.undelivered(client.name) if _key(client) else 0
-    return [f"Not delivered yet: {counted(count, 'turn')}."] if count else []
+    return [f"Not delivered yet: {_turns(count)}."] if count else []
 
 
 def deliver(client: Client) -> list[str]:
@@ -28,7 +27,7 @@ def deliver(client: Client) -> list[str]:
     if not key or not waiting(client) or not (count := status.flush(client.name, _SECONDS)):
         return []
     return [
-        f"{counted(count, 'turn')} could not be delivered. They stay in "
+        f"{_turns(count)} could not be delivered. They stay in "
         f"{places.shown(spool.folder(key))}, and go to {key.url} once a client is connected there "
         "for the same person and agent."
     ]
@@ -48,6 +47,10 @@ def tidy(key: Credentials | None) -> None:
         if not (spool.waiting(own) or spool.refused(own)):
             shutil.rmtree(own, ignore_errors=True)
             files.remove_if_empty(spool.root(), spool.root().parent)
+
+
+def _turns(count: int) -> str:
+    return "1 turn" if count == 1 else f"{count:,} turns"
 
 
 def _key(client: Client) -> Credentials | None:

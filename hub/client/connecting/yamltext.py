@@ -16,9 +16,12 @@ from hub.client.connecting.text import (
 )
 
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
-_KEY = re.compile(r"""(?:"([^"]*)"|'([^']*)'|([^\s"'\[{&*!|>?#](?:(?!\s#).)*?))[ \t]*:(?=\s|\Z)""")
+_KEY = re.compile(
+    r"""(?:"((?:[^"\\]|\\.)*)"|'((?:[^']|'')*)'|"""
+    r"""([^\s"'\[{&*!|>?#](?:(?!\s#).)*?))[ \t]*:(?=\s|\Z)"""
+)
 _DASH = re.compile(r"-(?=\s|\Z)")
-_PROPERTIES = re.compile(r"(?:[ \t]+[&!]\S*)*[ \t]*")
+_PROPERTIES = re.compile(r"[ \t]*(?:[&!]\S*[ \t]*)*")
 _INDICATORS = re.compile(r"(?:[-?:](?:[ \t]+|\Z))*")
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^']|'')*'""", re.DOTALL)
 _IN_FLOW = re.compile(rf"{_QUOTED.pattern}|\s+#[^\r\n]*|[^\s,:\[\]{{}}]+|.", re.DOTALL)
@@ -243,7 +246,7 @@ def _end_of_value(text: str, start: int, content: str, end: int, indent: int) ->
     """The end of the last line of the value on this line, whose text may look like settings."""
     dashes = _past(_INDICATORS, content, 0)
     key = _past(_KEY, content, dashes)
-    at = _past(_PROPERTIES, " " + content, key + 1 if key > dashes else max(dashes - 1, 0)) - 1
+    at = _past(_PROPERTIES, content, key)
     first = content[at : at + 1]
     if first in ("", "#"):
         return end
