@@ -1,9 +1,11 @@
 """A person's machine: a scratch home, and programs that inherit nothing from this one."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
+import threading
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +16,23 @@ from tests.local.hubs import TIMEOUT
 
 # The interpreter behind the virtual environment, which has nothing of the hub installed.
 PYTHON = Path(sys.executable).resolve()
+
+
+class Talk:
+    """With a program that reads and writes a JSON object a line."""
+
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self.process = process
+
+    def say(self, **message: object) -> None:
+        print(json.dumps(message), file=self.process.stdin, flush=True)
+
+    def hear(self, **fields: object) -> dict:
+        """The next message that has those fields."""
+        for message in map(json.loads, self.process.stdout):
+            if fields.items() <= message.items():
+                return message
+        raise AssertionError(f"It ended before {fields}:\n{self.process.stderr.read()}")
 
 
 class Laptop:
@@ -29,7 +48,7 @@ class Laptop:
         }
 
     @contextmanager
-    def started(
+    def _started(
         self, *command: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None
     ) -> Iterator[subprocess.Popen[str]]:
         assert_isolated()
@@ -43,19 +62,30 @@ class Laptop:
             encoding="utf-8",
             start_new_session=True,
         ) as process:
+            watchdog = threading.Timer(TIMEOUT, _kill, [process])
+            watchdog.start()
             try:
                 yield process
             except BaseException:
-                with suppress(ProcessLookupError):
-                    os.killpg(process.pid, signal.SIGKILL)
+                _kill(process)
                 raise
+            finally:
+                watchdog.cancel()
+
+    @contextmanager
+    def talking(
+        self, *command: str, cwd: Path | None = None, env: Mapping[str, str] | None = None
+    ) -> Iterator[Talk]:
+        with self._started(*command, cwd=cwd, env=env) as process:
+            yield Talk(process)
+            process.communicate()
 
     def run(
         self, *command: str | Path, cwd: Path | None = None, env: Mapping[str, str] | None = None
     ) -> subprocess.CompletedProcess[str]:
         """Runs a command, which has to succeed."""
-        with self.started(*command, cwd=cwd, env=env) as process:
-            stdout, stderr = process.communicate(timeout=TIMEOUT)
+        with self._started(*command, cwd=cwd, env=env) as process:
+            stdout, stderr = process.communicate()
         assert process.returncode == 0, f"{command} failed:\n{stdout}\n{stderr}"
         return subprocess.CompletedProcess(command, 0, stdout, stderr)
 
@@ -77,6 +107,12 @@ class Laptop:
         """A working copy of that repository. Nothing is fetched."""
         path = self.home / "code" / Path(remote).stem
         if not path.exists():
-            self.run("git", "init", "--quiet", f"--initial-branch={branch}", path)
+            self.run("git", "init", "--quiet", path)
             self.run("git", "remote", "add", "origin", remote, cwd=path)
+        self.run("git", "symbolic-ref", "HEAD", f"refs/heads/{branch}", cwd=path)
         return path
+
+
+def _kill(process: subprocess.Popen[str]) -> None:
+    with suppress(ProcessLookupError):
+        os.killpg(process.pid, signal.SIGKILL)

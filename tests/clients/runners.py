@@ -2,9 +2,12 @@
 
 import json
 from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-from tests.clients.laptops import Laptop
+from tests.clients.laptops import Laptop, Talk
+from tests.clients.streams import ToolCall
 
 
 class Runner(ABC):
@@ -21,6 +24,10 @@ class Runner(ABC):
 
     @abstractmethod
     def command(self, prompt: str, resume: bool) -> list[str]: ...
+
+    def shell(self, command: str) -> ToolCall:
+        """How its model runs a command."""
+        return ToolCall("bash", {"command": command})
 
     def ask(self, prompt: str, cwd: Path, resume: bool = False) -> str:
         """One turn, in a new session or the last one. Returns the answer as it is printed."""
@@ -43,7 +50,14 @@ class ClaudeCode(Runner):
         }
 
     def command(self, prompt, resume):
-        return ["claude", "--print", prompt, *["--continue"] * resume]
+        allowed = "--allowedTools=mcp__memory-hub"  # a person would be asked, and say yes
+        return ["claude", allowed, "--print", prompt, *["--continue"] * resume]
+
+    def shell(self, command):
+        return ToolCall("Bash", {"command": command})
+
+    def compact(self, cwd: Path) -> None:
+        self.ask("/compact", cwd, resume=True)
 
 
 class Codex(Runner):
@@ -72,22 +86,37 @@ wire_api = "responses"
     def command(self, prompt, resume):
         return ["codex", "exec", *["resume", "--last"] * resume, prompt]
 
+    def shell(self, command):
+        return ToolCall("exec_command", {"cmd": command})
+
+    def compact(self, cwd: Path) -> None:
+        with self._app_server(cwd) as talk:
+            [thread] = _call(talk, "thread/list", sourceKinds=["exec"], limit=1)["data"]
+            _call(talk, "thread/resume", threadId=thread["id"])
+            _call(talk, "thread/compact/start", threadId=thread["id"])
+            talk.hear(method="turn/completed")
+
     def trust_hooks(self) -> None:
-        """What a person does in `/hooks`, by the calls that that screen makes."""
-        with self.laptop.started("codex", "app-server", env=self.env) as server:
-
-            def call(method: str, **params: object) -> dict:
-                request = {"id": method, "method": method, "params": params}
-                print(json.dumps(request), file=server.stdin, flush=True)
-                reply = next(r for r in map(json.loads, server.stdout) if r.get("id") == method)
-                assert "result" in reply, reply
-                return reply["result"]
-
-            call("initialize", clientInfo={"name": "tests", "version": "1"})
-            [listed] = call("hooks/list", cwds=[str(self.laptop.home)])["data"]
+        """What a person does in `/hooks`. Codex skips a hook until then."""
+        with self._app_server(self.laptop.home) as talk:
+            [listed] = _call(talk, "hooks/list", cwds=[str(self.laptop.home)])["data"]
             state = {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in listed["hooks"]}
             edit = {"keyPath": "hooks.state", "value": state, "mergeStrategy": "upsert"}
-            call("config/batchWrite", edits=[edit])
+            _call(talk, "config/batchWrite", edits=[edit])
+
+    @contextmanager
+    def _app_server(self, cwd: Path) -> Iterator[Talk]:
+        """What Codex's own screens talk to."""
+        with self.laptop.talking("codex", "app-server", cwd=cwd, env=self.env) as talk:
+            _call(talk, "initialize", clientInfo={"name": "tests", "version": "1"})
+            yield talk
+
+
+def _call(talk: Talk, method: str, **params: object) -> dict:
+    talk.say(id=method, method=method, params=params)
+    reply = talk.hear(id=method)
+    assert "result" in reply, reply
+    return reply["result"]
 
 
 class Pi(Runner):
@@ -97,10 +126,19 @@ class Pi(Runner):
         provider = {"baseUrl": f"{url}/v1", "apiKey": key, "api": "openai-completions"}
         models = {"providers": {"scripted": provider | {"models": [{"id": "scripted"}]}}}
         self.laptop.write(".pi/agent/models.json", json.dumps(models))
+        # Or it would find too little to compact.
+        self.laptop.write(".pi/agent/settings.json", '{"compaction": {"keepRecentTokens": 1}}')
         return {"PI_OFFLINE": "1", "PI_SKIP_VERSION_CHECK": "1", "PI_TELEMETRY": "0"}
 
     def command(self, prompt, resume):
         return ["pi", "--model", "scripted/scripted", *["--continue"] * resume, "--print", prompt]
+
+    def compact(self, cwd: Path) -> None:
+        command = ["pi", "--model", "scripted/scripted", "--continue", "--mode", "rpc"]
+        with self.laptop.talking(*command, cwd=cwd, env=self.env) as talk:
+            talk.say(type="compact")
+            reply = talk.hear(type="response")
+            assert reply["success"], reply
 
 
 class OpenCode(Runner):
