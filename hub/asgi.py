@@ -16,7 +16,10 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "hub.settings")
 
 django.setup(set_prefix=False)
 
+from hub.mcp import door  # noqa: E402 (it needs the models)
+
 _django = limit_body(ThreadedHandler())
+_mcp = limit_body(door.application)
 
 
 def _warm_up() -> None:
@@ -42,4 +45,4 @@ async def application(scope: dict[str, Any], receive: Receive, send: Send) -> No
     if scope["type"] == "lifespan":
         await _lifespan(receive, send)
     elif scope["type"] == "http":
-        await _django(scope, receive, send)
+        await (_mcp if door.serves(scope["path"]) else _django)(scope, receive, send)

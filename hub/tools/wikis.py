@@ -32,7 +32,9 @@ _PACKED = (".pdf", ".docx")  # their bytes are no text
 
 
 def _open(actor: Actor, asset: Asset, params: Data) -> Wiki:
-    pinned = pinned_version(actor, asset, named_task(actor, params["task"]))
+    pinned = params.get("version")
+    if pinned is None:
+        pinned = pinned_version(actor, asset, named_task(actor, params["task"]))
     return open_wiki(actor, asset, asset.version if pinned is None else pinned)
 
 
@@ -240,6 +242,9 @@ _REFS = Param(
     minimum=1,
     maximum=20,
 )
+_VERSION = Param(
+    "version", "integer", "By default the pinned one, or else the newest.", advertised=False
+)
 _FILENAMES = Param(
     "filenames", "array", "Up to 50 names from list_raw.", required=True, minimum=1, maximum=50
 )
@@ -253,8 +258,20 @@ _TOOLS = (
         _search,
         (_QUERY, _LIMIT),
     ),
-    Tool("list_pages", _KIND, "List every page, with its title and summary.", _list_pages),
-    Tool("read_page", _KIND, "Read pages, or sections of them, as Markdown.", _read_page, (_REFS,)),
+    Tool(
+        "list_pages",
+        _KIND,
+        "List every page, with its title and summary.",
+        _list_pages,
+        (_VERSION,),
+    ),
+    Tool(
+        "read_page",
+        _KIND,
+        "Read pages, or sections of them, as Markdown.",
+        _read_page,
+        (_REFS, _VERSION),
+    ),
     Tool("get_graph", _KIND, "Get the links between pages, and the groups they form.", _get_graph),
     Tool("list_raw", _KIND, "List the files that the wiki was made from.", _list_raw),
     Tool("read_raw", _KIND, "Read those files, as text.", _read_raw, (_FILENAMES,)),
