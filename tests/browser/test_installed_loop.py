@@ -6,11 +6,13 @@ import subprocess
 import sys
 from importlib.metadata import distribution
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from packaging.requirements import Requirement
 from playwright.sync_api import expect
 
+from hub.client import bundle
 from tests.browser.calls import call
 from tests.cast import skill_file
 from tests.local.hubs import Hub
@@ -121,3 +123,8 @@ def test_write_back_review_bind_recall(hub, files, open_page, tmp_path):
     for path in ("/recall", "/search"):
         assert call(hub, outsider, path, {"query": f"{QUESTION} webapp-testing"})["items"] == []
     assert hub.request(f"/api/v1/memories/{written['id']}", outsider)[0] == 404
+
+
+def test_the_wheel_serves_the_same_client_as_a_checkout(hub):
+    with build_opener(ProxyHandler({})).open(f"{hub.url}/client/memory-hub.pyz") as served:
+        assert served.read() == bundle.build()

@@ -50,7 +50,7 @@ def test_the_page_has_every_client_and_the_key_only_once(owner, agent):
     made = owner.browser.post(f"{PAGE}/keys", {"client": "pi"})
     [token] = set(re.findall(r"mhk_[\w-]+", made.text))
     assert 'value="pi" checked' in made.text
-    assert made.context["waiting"] == 0  # the count beside Review is not the page's to set
+    assert 'class="count"' not in made.text  # nothing waits for review
     assert all(f"memory-hub.pyz connect {name}</pre>" in made.text for name in CLIENTS)
     authenticate(token, "hook", "pi")
     for later in (PAGE, polled(made)):
