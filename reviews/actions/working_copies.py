@@ -116,8 +116,7 @@ def save_copy(actor: Actor, copy: WorkingCopy, drafts: Mapping[str, Draft | None
 @transaction.atomic
 def start_skill(actor: Actor, drafts: Mapping[str, Draft]) -> Outcome:
     """It is private. If it has to wait, it is in no library until it is approved."""
-    opened = actor.membership.open_private_memory
-    asset = create_asset(actor, Asset.Kind.SKILL, drafts[MANIFEST].title, open_to_agents=opened)
+    asset = create_asset(actor, Asset.Kind.SKILL, drafts[MANIFEST].title)
     outcome = save_copy(actor, WorkingCopy(asset, {}, None, {}), drafts)
     if outcome.proposal:
         Placeholder.objects.create(asset=asset, version=asset.version)

@@ -18,6 +18,7 @@ from assets.models import Session
 from assets.scopes import Scope
 from hub.accounts.actors import Actor
 from hub.api.routes.capture import MAX_CALLS
+from hub.compat.injected import strip_injected
 from hub.compat.skills.finding import milliseconds
 from hub.compat.wire import Data
 from hub.errors import Invalid, NotFound
@@ -76,7 +77,7 @@ def _events(turns: list[Data], whole: bool) -> Iterator[Event]:
             call = waiting.popleft() if waiting else given
             yield Result(call, *read_result(text, turn.get("is_error")))
         else:
-            yield Message(role, text, id, time=time)
+            yield Message(role, strip_injected(text, role), id, time=time)
 
 
 def _task(actor: Actor, data: Data) -> str:

@@ -9,6 +9,7 @@ from assets.models.entries import Pins
 from assets.search.pools import Query, visible_assets
 from assets.search.queries import Hit, search
 from hub.accounts.actors import Actor
+from hub.compat.injected import inert
 from hub.compat.skills.finding import for_summaries, pins_of, skill_id, summary
 from hub.compat.skills.reading import page_of
 from hub.compat.wire import Data
@@ -65,8 +66,7 @@ def search_all(actor: Actor, data: Data) -> Data:
 
 def _line(name: str, description: str) -> str:
     """Whatever a description says, it neither starts a line nor closes the block."""
-    line = " ".join(f"- {name}: {description[:LONGEST_DESCRIPTION]}".split())
-    return line.replace("<", "&lt;") + "\n"
+    return inert(" ".join(f"- {name}: {description[:LONGEST_DESCRIPTION]}".split())) + "\n"
 
 
 def listing(actor: Actor, data: Data) -> Data:

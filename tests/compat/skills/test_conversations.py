@@ -64,7 +64,8 @@ def test_turns_gather_until_they_are_archived(agent, other_agent, owner):
     reads = [ran("{}", f"read-{number}", tool="read") for number in range(10)]
     assert add(agent, [turn for pair in reads[:9] for turn in pair]) == {"status": "ok"}
     assert add(agent, reads[9])["archived"]["reason"] == "tool_calls"
-    assert add(agent, [ANSWERED]) == add(agent, [ANSWERED]) == {"status": "ok"}
-    assert Turn.objects.filter(role="assistant").count() == 2
+    echo = {"role": "user", "content": "<available_skills>\n- a: B.\n</available_skills>\nGo on."}
+    assert add(agent, [echo]) == add(agent, [echo]) == {"status": "ok"}
+    assert Turn.objects.filter(text="Go on.").count() == 2
     long = {"role": "user", "content": "长" * 14_000, "timestamp": 1_780_000_000_000}
     assert add(agent, [long], "two")["archived"]["reason"] == "bytes"
