@@ -151,6 +151,15 @@ def test_from_asking_to_a_new_key_to_undoing(home, url, closed, agent, run, monk
     assert answers["initialize"]["result"]["protocolVersion"] == "2025-06-18"
     assert "recall" in [tool["name"] for tool in answers["tools/list"]["result"]["tools"]]
     assert answers["tools/call"]["result"]["isError"]
+    written = []
+    relay = Relay(CLIENTS["cursor"], None, written.append)
+    relay.serve([json.dumps(request("tools/list")).encode()])
+    credentials.save("cursor", url, agent.token)
+    relay.serve(
+        [json.dumps(request("tools/call", name="search", arguments={"query": "a"})).encode()]
+    )
+    assert written[1]["method"] == "notifications/tools/list_changed"
+    assert not written[2]["result"].get("isError")
     run("cursor", "--undo", "--yes")
     assert installing.folder().exists()
 

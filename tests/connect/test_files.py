@@ -84,6 +84,13 @@ def test_a_clients_own_variables_choose_the_files(
     assert [change.edit.path for change in planned] == [home / path for path in expected]
 
 
+def test_hermes_is_connected_in_its_active_profile(home):
+    save(home / ".hermes/active_profile", "work\n")
+    path = save(home / ".hermes/profiles/work/config.yaml", "")
+
+    assert places.servers_file(CLIENTS["hermes"]) == path
+
+
 def test_undo_finds_the_files_when_the_variable_is_no_longer_set(home, monkeypatch):
     monkeypatch.setenv("CODEX_HOME", str(home / "work"))
     connect(CODEX)

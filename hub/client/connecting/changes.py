@@ -16,6 +16,9 @@ from hub.client.connecting.records import Record
 from hub.client.connecting.text import Unsafe, lines_of
 from hub.client.http import ClientError, Hub
 
+# Many people keep all of ~/.config, or of their home, in git.
+_IGNORE_ALL = b"*\n"
+
 
 @dataclass(frozen=True)
 class Change:
@@ -59,7 +62,7 @@ def to_undo(client: Client) -> list[Change]:
 def known_edits(client: Client) -> list[Edit]:
     """Those on record, as the variables that chose their places may not be set now."""
     known = [one for one in records.load(client.name) if one.what in edits.KINDS]
-    found = [edits.KINDS[record.what](client, Path(record.path)) for record in known]
+    found: list[Edit] = [edits.KINDS[record.what](client, Path(record.path)) for record in known]
     return found or edits.for_client(client)
 
 
@@ -93,7 +96,7 @@ def connect(client: Client, hub: Hub, changes: list[Change], python: str) -> Non
             continue
         if change.before is not None:
             backup = records.backup_for(client.name, path, change.before)
-            private[backup] = change.before
+            private |= {backup.with_name(".gitignore"): _IGNORE_ALL, backup: change.before}
         earlier, written = known.get(str(path)), records.digest(change.after)
         if earlier and change.edit.is_in(files.decoded(change.before)):
             earlier.written = written if earlier.written == records.digest(change.before) else ""
@@ -103,8 +106,7 @@ def connect(client: Client, hub: Hub, changes: list[Change], python: str) -> Non
             name = backup.name if backup else None
             known[str(path)] = Record(str(path), change.edit.what, name, written, python, made)
     private[records.path(client.name)] = records.encoded(list(known.values()))
-    # Many people keep all of ~/.config in git.
-    private[credentials.folder() / ".gitignore"] = b"*\n"
+    private[credentials.folder() / ".gitignore"] = _IGNORE_ALL
     with _all_or_none() as undo:
         for path, data in private.items():
             _note(undo, path)
@@ -184,7 +186,12 @@ def _note(undo: contextlib.ExitStack, path: Path) -> None:
     """Has the file put back if a later step fails."""
     before = files.read(path)
     undo.callback(files.remove_if_empty, *files.missing_folders(path))
-    undo.callback(lambda: files.read(path) == before or files.write(path, before))
+    undo.callback(_put_back, path, before)
+
+
+def _put_back(path: Path, data: bytes | None) -> None:
+    if files.read(path) != data:
+        files.write(path, data)
 
 
 def _write(undo: contextlib.ExitStack, changes: list[Change]) -> None:

@@ -78,7 +78,8 @@ def _connect(client: Client, args: argparse.Namespace) -> int:
         line for one in planned if one.before != one.after for line in changes.shown(one, program)
     ]
     if not copy.is_installed():
-        lines.append(f"{places.shown(installing.folder())}: keep a copy of this program, to be run")
+        place = places.shown(installing.folder())
+        lines.append(f"{place}: keep a copy of this program for {client.title} to run")
     if is_new:
         verb = "replace" if saved else "keep"
         place = places.shown(credentials.path(client.name))
@@ -104,6 +105,7 @@ def _connect(client: Client, args: argparse.Namespace) -> int:
         raise
     relay.keep_answers(client.name, found.answers)
     turns.note_owner(client, hub, found.me)
+    turns.tidy(saved)
     if lines:
         _say_what_is_left(client, planned)
     # A new key of the same person and agent takes them over.
@@ -143,6 +145,10 @@ def _undo(client: Client, args: argparse.Namespace) -> int:
     if is_last:
         installing.remove()
     print(f"\n{client.title} is disconnected. Restart it. The key works until you revoke it.")
+    if client.name == "codex" and any(
+        isinstance(one.edit, edits.Hooks) and not one.restores for one in planned
+    ):
+        print("Codex trusts hooks by position, so see in /hooks that your own are still trusted.")
     if records.folder(client.name).exists():
         print(f"Backups stay in {places.shown(records.folder(client.name))}.")
     for line in left:
@@ -193,6 +199,8 @@ def _cautions(client: Client, planned: list[Change], hub: Hub | None, read_only:
         for one in planned
         for caution in edits.cautions(one.edit, files.decoded(one.after))
     ]
+    if not places.folder(client).exists() and all(one.before is None for one in planned):
+        found.append(f"{client.title} has no settings here yet. It will find these once installed.")
     if read_only:
         found.append(f"The key is read-only: {client.title} will recall, but keep nothing.")
     parts = urlsplit(hub.url if hub else "")

@@ -22,7 +22,7 @@ from hub.client.http import ClientError
 _LASTING = ("/usr/bin/python3", "/opt/homebrew/bin/python3", "/usr/local/bin/python3")
 _LAUNCHER = """\
 # Written by `memory-hub connect`. Clients start their hooks and MCP servers with few of the
-# person's variables, so those that say where the key is are set here.
+# person's variables, so those that lead to the key and the certificates are set here.
 import os
 import sys
 
@@ -104,6 +104,10 @@ class Copy:
         variables = {
             name: str(credentials.own_folder(name, default).parent)
             for name, default in usual.items()
+        }
+        trust = ("SSL_CERT_FILE", "SSL_CERT_DIR")
+        variables |= {
+            name: str(Path(os.environ[name]).absolute()) for name in trust if os.environ.get(name)
         }
         return _LAUNCHER.format(variables=ascii(variables), code=self._code.name).encode()
 

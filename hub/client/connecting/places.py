@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from pathlib import Path
 
@@ -16,6 +17,8 @@ def servers_file(client: Client) -> Path:
     if client.name == "openclaw":
         return _named("OPENCLAW_CONFIG_PATH", folder(client) / usual.name)
     file = folder(client) / usual.name
+    if client.name == "hermes" and (profile := _hermes_profile(file.parent)):
+        return file.parent / "profiles" / profile / file.name
     if client.name == "opencode":
         return _first_there(file, file.with_suffix(".jsonc"))
     if client.name == "codebuddy":
@@ -63,6 +66,15 @@ def folder(client: Client) -> Path:
 def shown(path: Path) -> str:
     home = Path.home()
     return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+
+
+def _hermes_profile(root: Path) -> str:
+    """The one chosen by `hermes profile use`."""
+    with contextlib.suppress(OSError, ValueError):
+        name = (root / "active_profile").read_text("utf-8").strip()
+        if name in (one.name for one in (root / "profiles").iterdir()):
+            return name
+    return ""
 
 
 def _named(variable: str, default: Path) -> Path:

@@ -116,7 +116,8 @@ class Relay:
 
     def _ask(self, request: Message) -> Message:
         method, hub = request["method"], self._hub()
-        starting = method in (*_KEPT, "server/discover")
+        is_kept = method in _KEPT and not messages.own_version(request)
+        starting = is_kept or method == "server/discover"
         timeout = None if method == "subscriptions/listen" else _TO_ANSWER
         for answer in messages.send(
             hub, request, self._headers(), _TO_START if starting else timeout
@@ -124,7 +125,7 @@ class Relay:
             if "method" in answer:
                 self._write(answer)
                 continue
-            if method in _KEPT and "result" in answer and not messages.own_version(request):
+            if is_kept and "result" in answer:
                 keep_answers(self._client.name, {method: answer["result"]})
             if self._listed_without_hub:
                 self._listed_without_hub = False
