@@ -28,21 +28,22 @@ def sdk(hub, laptop):
         yield sdk
 
 
-def member(hub, team, name):
-    person = Person(hub, team, name, "member")
-    person.agent = person.call("/agents", {"name": f"{name}-builder"})["name"]
-    person.agent_key = person.call("/keys", {"agent": person.agent})["key"]
-    return person
+class Member(Person):
+    def __init__(self, hub, keys, name):
+        super().__init__(hub, keys[name])
+        self.agent, self.agent_key = f"{name}-builder", keys[f"{name}'s agent"]
+        me = self.call("/me")
+        self.team, self.name = me["team"], me["user"]
 
 
 @pytest.fixture
-def olive(hub, team):
-    return member(hub, team, "olive")
+def ada(hub, team):
+    return Member(hub, team, "ada")
 
 
 @pytest.fixture
-def theo(hub, team):
-    return member(hub, team, "theo")
+def bob(hub, team):
+    return Member(hub, team, "bob")
 
 
 def ids_of(person):
@@ -72,8 +73,8 @@ def lock(skill):
     return {"skill_id": skill["skill_id"], "expected_version": skill["version"]}
 
 
-def test_memory_client(sdk, olive, theo):
-    memory = sdk.client("MemoryClient", olive.agent_key)
+def test_memory_client(sdk, ada, bob):
+    memory = sdk.client("MemoryClient", ada.agent_key)
     assert memory.readCore()["content"] is None
     # The fifth round starts extraction.
     said = rounds(RULE, HABIT, DECISION, "What is next?", "Thanks.")
@@ -81,7 +82,7 @@ def test_memory_client(sdk, olive, theo):
     assert added["total_count"] == len(set(added["accepted_ids"])) == 10
     second = memory.derived("withIsolation", sessionId="two")
     second.addConversation(messages=rounds("Where is the zeppelin parked?"))
-    olive.settle()
+    ada.settle()
 
     assert (memory.countConversation()["total"], second.countConversation()["total"]) == (12, 2)
     page = memory.queryConversation(session_id="one", limit=2, offset=8)
@@ -100,7 +101,7 @@ def test_memory_client(sdk, olive, theo):
     corrected = "We decided to use Postgres 18 for the invoices service."
     assert memory.updateAtomic(id=decision["id"], content=corrected)["version"] == "v2"
     assert contents(memory.queryAtomic(type="work_fact")["items"]) == [corrected]
-    olive.settle()
+    ada.settle()
 
     listed = memory.listScenarios()
     assert listed["total"] == memory.countScenario()["total"] > 0
@@ -114,8 +115,8 @@ def test_memory_client(sdk, olive, theo):
     assert "British English" in memory.readCore()["content"]
     assert memory.countCore()["total"] == 1
 
-    # Another person's key with all of Olive's ids.
-    posing = sdk.client("MemoryClient", theo.agent_key).derived("withIsolation", **ids_of(olive))
+    # Another person's key with all of Ada's ids.
+    posing = sdk.client("MemoryClient", bob.agent_key).derived("withIsolation", **ids_of(ada))
     for count in (posing.countConversation, posing.countAtomic, posing.countScenario):
         assert count()["total"] == 0
     assert not posing.searchAtomic(query=RULE)["items"]
@@ -124,7 +125,7 @@ def test_memory_client(sdk, olive, theo):
     assert refusal(posing.updateAtomic, id=rule["id"], content="Deploy any day.").code == 404
     assert posing.deleteAtomic(ids=[rule["id"]])["deleted_count"] == 0
     assert posing.deleteConversation(session_ids=["one"])["deleted_count"] == 0
-    theirs = [f"chat_memory-{olive.team}-{olive.agent}"]
+    theirs = [f"chat_memory-{ada.team}-{ada.agent}"]
     assert not posing.clearChatMemory(memory_ids=theirs)["all_cleared"]
     posing.addConversation(session_id="one", messages=rounds("Hello."))
     assert memory.countConversation()["total"] == 12
@@ -138,17 +139,17 @@ def test_memory_client(sdk, olive, theo):
     assert not memory.searchConversation(query="zeppelin")["messages"]
     [cleared] = memory.clearChatMemory(memory_ids=["chat_memory-default-default"])["items"]
     assert cleared["cleared"] and cleared["l0_deleted"] == 9 and cleared["l1_deleted"] > 0
-    olive.settle()
+    ada.settle()
     for count in (memory.countConversation, memory.countAtomic, memory.countCore):
         assert count()["total"] == 0
     assert not sdk.uncalled("MemoryClient")
 
 
-def test_a_write_to_shared_memory_waits_for_review(sdk, olive, reviewer):
+def test_a_write_to_shared_memory_waits_for_review(sdk, ada, reviewer):
     reviewer.publish("The staging database listens on port 5433.")
     moved = "The staging database listens on port 6543."
     # The reviewer's own key is an agent's here.
-    memory, reader = (sdk.client("MemoryClient", key) for key in (reviewer.key, olive.agent_key))
+    memory, reader = (sdk.client("MemoryClient", key) for key in (reviewer.key, ada.agent_key))
     [atom] = reader.searchAtomic(query="Which port does the staging database use?")["items"]
     assert memory.updateAtomic(id=atom["id"], content=moved)["state"] == "pending"
     assert contents(reader.queryAtomic()["items"]) == [atom["content"]]
@@ -161,8 +162,8 @@ def test_a_write_to_shared_memory_waits_for_review(sdk, olive, reviewer):
     assert reader.countAtomic()["total"] == 0
 
 
-def test_skill_client(sdk, olive, theo, reviewer):
-    skills = sdk.client("SkillClient", olive.agent_key)
+def test_skill_client(sdk, ada, bob, reviewer):
+    skills = sdk.client("SkillClient", ada.agent_key)
     logo = {"path": "logo.png", "content": PICTURE, "encoding": "base64"}
     notes = {"path": "docs/notes.md", "content": "Ask Dana. 问一下。", "encoding": "utf-8"}
     text = skill_file("ship", "Build.")
@@ -184,22 +185,22 @@ def test_skill_client(sdk, olive, theo, reviewer):
     old = skills.readFile(skill_id=id, path="logo.png", version=1, encoding="base64")
     assert (old["content"], old["mime_type"]) == (PICTURE, "image/png")
     assert [one["version"] for one in skills.versions(skill_id=id)["items"]] == [5, 4, 3, 2, 1]
-    olive.settle()
+    ada.settle()
     assert [one["skill_id"] for one in skills.list()["items"]] == [id]
     assert [one["skill_id"] for one in skills.search(query="release")["items"]] == [id]
     assert "\n- ship: Release the shop.\n" in skills.listing()["listing"]
-    transport = sdk.client("HttpTransport", olive.agent_key)
+    transport = sdk.client("HttpTransport", ada.agent_key)
     assert transport.post("/v3/skill/get-by-name", {"skill_name": "ship"}) == detail
     exported = base64.b64decode(transport.post("/v3/skill/export", {"skill_id": id})["zip_base64"])
     assert zipfile.ZipFile(io.BytesIO(exported)).read("ship/SKILL.md").decode() == detail["content"]
 
-    # Another person's key with all of Olive's ids.
-    posing = sdk.client("SkillClient", theo.agent_key).derived("withDefaults", **ids_of(olive))
+    # Another person's key with all of Ada's ids.
+    posing = sdk.client("SkillClient", bob.agent_key).derived("withDefaults", **ids_of(ada))
     assert posing.list()["total"] == 0 and not posing.search(query="release", scope="team")["items"]
     assert refusal(posing.get, skill_id=id).code == 40401
     assert refusal(posing.delete, **lock(skill)).code == 40401
 
-    olive.call(f"/assets/{id.replace('skl-', 'ast_')}/fork", {"share": True})
+    ada.call(f"/assets/{id.replace('skl-', 'ast_')}/fork", {"share": True})
     reviewer.approve(*reviewer.pending())
     [shared] = posing.list()["items"]
     waiting = posing.patch(**lock(shared), old_string="Push.", new_string="Push. Watch.")
@@ -215,7 +216,7 @@ def test_skill_client(sdk, olive, theo, reviewer):
     assert sdk.uncalled("SkillClient") == {"extract", "conversationAdd", "conversationForceArchive"}
 
 
-def test_skills_come_from_conversations(sdk, olive, theo):
+def test_skills_come_from_conversations(sdk, ada, bob):
     turns = [{"role": "user", "content": "Release version 2.4.1 of the payments service."}]
     for number, step in enumerate(STEPS):
         tool = {"tool_name": "bash", "tool_call_id": f"call-{number}"}
@@ -224,15 +225,15 @@ def test_skills_come_from_conversations(sdk, olive, theo):
             tool | {"role": "tool_result", "content": "Exit code: 0\nDone"},
         ]
     turns += [{"role": "assistant", "content": "Released."}]
-    at_once, in_turns = (sdk.client("SkillClient", one.agent_key) for one in (olive, theo))
+    at_once, in_turns = (sdk.client("SkillClient", one.agent_key) for one in (ada, bob))
     assert at_once.extract(messages=turns)["ok"] is True
-    who = {"session_id": "one", "team_id": "default", "user_id": olive.name, "agent_id": "default"}
+    who = {"session_id": "one", "team_id": "default", "user_id": ada.name, "agent_id": "default"}
     for part in (turns[:2], turns[2:]):
         assert in_turns.conversationAdd(**who, messages=part) == {"status": "ok"}
     statuses = [in_turns.conversationForceArchive(**who)["status"] for _twice in range(2)]
     assert statuses == ["archived", "empty"]
 
-    for person, skills in ((olive, at_once), (theo, in_turns)):
+    for person, skills in ((ada, at_once), (bob, in_turns)):
         person.settle()
         assert skills.list()["total"] == 0
         [proposal] = person.listed("/proposals?state=pending")
@@ -241,29 +242,29 @@ def test_skills_come_from_conversations(sdk, olive, theo):
         assert "docker push payments" in skills.get(skill_id=skill["skill_id"])["content"]
 
 
-def test_the_first_gateway_and_v2_reach_the_same_memory(sdk, hub, olive, theo):
+def test_the_first_gateway_and_v2_reach_the_same_memory(sdk, hub, ada, bob):
     """The SDK has no client for either. Its transport serves for v2, which has the envelope."""
 
-    def gateway(path, key=olive.agent_key, **body):
-        status, text = hub.request(path, key, {"session_key": "one", "user_id": olive.name} | body)
+    def gateway(path, key=ada.agent_key, **body):
+        status, text = hub.request(path, key, {"session_key": "one", "user_id": ada.name} | body)
         assert status == 200, text
         return json.loads(text)
 
-    memory = sdk.client("MemoryClient", olive.agent_key)
+    memory = sdk.client("MemoryClient", ada.agent_key)
     assert json.loads(hub.request("/health")[1])["status"] == "ok"
     captured = gateway("/capture", user_content=RULE, assistant_content="Understood.")
     assert captured["l0_recorded"] == 2 and gateway("/session/end") == {"flushed": True}
     seeded = gateway("/seed", data=[{"sessionKey": "old", "conversations": [rounds(DECISION)]}])
     assert seeded["l0_recorded"] == 2
-    olive.settle()
+    ada.settle()
     assert (memory.countConversation()["total"], memory.countAtomic()["total"]) == (4, 2)
     query = "Can I deploy the shop on Friday?"
     routes = {"/recall": "context", "/search/memories": "results"}
     for path, text in (routes | {"/search/conversations": "results"}).items():
         assert "never deploy" in gateway(path, query=query)[text]
-        assert "never deploy" not in gateway(path, theo.agent_key, query=query)[text]
+        assert "never deploy" not in gateway(path, bob.agent_key, query=query)[text]
 
-    transport = sdk.client("HttpTransport", olive.agent_key)
+    transport = sdk.client("HttpTransport", ada.agent_key)
     transport.post("/v2/conversation/add", {"session_id": "two", "messages": rounds("Hello.")})
     assert memory.countConversation(session_id="two")["total"] == 2
     assert (
@@ -272,7 +273,7 @@ def test_the_first_gateway_and_v2_reach_the_same_memory(sdk, hub, olive, theo):
     )
 
 
-def test_what_is_not_served_fails_as_the_sdk_expects(sdk, olive):
+def test_what_is_not_served_fails_as_the_sdk_expects(sdk, ada):
     calls = {
         "MetadataClient": ("listTeams", "default"),
         "MemoryPromptClient": ("list", {}),
@@ -281,7 +282,7 @@ def test_what_is_not_served_fails_as_the_sdk_expects(sdk, olive):
     }
     assert sdk.methods.keys() - calls.keys() == {"MemoryClient", "SkillClient"}
     for name, (method, argument) in calls.items():
-        error = refusal(getattr(sdk.client(name, olive.agent_key), method), argument)
+        error = refusal(getattr(sdk.client(name, ada.agent_key), method), argument)
         assert error.code == 404 and "<html" not in str(error), name
     assert refusal(sdk.client("MemoryClient", "local").readCore).code == 401
     assert refusal(sdk.client("SkillClient", "local").list).code == 401

@@ -91,7 +91,7 @@ def _task(actor: Actor, data: Data) -> str:
 
 def _backlog(actor: Actor, session: Session) -> tuple[int, int, int]:
     """The turns, the tools' results and the bytes that no extraction has been started for."""
-    turns = session.turns.filter(position__gte=session.extracted_count)
+    turns = session.turns.filter(position__gte=session.extracted_count, withdrawn_at=None)
     due = extractions(actor.team.pk, session).filter(run_at__lte=timezone.now(), error="")
     if started := due.order_by("-created_at").first():
         turns = turns.filter(recorded_at__gt=started.created_at)
