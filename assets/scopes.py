@@ -62,7 +62,10 @@ def of_repo(repo: str, field: str = "repo") -> Q:
     """As `same_repo`, for a request. One that gives a folder is taken to give its name."""
     condition = Q(**{f"{field}__in": _endings(repo)})
     if short := _short_name(repo):
-        condition |= Q(**{f"{field}__endswith": f"/{short}"})
+        named = Q(**{f"{field}__endswith": f"/{short}"})
+        if is_absolute(repo):  # two folders of one name are still two
+            named &= ~Q(**{f"{field}__startswith": "/"})
+        condition |= named
     return condition
 
 

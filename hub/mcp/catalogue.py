@@ -62,7 +62,7 @@ TOOLS = (
         finding.recall,
         "reads",
         "Call first on each new task, for the team's rules, decisions and skills that apply. "
-        "repo: git remote or name.",
+        "repo: git remote or name. path: file at hand.",
         ("query",),
         ("repo", "branch", "path"),
     ),
@@ -77,7 +77,7 @@ TOOLS = (
         changing.remember,
         "adds",
         "Save one lasting fact when told to, or when it was hard to learn. "
-        "type: fact, decision, constraint, diagnosis or preference. "
+        "type: fact, decision, constraint, diagnosis, preference or rejected_approach. "
         "repo, path: where it holds. share: offer it to the team.",
         ("text",),
         ("type", "repo", "path", "share"),

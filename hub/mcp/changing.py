@@ -30,7 +30,7 @@ from reviews.models import Proposal
 
 VERDICTS = (*Feedback.Verdict.values, *SkillUse.Result.values)
 LATELY = timedelta(hours=4)  # within which feedback is taken to be on a pack
-_ID = re.compile(r"[a-z]{3}_[a-z0-9]+")
+_ID = re.compile(r"(mem|ast|trn)_[a-z0-9]+")
 
 
 def _id(call: Call, required: bool = True) -> str:
@@ -128,15 +128,15 @@ def _reword(call: Call, memory: Memory) -> str:
     return "Nothing was changed. It says that already:" if outcome.repeat else "Corrected. It was:"
 
 
-def _patch_skill(call: Call, memory: Memory) -> str:
+def _patch_skill(call: Call, skill: Asset, path: str = "") -> str:
     if not call.string("old") or call.flag("remove"):
         raise Invalid(
             "That is a skill. To change it, add `old`: the one passage that `text` replaces. "
             "If all of it is wrong or outdated, say so with `feedback`."
         )
     change = {"old": call.arguments["old"], "new": call.arguments.get("text")}
-    where = {"path": call.string("path") or memory.entry.path, "note": call.string("note")}
-    done = call.ask(memory.revision.asset, "propose_skill_patch", **change, **where)
+    where = {"path": call.string("path") or path, "note": call.string("note")}
+    done = call.ask(skill, "propose_skill_patch", **change, **where)
     if done["proposal"]:
         return f"Change proposed. {_waiting(Proposal.objects.get(pk=done['proposal']))}"
     return f"Changed. The skill is now at version {done['version']}."
@@ -148,9 +148,11 @@ def correct(call: Call) -> str:
         return _matching(call, id)
     if id.startswith("trn_"):
         raise Invalid("That is a turn of a past chat, which stays as it was said. Give a mem_ id.")
+    if id.startswith("ast_"):
+        return _patch_skill(call, skill_asset(call.actor, id))
     memory = find_memory(call.actor, id)
     if memory.revision.asset.kind == Asset.Kind.SKILL:
-        return _patch_skill(call, memory)
+        return _patch_skill(call, memory.revision.asset, memory.entry.path)
     if memory.revision.is_document:
         raise Invalid("That is a summary. Correct the memory that its line cites.")
     if memory.entry.kind != Entry.Kind.ATOM:

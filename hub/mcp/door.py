@@ -32,6 +32,10 @@ _PARSE_ERROR, _INVALID_REQUEST = -32700, -32600
 _CLIENT_INFO = "io.modelcontextprotocol/clientInfo"
 
 
+class NoKey(Unauthorized):
+    pass
+
+
 class Unreadable(Invalid):
     pass
 
@@ -70,7 +74,7 @@ def _admit(scope: dict[str, Any], body: bytes) -> tuple[Caller, bytes]:
     _check_source(request)
     scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
-        raise Unauthorized("No key was sent.")
+        raise NoKey("No key was sent.")
     try:
         message, fault = CleanJSONParser().parse(BytesIO(body or b"null")), None
     except Invalid as error:
@@ -94,8 +98,9 @@ async def _refuse(send: Send, error: HubError) -> None:
     message, headers = error.message, []
     if isinstance(error, Unauthorized):
         message += f" {NO_OAUTH}"
-        challenge = f'Bearer error="invalid_token", error_description="{message}"'
-        headers.append((b"www-authenticate", challenge.encode()))
+    # Not for a bad key: given a challenge, Codex drops the message and asks for an OAuth sign-in.
+    if isinstance(error, NoKey):
+        headers.append((b"www-authenticate", b"Bearer"))
     code = _PARSE_ERROR if isinstance(error, Unreadable) else _INVALID_REQUEST
     body = {"jsonrpc": "2.0", "id": None, "error": {"code": code, "message": message}}
     await _reply(send, error.status, body, *headers)

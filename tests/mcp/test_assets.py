@@ -39,7 +39,7 @@ def test_a_skill_is_loaded_in_steps_reported_on_and_patched(admin, agent, outsid
     assert "Past uses: 1 " in model.skill(name="release")
     manifest = id_in(model.search(query="release payments"))
     assert "add `old`" in model.refused("correct", id=manifest, text="Sign first.")
-    said = model.correct(id=manifest, old="Tag first.", text="Sign first.")
+    said = model.correct(id=id_in(loaded, "ast"), old="Tag first.", text="Sign first.")
     assert "waits for review" in said and "Tag first." in model.skill(name="release")
     admin.approve(proposal_in(said))
     assert "Sign first." in model.skill(name="release")

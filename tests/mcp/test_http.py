@@ -136,7 +136,8 @@ def test_the_protocol_and_its_guards(hub, agent, settings, monkeypatch):
         (hub.post("/register", json={}), 404, "has no OAuth"),
     ]:
         assert (response.status_code, words in response.text) == (status, True), response.text
-    assert post(Authorization="").headers["WWW-Authenticate"].startswith("Bearer error=")
+    assert post(Authorization="").headers["WWW-Authenticate"] == "Bearer"
+    assert "WWW-Authenticate" not in post(Authorization="Bearer mhk_none").headers
     assert not server.server.middleware  # no tracing
 
     # A call that is under way holds up no other, and gives its connection back.

@@ -173,6 +173,8 @@ def test_short_names_and_absolute_paths_over_rest(agent):
         ({"path": "/src/cart.py"}, {full, short}),
     ]:
         assert set(texts(agent.search("carts", scope=scope))) == found, scope
+    agent.remember("Trolleys squeak.", scope={"repo": "/srv/git/shop"})
+    assert "Trolleys squeak." not in texts(agent.search("trolleys", scope={"repo": "/srv/b/shop"}))
     refused = agent.post("/memories", {"text": "a", "scope": {"path": "/home/o/a.py"}}, 400)
     assert refused["error"]["field"] == "scope.path"
 
