@@ -12,6 +12,7 @@ from tests.clients.streams import ToolCall
 
 class Runner(ABC):
     name: str  # as `memory-hub connect` knows it
+    package: str
 
     def __init__(self, laptop: Laptop, model_url: str, model_key: str = "not-a-key") -> None:
         """`model_url` has no /v1."""
@@ -38,6 +39,7 @@ class Runner(ABC):
 
 class ClaudeCode(Runner):
     name = "claude-code"
+    package = "@anthropic-ai/claude-code"
 
     def set_up(self, url, key):
         return {
@@ -62,6 +64,7 @@ class ClaudeCode(Runner):
 
 class Codex(Runner):
     name = "codex"
+    package = "@openai/codex"
 
     def set_up(self, url, key):
         self.laptop.write(
@@ -121,6 +124,7 @@ def _call(talk: Talk, method: str, **params: object) -> dict:
 
 class Pi(Runner):
     name = "pi"
+    package = "@earendil-works/pi-coding-agent"
 
     def set_up(self, url, key):
         provider = {"baseUrl": f"{url}/v1", "apiKey": key, "api": "openai-completions"}
@@ -143,6 +147,7 @@ class Pi(Runner):
 
 class OpenCode(Runner):
     name = "opencode"
+    package = "opencode-ai"
 
     def set_up(self, url, key):
         provider = {
