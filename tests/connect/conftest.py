@@ -10,7 +10,8 @@ def home(tmp_path, monkeypatch) -> Path:
     home = tmp_path / '李 O\'Neil "home"'
     home.mkdir()
     for name in list(os.environ):
-        if not name.startswith(("PYTEST", "DATABASE", "DJANGO")):
+        # The hub runs in this process too, and its libraries' telemetry must stay off.
+        if not name.startswith(("PYTEST", "DATABASE", "DJANGO")) and "TELEMETRY" not in name:
             monkeypatch.delenv(name)
     monkeypatch.setenv("HOME", str(home))
     monkeypatch.setenv("PATH", os.defpath)
