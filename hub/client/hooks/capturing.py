@@ -26,6 +26,10 @@ def _words(message: Record) -> str:
     return spool.digest(message["role"], "".join(message["content"].split()))
 
 
+def _id(session: Session, message: Record) -> str:
+    return f"{_words(message)}-{session.turn}"
+
+
 def _has(messages: list[Record], wanted: Record) -> bool:
     return _words(wanted) in map(_words, messages[-20:])
 
@@ -40,6 +44,8 @@ def gather(session: Session, event: Record, is_stop: bool) -> tuple[list[Record]
     if session.client == "pi":  # its extension hands them over
         found += [one for entry in objects(event.get("entries")) for one in READERS["pi"](entry)]
     reply = said("assistant", string(event.get("last_assistant_message")))
+    if session.last == _id(session, reply):  # an earlier event has read it
+        reply["content"] = ""
     has_transcript = session.client in READERS and transcripts.size(session.transcript) >= 0
     patience = min(time.monotonic() + LAG, until)
     while has_transcript and reply["content"] and not _has(found, reply) and is_whole:
@@ -56,7 +62,7 @@ def gather(session: Session, event: Record, is_stop: bool) -> tuple[list[Record]
     if session.prompt and is_whole and (is_stop or found or not has_transcript):
         early.append(said("user", session.prompt, session.prompt_time))
         session.prompt = ""
-    late = [reply] if is_whole and not _has(found, reply) else []
+    late = [reply] if reply["content"] and is_whole and not _has(found, reply) else []
     messages = _named(session, early) + _named(session, found, known=True) + _named(session, late)
     if has_transcript and (early or late):
         session.ahead = {_words(one): one["id"] for one in early + late if "id" in one}
@@ -77,7 +83,7 @@ def _named(session: Session, messages: list[Record], known: bool = False) -> lis
             session.calls = [*session.calls, id][-MAX_OPEN_CALLS:]
         elif message["content"]:
             sent = session.ahead.pop(_words(message), "") if known else ""
-            message["id"] = sent or f"{_words(message)}-{session.turn}"
+            message["id"] = session.last = sent or _id(session, message)
         else:
             continue
         kept.append(message)

@@ -154,4 +154,4 @@ def _catch_up(line: Line, own: Path) -> None:
                     sessions.mark_working(file, False)
                 elif messages or not is_whole:
                     sessions.save(file, session)
-    sessions.forget_old(own)
+    sessions.forget_old()

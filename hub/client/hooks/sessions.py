@@ -26,6 +26,7 @@ class Session:
         self.since = ""  # records older than this time were copied from another session
         self.turn = ""  # a message's id is made of this and its words
         self.prompt = self.prompt_time = ""  # until the transcript shows it
+        self.last = ""  # the id of the latest message
         self.ahead: dict[str, str] = {}  # ids of what was sent before the transcript had it
         self.calls: list[str] = []  # ids of those that have no result yet
         self.unflushed = False
@@ -89,15 +90,17 @@ def unfinished(own: Path) -> list[Path]:
 
 
 def forget(file: Path) -> None:
-    for ending in (".json", ".working", ".lock"):
+    for ending in (file.suffix, ".working", ".lock"):
         with suppress(OSError):
             file.with_suffix(ending).unlink()
 
 
-def forget_old(own: Path) -> None:
-    for file in own.glob("sessions/*.json"):
-        if idle_for(file) > KEPT_FOR:
-            forget(file)
+def forget_old() -> None:
+    """Of every key; and the drafts that killed hooks have left."""
+    for pattern in ("*/sessions/*.json", "**/.*.tmp"):
+        for file in spool.root().glob(pattern):
+            if idle_for(file) > KEPT_FOR:
+                forget(file)
 
 
 def idle_for(file: Path) -> float:
