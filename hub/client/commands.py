@@ -57,7 +57,9 @@ def _add_connecting(commands: Subparsers) -> None:
     relay.add_arguments(mcp)
     mcp.set_defaults(run=relay.run)
 
-    commands.add_parser("hook", help="what a connected client runs on each of its events")
+    commands.add_parser(
+        "hook", help="what a connected client runs; also `hook status`, `hook flush`"
+    )
 
 
 def _add_file_arguments(parsers: dict[str, argparse.ArgumentParser]) -> None:
