@@ -8,7 +8,6 @@ from mcp import types
 from mcp.server import Server, ServerRequestContext
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 
-from hub.limits import Receive, Send
 from hub.mcp.calls import CALLER
 from hub.mcp.catalogue import INSTRUCTIONS, TOOLS, answer
 from hub.mcp.threads import in_thread
@@ -37,7 +36,7 @@ server: Server[Any] = Server(
 server.middleware.clear()  # all it holds is OpenTelemetry's tracing
 
 
-async def serve(scope: dict[str, Any], receive: Receive, send: Send) -> None:
+async def serve(scope: dict[str, Any], receive: Any, send: Any) -> None:
     """Nothing outlives a request, so any process can answer the next one."""
     manager = StreamableHTTPSessionManager(
         server, json_response=True, stateless=True, max_request_body_size=settings.HUB_MAX_BODY
