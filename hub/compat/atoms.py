@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from assets.kinds.chat.documents import documents, scenarios_of
 from assets.models import Entry, Revision
+from assets.models.entries import RevisionQuerySet
 from assets.search.pools import visible_assets
 from hub.accounts.actors import Actor
 from hub.compat.injected import inert
@@ -68,7 +69,7 @@ def _described(actor: Actor, atoms: Sequence[Revision]) -> list[Data]:
     ]
 
 
-def _atoms(actor: Actor, data: Data) -> QuerySet[Revision]:
+def _atoms(actor: Actor, data: Data) -> RevisionQuerySet:
     query = without_query(actor).query
     live = Revision.objects.restrict(actor).live(query.pins).filter(entry__kind=Entry.Kind.ATOM)
     return live.filter(

@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import json
 import zlib
@@ -5,6 +6,7 @@ import zlib
 from django.test import Client
 
 from hub.compat import urls
+from hub.limits import limit_body
 from tests.cast import Caller
 from tests.compat.steps import PORT, SERVICE, atoms, know, v1, v3
 
@@ -55,6 +57,18 @@ def test_compressed_bodies_are_read_within_the_limit(agent, settings):
         response = post(agent.client, "v3/scenario/read", sent, **{"Content-Encoding": encoding})
         assert response.status_code == status, (encoding, response.content)
         assert status != 200 or response.json()["data"]["path"] == "é.md"
+
+
+def test_a_body_that_is_refused_as_it_arrives_gets_an_envelope():
+    scope = {"path": "/v3/conversation/add", "headers": [(b"content-length", b"9" * 12)]}
+    sent = []
+
+    async def send(message):
+        sent.append(message)
+
+    asyncio.run(limit_body(None)(scope, None, send))
+    answer = json.loads(sent[1]["body"])
+    assert sent[0]["status"] == answer["code"] == 413 and "HUB_MAX_BODY_MB" in answer["message"]
 
 
 def test_a_read_only_key_reads(agent):
