@@ -57,6 +57,7 @@ def capture(
     scope: Scope,
     task: str = "",
     end: bool = False,
+    client: str = "",
 ) -> tuple[Session, int]:
     """Returns the session and how many messages were new."""
     asset = personal_memory(actor)
@@ -70,7 +71,7 @@ def capture(
         else one
         for one in events
     ]
-    values = {"task": found} if found else {}
+    values = {name: value for name, value in (("task", found), ("client", client)) if value}
     stored, turns = append_turns(actor, asset, session, placed, **values)
     schedule_extraction(actor, stored, now=end)
     return stored, len(turns)

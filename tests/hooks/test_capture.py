@@ -44,7 +44,8 @@ def test_a_turn_has_what_was_said_and_done_and_nothing_of_the_harness(laptop):
         ("edit", "total.py", True, "", 1),
         ("command", "make test", False, "1 failed", 1),
     ]
-    assert set(Turn.objects.values_list("repo", "branch")) == {(REPO, "main")}
+    places = Turn.objects.values_list("session__client", "repo", "branch")
+    assert set(places) == {("claude-code", REPO, "main")}
     assert "Vim" not in laptop.wire.sent() and "what a file holds" not in laptop.wire.sent()
 
 
@@ -248,7 +249,7 @@ def test_an_import_adds_only_what_the_hook_missed(laptop, owner, teammate):
     assert owner.upload(file, dry_run=True)["files"][0]["turns"] == 2
     for _twice in range(2):
         owner.upload(file)
-        assert stored(session__client="claude-code") == ["Said before connecting.", "Done."]
+        assert stored(session__asset__purpose="imported") == ["Said before connecting.", "Done."]
     assert teammate.upload(file)["files"][0]["turns"] == 6
 
 

@@ -15,6 +15,7 @@ from hub.api.shapes.fields import Input, Output, ScopeIn, Text, Time, optional
 from hub.errors import Invalid
 from hub.importers.captured import without_imported
 from hub.pipeline.capture import capture
+from hub.text.secrets import mask
 from hub.text.times import parse_written_time
 from hub.text.tools import read_call, read_result
 
@@ -76,6 +77,7 @@ class CaptureIn(Input):
     messages = serializers.ListField(child=MessageIn(), max_length=5000)
     scope = ScopeIn(required=False, help_text="Where it was said")
     task = optional(200, "A task's id or name; created on first use")
+    client = optional(50, "The program that it was said in, such as `codex`")
     end = serializers.BooleanField(default=False, help_text="Extract now")
 
 
@@ -113,5 +115,6 @@ def capture_messages(actor: Actor, data: Data) -> Data:
     if actor.unattended:
         events = without_imported(actor, data["session"], events)
     scope, task = data.get("scope", Scope()), data.get("task", "")
-    session, accepted = capture(actor, data["session"], events, scope, task, data["end"])
+    client = mask(data.get("client", ""))
+    session, accepted = capture(actor, data["session"], events, scope, task, data["end"], client)
     return {"session": session.external_id, "accepted": accepted}

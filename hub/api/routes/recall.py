@@ -125,8 +125,8 @@ def recall_pack(actor: Actor, data: Data) -> Data:
     """
     if actor.unattended:  # a hook passes on a client's prompt, to a model that has tools and no key
         with to_tools():
-            query = strip_boilerplate(data["query"])
-            recalled = recall(actor, RecallRequest(**data | {"query": query}))
+            data["query"] = strip_boilerplate(data["query"])
+            recalled = recall(actor, RecallRequest(**data))
     else:
         recalled = recall(actor, RecallRequest(**data))
     evidence = defaultdict(list)

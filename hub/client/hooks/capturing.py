@@ -100,6 +100,7 @@ def _captures(session: Session, messages: list[Record], end: bool) -> list[Recor
         pieces[-1].append(message)
         length += len(message["content"]) + len(message.get("tool_output", ""))
     common = {"session": session.id, "scope": session.scope, "task": session.task}
+    common["client"] = session.client
     return [{**common, "messages": one, "end": end and one is pieces[-1]} for one in pieces]
 
 

@@ -117,7 +117,7 @@ def _read_answer(connection: socket.socket) -> tuple[int, bytes]:
         first = stream.readline(8192).split()
         if len(first) < 2 or not first[0].startswith(b"HTTP/"):
             raise OSError(0, "the connection was closed")
-        headers = {}
+        headers: dict[bytes, bytes] = {}
         while (header := stream.readline(8192).strip().lower()) and len(headers) < 200:
             name, _colon, value = header.partition(b":")
             headers[name] = value.strip()
