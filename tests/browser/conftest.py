@@ -6,13 +6,15 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.local.hubs import Hub
 
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser")  # the lightest first
+
 expect.set_options(timeout=45_000)
 
 
 # A module's, not the session's: Django refuses queries while Playwright's event loop runs.
 @pytest.fixture(scope="module")
 def chromium():
-    path = shutil.which("chromium") or shutil.which("chromium-browser")
+    path = next(filter(None, map(shutil.which, BROWSERS)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on PATH")
     with sync_playwright() as playwright:
