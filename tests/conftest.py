@@ -14,6 +14,7 @@ from hub.local.database import running_database
 
 KEPT = ("HUB_CACHE", "HUB_CONDA_CHANNEL", "HUB_SAMPLES")
 LONG = ("tests/browser/", "tests/local/", "tests/model/", "tests/urls/")
+collect_ignore = ["clients"]  # `make test-clients` runs those, without this file
 
 
 def pytest_configure(config):

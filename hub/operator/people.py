@@ -4,7 +4,6 @@ import sys
 from functools import partial
 
 from django.db import transaction
-from django.urls import reverse
 from django.utils.text import slugify
 
 from assets.actions.assets import start_team
@@ -40,7 +39,8 @@ def _member(name: str, team_slug: str, role: str) -> Membership:
 
 def sign_in_link(membership: Membership, url: str) -> str:
     _link, token = create_link(Link.Purpose.SIGN_IN, membership.team, membership.user)
-    return url + reverse("sign-in-link", args=[token])
+    # Spelt out, as `reverse` would load every view, which doubles a command's time.
+    return f"{url}/link/{token}"
 
 
 def _hand_over(membership: Membership, agent: Agent | None, url: str) -> tuple[str, str]:
@@ -71,4 +71,4 @@ def setup_link(url: str) -> str | None:
         return None
     Link.objects.filter(purpose=Link.Purpose.SETUP).delete()
     _link, token = create_link(Link.Purpose.SETUP)
-    return url + reverse("setup", args=[token])
+    return f"{url}/setup/{token}"
