@@ -7,7 +7,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils import timezone
 
-from hub.accounts.actions.keys import keys
+from hub.accounts.actions.keys import OWN_COMMANDS, keys
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent, Key
 from hub.addresses import base_url
@@ -15,8 +15,6 @@ from hub.client import bundle
 from hub.client.connecting.clients import CLIENTS, snippets
 
 WATCH_SECONDS = 15 * 60
-# What our own programs call themselves. A call of these tries a key, and is no agent's yet.
-_COMMANDS = ("memory-hub", "memory-hub-connect")
 _TITLES = {name: client.title for name, client in CLIENTS.items()}
 _TITLES |= {"codex-mcp-client": "Codex", "memory-hub-python": "Python"}
 
@@ -75,4 +73,4 @@ def calls_context(actor: Actor, agent: Agent) -> dict[str, Any]:
 
 
 def _has_called(key: Key) -> bool:
-    return key.last_used_at is not None and key.last_client not in _COMMANDS
+    return key.last_used_at is not None and key.last_client not in OWN_COMMANDS

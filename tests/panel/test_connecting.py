@@ -2,10 +2,13 @@
 
 import html
 import re
+from datetime import timedelta
 
 import pytest
+from django.utils import timezone
 
 from hub.accounts.actions.keys import authenticate
+from hub.accounts.models import Key
 from hub.client.connecting.clients import CLIENTS
 from tests.cast import Caller
 
@@ -31,7 +34,7 @@ def test_the_header_of_a_hook_narrows_a_key(admin, name):
     assert (admin.key.last_door, admin.key.last_client) == ("hook", name)
 
 
-def test_a_caller_is_noted_when_it_changes(owner, agent, django_assert_num_queries):
+def test_a_caller_is_noted_once_a_minute(owner, agent, django_assert_num_queries):
     for door, name, noted in [
         ("mcp", "Cursor\n<b>\0", "Cursor b"),
         ("mcp", "", "Cursor b"),
@@ -39,11 +42,13 @@ def test_a_caller_is_noted_when_it_changes(owner, agent, django_assert_num_queri
         ("rest", agent.token, "[masked:"),
         ("hook", "x" * 5000, "x" * 40),
     ]:
+        Key.objects.update(last_used_at=timezone.now() - timedelta(seconds=61))
         authenticate(agent.token, door, name)
         [key] = [one for one in owner.list("/keys") if one["agent"]]
         assert (key["last_door"], key["last_client"][: len(noted) or None]) == (door, noted)
-    with django_assert_num_queries(1):
-        authenticate(agent.token, door, name)
+    for door in ("hook", "mcp", "hook"):  # as a client that has both does on each prompt
+        with django_assert_num_queries(1):
+            authenticate(agent.token, door, "codex")
 
 
 def test_the_page_has_every_client_and_the_key_only_once(owner, agent):

@@ -14,6 +14,9 @@ from hub.db.prepared import load
 from hub.errors import Invalid, Unauthorized
 from hub.text.secrets import mask
 
+# What our own programs call themselves. A call of these tries a key, and is no agent's yet.
+OWN_COMMANDS = ("memory-hub", "memory-hub-connect")
+
 
 def keys(actor: Actor) -> QuerySet[Key]:
     """An admin sees the team's keys, a person their own, an agent none."""
@@ -71,11 +74,13 @@ def authenticate(token: str, door: str = Door.REST, client: str = "") -> tuple[A
 
 
 def _note_use(key: Key, door: Door, client: str) -> None:
+    """Once a minute, so that reading does not become writing, even by two doors in turn."""
+    now = timezone.now()
+    recent = key.last_used_at is not None and now - key.last_used_at <= timedelta(minutes=1)
+    if recent and key.last_client not in OWN_COMMANDS:  # after those, a first call is awaited
+        return
     name = " ".join(re.findall(r"[\w.@/+\[\]:-]+", mask(client[:300])))[:40]
     if not name and door == key.last_door:  # an MCP client names itself only at the start
         name = key.last_client
-    now = timezone.now()
-    # The same caller is noted once a minute, so that reading does not become writing.
-    recent = key.last_used_at is not None and now - key.last_used_at <= timedelta(minutes=1)
     if not recent or (door, name) != (key.last_door, key.last_client):
         Key.objects.filter(pk=key.pk).update(last_used_at=now, last_door=door, last_client=name)
