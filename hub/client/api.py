@@ -47,7 +47,7 @@ class Client:
 
     def recall(
         self,
-        query: str,
+        query: str = "",
         *,
         session: str | None = None,
         task: str | None = None,
@@ -56,10 +56,14 @@ class Client:
         budget_tokens: int | None = None,
         task_kind: str | None = None,
         resend: bool = False,
+        start: bool = False,
     ) -> results.Pack:
-        """What applies to a prompt. What `session` has received is left out, unless `resend`."""
+        """What applies to a prompt. What `session` has received is left out, unless `resend`.
+
+        `start` needs no query, and adds the rules of the scope's `repo`.
+        """
         fields = given(query=query, session=session, task=task, scope=scope, as_of=as_of)
-        fields |= given(budget_tokens=budget_tokens, task_kind=task_kind)
+        fields |= given(budget_tokens=budget_tokens, task_kind=task_kind, start=start)
 
         def attempt(again: bool) -> dict[str, Any]:
             # The hub counts a pack as received even if its answer was lost on the way.
@@ -92,10 +96,12 @@ class Client:
         scope: Mapping[str, str] | None = None,
         task: str | None = None,
         end: bool = False,
+        client: str | None = None,
         idempotency_key: str | None = None,
     ) -> results.Captured:
         """Keep messages of `role` and `content`, privately. `end` has memories extracted now."""
         fields = given(session=session, messages=messages, scope=scope, task=task, end=end)
+        fields |= given(client=client)
         return self._call(results.Captured, "POST", "/capture", fields, idempotency_key)
 
     def remember(

@@ -82,6 +82,7 @@ class Pack(Result):
     items: list[Item]
     task_kind: str
     notices: list[str]
+    withdrawn: list[str]
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,8 @@ def use_memory(bot):
     assert (memory.evidence[0].kind, memory.because_of) == ("commit", [reason.id])
 
     said = ({"role": "user", "content": text, "timestamp": MAY} for text in ["部署 on Fridays"])
-    assert bot.capture("one", said, scope=REPO, task=task.id, end=True).accepted == 1
+    captured = bot.capture("one", said, scope=REPO, task=task.id, end=True, client="mine")
+    assert captured.accepted == 1
     run_jobs()
     assert bot.status().jobs.pending == 0
     [turn] = bot.search("部署", kinds=["turn"], asset=kept.asset, as_of=LATER, tag="", limit=1)
@@ -112,7 +113,9 @@ def use_memory(bot):
     assert bot.correct(kept.id, "The staging database listens on 7000.", **changes).state == "live"
     assert "7000" in bot.read(kept.id).text
     assert "6543" in bot.read(kept.id, version=memory.version).text
+    assert "7000" in bot.recall(start=True, scope=REPO, session="three").context
     assert bot.withdraw(kept.id, note="Gone & forgotten?") is None
+    assert bot.recall("And now?", session="three").withdrawn == [kept.id]
     return task
 
 
