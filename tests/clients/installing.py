@@ -24,7 +24,7 @@ SCRATCH = Path(sys.prefix) / "clients"
 
 
 def wants_newest() -> bool:
-    return bool(os.environ.get("NEWEST"))
+    return os.environ.get("NEWEST", "") not in ("", "0")
 
 
 def folder() -> Path:

@@ -28,6 +28,16 @@ def test_a_memory_is_given_once_and_is_not_captured_again(ada, reviewer):
     assert ada.conversations() == [[QUESTION, ANSWER, again, ANSWER]]
 
 
+def test_a_session_starts_with_what_is_known_of_its_repo(ada, reviewer):
+    reviewer.publish(RULE, repo=SHOP)
+
+    assert ada.ask("Hello.").text.count(RULE) == 1
+    assert ada.ask("Hello again.", resume=True).text.count(RULE) == 1
+
+    ada.wait_for_turns(4)
+    assert ada.conversations() == [["Hello.", ANSWER, "Hello again.", ANSWER]]
+
+
 def test_a_memory_is_given_again_after_compaction(ada, reviewer):
     reviewer.publish(RULE)
     ada.ask(QUESTION)

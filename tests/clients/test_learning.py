@@ -11,6 +11,7 @@ from tests.clients.streams import ToolCall
 
 LESSON = "We decided to store invoice amounts as integer cents, because floats lost pennies."
 QUESTION = "How do we store invoice amounts?"
+KNOWN = "The billing service is the only one that may store invoice amounts."
 
 
 @pytest.mark.parametrize(
@@ -48,13 +49,20 @@ def test_what_one_client_remembers_reaches_another(teacher, learner, developer, 
 
 def _is_learned_on_approval(bob, reviewer):
     [proposal] = reviewer.pending()
-    # The same repository, though he cloned it in another way.
-    assert "integer cents" not in bob.ask(QUESTION, remote=SHOP_BY_HTTPS).text
+    reviewer.publish(KNOWN)
+
+    def given(remote):
+        request = bob.ask(QUESTION, remote=remote)
+        assert KNOWN in request.text  # or a hook that failed would pass for one that held back
+        return request.text
+
+    # The same repository as hers, though he cloned it in another way.
+    assert "integer cents" not in given(SHOP_BY_HTTPS)
 
     reviewer.approve(proposal)
 
-    assert LESSON in bob.ask(QUESTION, remote=SHOP_BY_HTTPS).text
-    assert "integer cents" not in bob.ask(QUESTION, remote=BLOG).text
+    assert LESSON in given(SHOP_BY_HTTPS)
+    assert "integer cents" not in given(BLOG)
 
 
 def test_a_client_without_hooks_teaches_and_learns_by_its_tools(developer, reviewer):
@@ -66,10 +74,15 @@ def test_a_client_without_hooks_teaches_and_learns_by_its_tools(developer, revie
     ada.ask("Note that for the team.", ToolCall("remember", {"text": LESSON, "share": True}))
     ada.settle()
     [proposal] = reviewer.pending()
-    assert "integer cents" not in bob.ask(QUESTION, recall).text
+    reviewer.publish(KNOWN)
+    [result] = bob.ask(QUESTION, recall).tool_results
+    assert KNOWN in result
+    assert "integer cents" not in result
 
     reviewer.approve(proposal)
 
     [result] = bob.ask(QUESTION, recall).tool_results
     assert LESSON in result
-    assert "integer cents" not in bob.ask(QUESTION, recall, remote=BLOG).text
+    [result] = bob.ask(QUESTION, recall, remote=BLOG).tool_results
+    assert KNOWN in result
+    assert "integer cents" not in result
