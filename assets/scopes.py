@@ -6,8 +6,8 @@ from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from typing import Any, Self
 
-from django.db.models import F, Q, TextField, Value
-from django.db.models.functions import Concat, Now, Substr
+from django.db.models import F, Q, Value
+from django.db.models.functions import Now
 from django.db.models.lookups import Regex
 
 from assets.releases import parse_range, parse_version, ranges_overlap
@@ -16,11 +16,6 @@ from hub.text.secrets import mask
 _URL = re.compile(r"[a-z][a-z0-9+]*://(?:[^/]*@)?([^/:]*)(?::\d*)?(.*)", re.DOTALL | re.I)
 _SCP = re.compile(r"(?:[^/@]+@)?([^/:]{2,}):(.+)", re.DOTALL)
 _WILDCARD = re.compile(r"(\*\*/|\*+|\?)")
-_ABSOLUTE = re.compile(r"/|~/|[a-z]:/|file://", re.I)
-# Any other path that starts with a slash is taken to start at the repository's root.
-_ON_A_MACHINE = re.compile(
-    r"~/|[A-Za-z]:/|file://|/(home|Users|Volumes|root|tmp|private|var|opt|srv|mnt|usr|work\w*)/"
-)
 
 # In SQL, the folders of a revision's path glob before its first wildcard. An index has it.
 PATH_ROOT = "left(regexp_replace(path, '/?[^/]*[*?].*$|/+$', ''), 500)"
@@ -33,56 +28,6 @@ def normalise_repo(remote: str) -> str:
         remote = f"{found[1]}/{found[2].lstrip('/')}"
     # Masked once the credentials are gone, and while a secret still has the case it is known by.
     return mask(remote).lower().rstrip("/").removesuffix(".git")
-
-
-def is_absolute(path: str) -> bool:
-    return bool(_ABSOLUTE.match(path.replace("\\", "/")))
-
-
-def _endings(repo: str) -> list[str]:
-    """`host/owner/name`, `owner/name` and `name`."""
-    parts = repo.split("/")
-    return ["/".join(parts[at:]) for at in range(len(parts))]
-
-
-def _short_name(repo: str) -> str:
-    """What stands for any repository that ends in it. A remote, which has a host, gives none."""
-    if is_absolute(repo):
-        return repo.replace("\\", "/").rpartition("/")[2]
-    first, slash, _rest = repo.partition("/")
-    return "" if slash and "." in first else repo
-
-
-def same_repo(one: str, other: str) -> bool:
-    """Of normalised ones. `acme/shop` and `shop` both name `github.com/acme/shop`."""
-    return one in _endings(other) or other in _endings(one)
-
-
-def of_repo(repo: str, field: str = "repo") -> Q:
-    """As `same_repo`, for a request. One that gives a folder is taken to give its name."""
-    condition = Q(**{f"{field}__in": _endings(repo)})
-    if short := _short_name(repo):
-        named = Q(**{f"{field}__endswith": f"/{short}"})
-        if is_absolute(repo):  # two folders of one name are still two
-            named &= ~Q(**{f"{field}__startswith": "/"})
-        condition |= named
-    return condition
-
-
-def from_root(absolute: str, repo: str) -> str:
-    """What follows the folder that has the repository's name. Without one, it stays absolute."""
-    parts = re.split(r"[/\\]+", absolute.lstrip("/\\"))
-    names, name = [part.lower() for part in parts], repo.rpartition("/")[2]
-    if name and name in names:
-        return "/".join(parts[names.index(name) + 1 :])
-    return "/" + "/".join(parts)
-
-
-def _normalise_path(path: str, repo: str) -> str:
-    path = path.replace("\\", "/")
-    if _ON_A_MACHINE.match(path):
-        return from_root(path, repo)
-    return path.removeprefix("./").lstrip("/")
 
 
 def branch_pattern(glob: str) -> str:
@@ -160,7 +105,7 @@ class Scope:
         raw["repo"] = normalise_repo(raw["repo"])
         values = {name: mask(value) for name, value in raw.items()}
         values["branch"] = values["branch"].removeprefix("refs/heads/")
-        values["path"] = _normalise_path(values["path"], values["repo"])
+        values["path"] = values["path"].replace("\\", "/").removeprefix("./").lstrip("/")
         values["environment"] = values["environment"].lower()
         values["issue"] = values["issue"].removeprefix("#")
         return cls(**values)
@@ -181,7 +126,6 @@ class Scope:
     def overlaps(self, other: Self) -> bool:
         mine, theirs = self.stated(), other.stated()
         compare = {"branch": _globs_overlap, "path": _globs_overlap, "release": ranges_overlap}
-        compare["repo"] = same_repo
         return all(
             compare[name](mine[name], theirs[name])
             if name in compare
@@ -201,16 +145,13 @@ def in_scope(scope: Scope, as_of: datetime | None, for_pack: bool, at: str = "")
         return Q(**{at + name: value for name, value in lookups.items()})
 
     matches = {
-        "repo": of_repo(scope.repo, at + "repo"),
+        "repo": q(repo=scope.repo),
         "environment": q(environment=scope.environment),
         "issue": q(issue__iexact=scope.issue),
         "branch": Q(Regex(Value(scope.branch), F(at + "branch_pattern"))),
         "path": Q(Regex(Value(scope.path), F(at + "path_pattern"))),
         "release": q(release__iexact=scope.release),
     }
-    if scope.path.startswith("/"):  # any of its folders may be the repository's root
-        unanchored = Concat(Value("/"), Substr(at + "path_pattern", 2), output_field=TextField())
-        matches["path"] |= Q(Regex(Value(scope.path), unanchored))
     if version := parse_version(scope.release):
         matches["release"] |= q(release_from__lte=version, release_before__gt=version)
 

@@ -11,7 +11,7 @@ from assets.access import PRIVATE
 from assets.kinds.wiki.links import tag_name
 from assets.models import Asset, Entry, Passage
 from assets.models.entries import Pins, is_live
-from assets.scopes import Scope, in_scope, of_repo
+from assets.scopes import Scope, in_scope
 from hub.accounts.actors import Actor
 from hub.db.prepared import Sql, compiled, keeping_sql
 
@@ -77,8 +77,7 @@ def _check(query: Query) -> Q:
         if query.tag:
             condition &= Q(revision__outline__filed_under__contains=[tag_name(query.tag)])
         return is_live(query.pins, "revision__") & condition
-    repo = query.scope.repo
-    condition = Q(turn__repo="") | of_repo(repo, "turn__repo") if repo else Q()
+    condition = Q(turn__repo__in=["", query.scope.repo]) if query.scope.repo else Q()
     if query.as_of:
         undated = Q(turn__occurred_at=None, turn__recorded_at__lte=query.as_of)
         condition &= Q(turn__occurred_at__lte=query.as_of) | undated

@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 
 from assets.models import Asset
-from assets.scopes import Scope, from_root, is_absolute, normalise_repo, same_repo
+from assets.scopes import Scope, normalise_repo
 from hub.accounts.actors import Actor
 from hub.api.errors import first_fault
 from hub.api.shapes.fields import Input, ScopeIn
 from hub.errors import Invalid
-from hub.text.secrets import mask
+from hub.mcp.places import from_root, meant_repo
 from hub.tools.definitions import Data, Param
 from hub.tools.registry import call_tool
 
@@ -59,21 +59,6 @@ class Call:
         """A tool of the registry."""
         return call_tool(self.actor, asset, tool, {"task": self.task} | params)
 
-    def _repo(self, stated: str, default: str) -> str:
-        """A short name or a folder gives way to the header's remote, if it names the same."""
-        if stated == EVERYWHERE or not stated:
-            return "" if stated else default
-        remote, folder = normalise_repo(self.caller.repo), is_absolute(stated) or stated == "."
-        name = stated.replace("\\", "/").rstrip("/").rpartition("/")[2] if folder else stated
-        if remote and (name == "." or same_repo(normalise_repo(name), remote)):
-            return remote if folder else max(remote, normalise_repo(stated), key=len)
-        if folder:
-            raise Invalid(
-                "repo: That is a folder. Give what `git remote get-url origin` prints, "
-                "or a name such as acme/shop, or leave it out."
-            )
-        return stated
-
     def scope(self, default_repo: bool = True, default_branch: bool = True) -> Scope:
         """From arguments such as `repo`, or from a `scope` as REST takes it."""
         nested = self.arguments.get("scope")
@@ -81,13 +66,18 @@ class Call:
             self, arguments=(nested if isinstance(nested, dict) else {}) | self.arguments
         )
         given = {field.name: merged.string(field.name) for field in fields(Scope)}
-        given["repo"] = self._repo(given["repo"], self.caller.repo if default_repo else "")
-        repo, own = normalise_repo(given["repo"]), normalise_repo(self.caller.repo)
+        own = normalise_repo(self.caller.repo)
+        if given["repo"] == EVERYWHERE:
+            given["repo"] = ""
+        elif given["repo"]:
+            given["repo"] = meant_repo(self.actor, given["repo"], own)
+        elif default_repo:
+            given["repo"] = own
+        repo = normalise_repo(given["repo"])
         if default_branch and repo == own:
             given["branch"] = given["branch"] or self.caller.branch
+        given["path"] = from_root(given["path"], repo or own)
         scope: Scope = validated(_Scoped, {"scope": given})["scope"]
-        if is_absolute(given["path"]):  # from a model, a first slash means the machine's root
-            return replace(scope, path=from_root(mask(given["path"]), repo or own))
         return scope
 
 

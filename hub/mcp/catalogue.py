@@ -23,7 +23,7 @@ INSTRUCTIONS = (
     "Your team's memory. Call recall before a task, and remember what will help next time."
 )
 
-_FLAGS = ("share", "remove")  # every other parameter is a string
+_FLAGS = ("start", "share", "remove")  # every other parameter is a string
 # A hint that is left out has the protocol's default.
 _HINTS = {
     "reads": {"readOnlyHint": True},
@@ -61,10 +61,11 @@ TOOLS = (
     McpTool(
         finding.recall,
         "reads",
-        "Call first on each new task, for the team's rules, decisions and skills that apply. "
-        "repo: git remote or name. path: file at hand.",
+        "Call before each new task, for the team's rules, decisions and skills that apply. "
+        "start: true on your first call, to add the repo's standing rules. "
+        "repo: git remote URL. path: file at hand, from the repo's root.",
         ("query",),
-        ("repo", "branch", "path"),
+        ("start", "repo", "branch", "path", "environment"),
     ),
     McpTool(
         finding.search,
@@ -77,8 +78,8 @@ TOOLS = (
         changing.remember,
         "adds",
         "Save one lasting fact when told to, or when it was hard to learn. "
-        "type: fact, decision, constraint, diagnosis, preference or rejected_approach. "
-        "repo, path: where it holds. share: offer it to the team.",
+        "type: fact, decision, constraint (a rule), diagnosis, preference or rejected_approach. "
+        "repo, path: where it holds (repo * for anywhere). share: offer it to the team.",
         ("text",),
         ("type", "repo", "path", "share"),
     ),
@@ -86,15 +87,15 @@ TOOLS = (
         changing.correct,
         "changes",
         "When a memory has changed or the user says to forget it, give new text or remove. "
-        "id: its id, or words to find it.",
+        "id: its id, or words to find it. old: in a skill, the part to replace.",
         ("id",),
-        ("text", "remove"),
+        ("text", "remove", "repo", "old"),
     ),
     McpTool(
         changing.feedback,
         "adds",
-        "Rate what you used. verdict: helpful, irrelevant, outdated, wrong or missed; "
-        "for a skill, worked, partly or failed.",
+        "Rate an id that you used. verdict: helpful, irrelevant, outdated or wrong (both ask to "
+        "remove it), missed (no id); for a skill, worked, partly or failed.",
         ("verdict",),
         ("id", "note"),
     ),
@@ -107,14 +108,15 @@ TOOLS = (
     McpTool(
         wikis.wiki,
         "reads",
-        "Team docs: search by query, or open name (WIKI or WIKI/PAGE). No args: list all.",
+        "For how things work here, search team docs by query, or open name (WIKI or WIKI/PAGE). "
+        "No args: list all.",
         optional=("name", "query"),
     ),
     McpTool(
         code.code,
         "reads",
-        "Ask a repo's code graph. op: explore, search, node, callers, callees, files, or impact "
-        "before an edit. query: symbol, file or question. No args: list all.",
+        "Ask a repo's code graph. op: explore, search, node (source), callers, callees, files, "
+        "or impact before an edit. query: symbol, file or question. No args: list all.",
         optional=("op", "query", "repo"),
     ),
 )

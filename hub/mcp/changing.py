@@ -10,13 +10,16 @@ from django.utils import timezone
 from assets.kinds.skill.finding import skill_asset
 from assets.models import Asset, Entry, Feedback, Revision
 from assets.models.skills import SkillUse
+from assets.scopes import normalise_repo
 from hub.api.routes.memories import change_memory, write_memory
 from hub.api.routes.recall import FeedbackIn
 from hub.api.shapes.fields import NoteIn
 from hub.api.shapes.memories import MemoryEditIn, MemoryIn
+from hub.db.queries import find
 from hub.errors import Invalid
 from hub.mcp.calls import EVERYWHERE, Call, validated
 from hub.mcp.finding import hits
+from hub.mcp.places import GIVE_REMOTE, is_short
 from hub.mcp.reading import labels_of
 from hub.mcp.writing import heading, limits, notes, one_line
 from hub.recall.feedback import give_feedback
@@ -26,15 +29,19 @@ from hub.tools.definitions import Data
 from reviews.actions.memories import Memory, find_memory, require_live
 from reviews.actions.removal import forget
 from reviews.actions.submitting import Outcome
+from reviews.actions.verdicts import cancel
 from reviews.models import Proposal
 
 VERDICTS = (*Feedback.Verdict.values, *SkillUse.Result.values)
 LATELY = timedelta(hours=4)  # within which feedback is taken to be on a pack
-_ID = re.compile(r"(mem|ast|trn)_[a-z0-9]+")
+_ID = re.compile(r"(mem|ast|trn|tsk|prp)_[a-z0-9]+")
 
 
 def _id(call: Call, required: bool = True) -> str:
-    return call.string("id", required).strip("[]")
+    id = call.string("id").strip("[]")
+    if required and not id:
+        raise Invalid("id: Give the one that an answer showed in brackets, such as mem_….")
+    return id
 
 
 def _waiting(proposal: Proposal) -> str:
@@ -58,14 +65,12 @@ def _shown(memory: Memory) -> str:
 def _limited(call: Call, shape: type[MemoryEditIn], default_repo: bool) -> Data:
     """Where it was said is not where it applies, so the header's branch never limits it."""
     scope = call.scope(default_repo, default_branch=False)
-    if scope.path.startswith("/"):
-        raise Invalid("path: Give it from the repository's root, such as src/app.py.")
     return validated(shape, call.arguments | {"scope": scope.stated()})
 
 
 def remember(call: Call) -> str:
     data = _limited(call, MemoryIn, default_repo=call.string("type") != Revision.Type.PREFERENCE)
-    scope = ", ".join(limits(data["scope"].stated()))
+    scope = data["scope"]
     outcome: Outcome = write_memory.function(call.actor, data).value
     assert outcome.entry is not None
     id, proposal = outcome.entry.pk, outcome.proposal
@@ -73,7 +78,7 @@ def remember(call: Call) -> str:
         why = one_line(proposal.verdict_note, 200) or "no reason was given"
         return f"Not saved. A person has rejected this before: {why}"
     if proposal:
-        lines = [f"Proposed as {id}. {_waiting(proposal)} No agent recalls it until then."]
+        lines = [f"Proposed as {id}. {_waiting(proposal)} That one is not recalled until then."]
         lines += _held(outcome)
         if other := next((one.other for one in outcome.findings if one.holds and one.other), None):
             lines.append(
@@ -83,7 +88,12 @@ def remember(call: Call) -> str:
     else:
         where = outcome.asset.name if outcome.asset.shared else "your private memory"
         lines = [f"{'Already saved' if outcome.repeat else 'Saved'} as {id} in {where}."]
-    return "\n".join(lines + [f"It applies only to {scope}."] * bool(scope))
+    if stated := limits(scope.stated()):
+        lines.append(f"It applies only to {', '.join(stated)}.")
+    if is_short(scope.repo) and scope.repo != normalise_repo(call.caller.repo):
+        how = tool_call("correct", id=id, repo="…")
+        lines.append(f"If that has a remote, others go by it: call {how} with {GIVE_REMOTE}.")
+    return "\n".join(lines)
 
 
 def _matching(call: Call, words: str) -> str:
@@ -97,9 +107,12 @@ def _matching(call: Call, words: str) -> str:
 def _copies(call: Call, old: Revision) -> list[str]:
     """A private memory and its shared copy are two, and the one left would still be recalled."""
     chats = Asset.objects.restrict(call.actor).filter(kind=Asset.Kind.CHAT)
-    same = Revision.objects.restrict(call.actor).live().filter(asset__in=chats, digest=old.digest)
-    ids = same.exclude(entry=old.entry_id).values_list("entry", flat=True)[:5]
-    return [f"{id} says the same, and was not changed." for id in ids]
+    same = Revision.objects.filter(asset__in=chats, digest=old.digest)
+    same = same.exclude(entry=old.entry_id)
+    live = same.restrict(call.actor).live()
+    waiting = same.filter(changes__proposal__in=Proposal.objects.restrict(call.actor).pending())
+    ids = {id for found in (live, waiting) for id in found.values_list("entry", flat=True)[:5]}
+    return [f"{id} says the same, and was not changed." for id in sorted(ids)]
 
 
 def _remove(call: Call, memory: Memory) -> str:
@@ -114,7 +127,7 @@ def _remove(call: Call, memory: Memory) -> str:
 
 
 def _reword(call: Call, memory: Memory) -> str:
-    if not call.string("text"):
+    if not (call.string("text") or call.string("repo")):
         raise Invalid("Give the whole new `text`, or `remove: true`.")
     data = _limited(call, MemoryEditIn, default_repo=False)
     stated = data["scope"].stated() | ({"repo": ""} if call.string("repo") == EVERYWHERE else {})
@@ -142,12 +155,22 @@ def _patch_skill(call: Call, skill: Asset, path: str = "") -> str:
     return f"Changed. The skill is now at version {done['version']}."
 
 
+def _cancel(call: Call, id: str) -> str:
+    proposal = find(Proposal.objects.restrict(call.actor), pk=id)
+    if not call.flag("remove"):
+        raise Invalid("That is a proposal. Cancel it with `remove: true`, or give a mem_ id.")
+    cancel(call.actor, proposal)
+    return "The proposal is cancelled. No memory was changed."
+
+
 def correct(call: Call) -> str:
     id = _id(call)
     if not _ID.fullmatch(id):
         return _matching(call, id)
-    if id.startswith("trn_"):
-        raise Invalid("That is a turn of a past chat, which stays as it was said. Give a mem_ id.")
+    if id.startswith(("trn_", "tsk_")):
+        raise Invalid("That is a task or a turn of a past chat, not a memory. Give a mem_ id.")
+    if id.startswith("prp_"):
+        return _cancel(call, id)
     if id.startswith("ast_"):
         return _patch_skill(call, skill_asset(call.actor, id))
     memory = find_memory(call.actor, id)
@@ -195,4 +218,7 @@ def feedback(call: Call) -> str:
     pack = _pack_with(call, Q(items__revision__entry=id) | Q(items__asset=id))
     data = validated(FeedbackIn, call.arguments | {"item": id, "pack": pack})
     _feedback, proposal = give_feedback(call.actor, **data)
-    return f"Noted, and its removal proposed. {_waiting(proposal)}" if proposal else "Noted."
+    if proposal is None:
+        return "Noted."
+    how = tool_call("correct", id=id, text="…")
+    return f"Noted, and its removal proposed. {_waiting(proposal)} If you know better, call {how}."

@@ -7,11 +7,12 @@ from django.db.models import Q
 from assets.kinds.code.checkouts import Checkout
 from assets.kinds.code.graphs import ready_view
 from assets.models import Asset
-from assets.scopes import from_root, is_absolute, same_repo
+from assets.repos import ends_in
 from hub.db.queries import named
 from hub.errors import Invalid, NotFound
 from hub.mcp.calls import Call
 from hub.mcp.choosing import listed, offered, only_one, readable
+from hub.mcp.places import is_absolute
 from hub.mcp.writing import limits
 from hub.tools.registry import call_tool, tools_for
 
@@ -37,7 +38,8 @@ class _Graphs:
 
     def _is_of(self, asset: Asset, repo: str) -> bool:
         """A plain folder is taken for the repository that has its name."""
-        return same_repo(self.checkout(asset).repo or asset.name.lower(), repo)
+        own = self.checkout(asset).repo
+        return own == repo if own else ends_in(repo, asset.name.lower())
 
     def chosen(self) -> Asset:
         """By id, name or repository; with none stated, the only one."""
@@ -58,10 +60,9 @@ class _Graphs:
         return only_one(found, "repo", self.labels)
 
 
-def _from_root(call: Call, asset: Asset, target: str) -> str:
+def _from_root(asset: Asset, target: str) -> str:
     """An absolute path, as the longest ending of it that the graph has."""
-    view = ready_view(call.actor, asset, None)
-    if view is None or not is_absolute(target):
+    if not is_absolute(target):
         return target
     parts = target.replace("\\", "/").split("/")[-30:]
     files = asset.revisions.current()
@@ -72,7 +73,7 @@ def _from_root(call: Call, asset: Asset, target: str) -> str:
             and files.filter(Q(entry__path=path) | Q(entry__path__startswith=f"{path}/")).exists()
         ):
             return ending
-    return from_root(target, view.checkout.repo or asset.name.lower())
+    return target
 
 
 def ask(call: Call, asset: Asset, op: str, query: str) -> str:
@@ -83,7 +84,7 @@ def ask(call: Call, asset: Asset, op: str, query: str) -> str:
         if first.required and not query:
             raise Invalid(f"query: {op} needs one. {first.description}")
         name = "pattern" if op == "files" and "*" in query else first.name
-        params[name] = query if name == "query" else _from_root(call, asset, query)
+        params[name] = query if name == "query" else _from_root(asset, query)
     found = call_tool(call.actor, asset, op, params | {"task": call.task})
     return str(found["text"]) or f"This graph is not ready: it is {found['status']}."
 

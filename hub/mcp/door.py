@@ -14,6 +14,7 @@ from django.core.exceptions import DisallowedHost
 from django.core.handlers.asgi import ASGIRequest
 
 from hub.accounts.actions.keys import authenticate
+from hub.accounts.models import Door
 from hub.api.parsers import CleanJSONParser
 from hub.errors import Forbidden, HubError, Invalid, Unauthorized
 from hub.limits import Application, Message, Receive, Send
@@ -70,7 +71,10 @@ def _header(request: ASGIRequest, name: str) -> str:
 
 def _admit(scope: dict[str, Any], body: bytes) -> tuple[Caller, bytes]:
     """The caller, and the body as clean JSON."""
-    request = ASGIRequest(scope, BytesIO())
+    try:
+        request = ASGIRequest(scope, BytesIO())
+    except ValueError:
+        raise Invalid("The request's address or Content-Type cannot be read.") from None
     _check_source(request)
     scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not token.strip():
@@ -81,7 +85,7 @@ def _admit(scope: dict[str, Any], body: bytes) -> tuple[Caller, bytes]:
         message, fault = None, Unreadable(error.message)
     info = _dig(message, "params", "clientInfo") or _dig(message, "params", "_meta", _CLIENT_INFO)
     client = _header(request, "X-Hub-Client") or str(_dig(info, "name") or "")
-    actor, _key = authenticate(token.strip(), "mcp", client)
+    actor, _key = authenticate(token.strip(), Door.MCP, client)
     if fault:
         raise fault
     defaults = (_header(request, f"X-Hub-{name}") for name in ("Repo", "Branch", "Task"))

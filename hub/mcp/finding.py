@@ -1,5 +1,6 @@
 """The tools `recall` and `search`."""
 
+import json
 from dataclasses import replace
 
 from hub.api.routes.recall import RecallIn
@@ -9,6 +10,7 @@ from hub.mcp.writing import DOUBTS, PIECE, heading, limits, notes
 from hub.recall import packs
 from hub.recall.pointers import tool_call
 from hub.recall.requests import RecallRequest
+from hub.recall.unstated import environments_to_try
 from hub.text.tokens import cut_to_tokens
 from hub.tools.definitions import Data
 
@@ -19,10 +21,17 @@ HITS, MOST_HITS, HIT_TOKENS = 8, 40, 200
 
 def recall(call: Call) -> str:
     data = validated(RecallIn, call.arguments | {"task": call.task, "scope": None})
-    request = RecallRequest(**data, scope=call.scope())
+    request = RecallRequest(**data, scope=call.scope(), start=call.flag("start"))
     request = replace(request, budget_tokens=min(request.budget_tokens, PIECE))
     recalled = packs.recall(call.actor, request)
-    return "\n".join([recalled.context or "No memory applies to this.", *recalled.notices])
+    lines = [recalled.context or "No memory applies to this.", *recalled.notices]
+    if recalled.context and all(item.score is None for item in recalled.items):
+        lines.append("These come whatever the query. For more on it, try `search`.")
+    lines += [
+        f"More is limited to an environment. If it is yours, add environment={json.dumps(name)}."
+        for name in environments_to_try(call.actor, request.query, recalled.pack)
+    ]
+    return "\n".join(lines)
 
 
 def _labels(hit: Data) -> list[str]:

@@ -123,9 +123,8 @@ def _task(call: Call, id: str, rest: str, address: Address) -> str:
 
 def _proposal(call: Call, id: str, rest: str, address: Address) -> str:
     proposal = find(Proposal.objects.restrict(call.actor), pk=id)
-    return piece(
-        heading(id, ["proposal", proposal.state]), proposal.verdict_note, address, "read", "id"
-    )
+    state = f"replaced by {proposal.replaced_by_id}" if proposal.replaced_by_id else proposal.state
+    return piece(heading(id, ["proposal", state]), proposal.verdict_note, address, "read", "id")
 
 
 _READERS = {"mem_": _entry, "ast_": _asset, "trn_": _turn, "tsk_": _task, "prp_": _proposal}

@@ -5,9 +5,11 @@ from dataclasses import replace
 
 from assets.kinds.skill.bodies import PART_LENGTH, SMALLEST_PART
 from assets.kinds.skill.finding import skill_asset
+from assets.models import Asset
 from hub.errors import NotFound
 from hub.mcp.addresses import Address
 from hub.mcp.calls import Call
+from hub.mcp.choosing import offered
 from hub.mcp.writing import PIECE, heading, limits, notes, one_line
 from hub.recall.pointers import tool_call
 from hub.text.tokens import cut_to_tokens, estimate_tokens
@@ -78,7 +80,9 @@ def load(call: Call, address: Address) -> str:
     try:
         asset = skill_asset(call.actor, name)
     except NotFound:
-        raise NotFound("No such skill. `skill` without a name lists them.") from None
+        near = offered(call, Asset.Kind.SKILL).filter(name__icontains=name)[:5]
+        names = "".join(f" Is it {_call(Address(one.name))}?" for one in near)
+        raise NotFound(f"No such skill.{names} `skill` without a name lists them.") from None
     asked = {"version": address.version, "offset": address.offset}
 
     def ask(tool: str, field: str, **part: str) -> Data:

@@ -11,7 +11,6 @@ from assets.kinds.code.facts import FILE
 from assets.kinds.code.graphs import View, open_graph
 from assets.kinds.code.mentions import Mention, mentions
 from assets.models import Asset, Binding, Symbol
-from assets.scopes import same_repo
 from assets.search.pools import Query, visible_assets
 from assets.search.queries import load_revisions
 from assets.search.questions import READ_AT_EACH_END
@@ -40,8 +39,8 @@ def _opened(assembly: Assembly, asset: Asset) -> View | None:
     """Unless it is newer than the task, or of another repository than the request states."""
     pin = assembly.query.pins.get(asset.pk)
     view = None if pin == 0 else open_graph(assembly.actor, asset, pin)
-    asked, own = assembly.query.scope.repo, view.checkout.repo if view else ""
-    return view if not (asked and own) or same_repo(asked, own) else None
+    repos = {assembly.query.scope.repo, view.checkout.repo if view else ""} - {""}
+    return view if len(repos) <= 1 else None
 
 
 def _on_branch(assembly: Assembly, view: View) -> bool:
@@ -92,7 +91,7 @@ def _asked_symbols(assembly: Assembly, named: list[Mention]) -> list[tuple[View,
     bound, repo = {one.asset_id for one in assembly.bindings}, assembly.query.scope.repo
     meant: dict[Mention, list[tuple[View, Symbol]]] = {mention: [] for mention in named}
     for view in _views(assembly, named):
-        at_work_on = view.asset.pk in bound or bool(repo and same_repo(repo, view.checkout.repo))
+        at_work_on = view.asset.pk in bound or bool(repo and repo == view.checkout.repo)
         # Anyone may ask about `print()` or `open()`, and mean no graph's.
         own = [mention for mention in named if at_work_on or not mention.plain]
         found = view.symbols().filter(name__in=[one.last for one in own]).exclude(position=FILE)

@@ -44,6 +44,7 @@ def test_a_skill_is_loaded_in_steps_reported_on_and_patched(admin, agent, outsid
     admin.approve(proposal_in(said))
     assert "Sign first." in model.skill(name="release")
 
+    assert "Sign first." in model.follow(model.refused("skill", name="releas"), "Is it")
     assert "lists its files" in model.refused("skill", name="release/none.sh")
     stranger = Model(outsider)
     assert stranger.refused("skill", name="release") == stranger.refused("skill", name="none")

@@ -130,6 +130,7 @@ def test_the_protocol_and_its_guards(hub, agent, settings, monkeypatch):
         (post(b"{"), 400, "not valid JSON"),
         (post(b"[" * 100_000), 400, "nested too deeply"),
         (post(b"7"), 400, "error"),
+        (post(**{"Content-Type": "application/json; a*=none''%41"}), 400, "cannot be read"),
         (post(b" " * (1 << 20) + b"{}"), 413, "HUB_MAX_BODY_MB"),
         (hub.get("/mcp", headers=bearer(agent)), 405, "Not Allowed"),
         (hub.get("/.well-known/oauth-protected-resource/mcp"), 404, "has no OAuth"),

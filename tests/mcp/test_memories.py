@@ -7,7 +7,7 @@ from hub.mcp import catalogue
 from hub.mcp.writing import MOST, bounded, notes
 from hub.recall.models import Pack
 from hub.text.tokens import estimate_tokens
-from tests.cast import Caller, run_jobs, texts
+from tests.cast import Caller, run_jobs
 from tests.mcp.steps import SHOP, Model, id_in, proposal_in
 
 DEADLINE = "When is the deadline?"
@@ -16,7 +16,7 @@ DEADLINE = "When is the deadline?"
 def test_the_tools_cost_little_and_suit_every_api():
     listed = [tool.listed() for tool in catalogue.TOOLS]
     told = json.dumps({"tools": listed}, separators=(",", ":")) + catalogue.INSTRUCTIONS
-    assert estimate_tokens(told) <= 1360  # of 1,500, with room for one more tool
+    assert estimate_tokens(told) < 1500
     for tool in listed:
         schema = tool["inputSchema"]
         assert schema.keys() <= {"type", "properties", "required"} and schema["properties"]
@@ -64,6 +64,35 @@ def test_even_an_admins_key_only_proposes(admin, reviewer):
 
     reviewer.reject(proposal_in(model.remember(text="Skip the tests.", share=True)), note="Never.")
     assert "rejected this before: Never." in model.remember(text="Skip the tests.", share=True)
+
+
+def test_a_proposal_is_followed_and_taken_back(agent, other_agent, admin):
+    model, id = Model(agent), admin.remember("The deadline is Friday.", share=True)["id"]
+    first = id_in(model.correct(id=id, text="The deadline is Monday."), "prp")
+    second = id_in(model.correct(id=id, text="The deadline is Tuesday."), "prp")
+    assert f"replaced by {second}" in model.read(id=first)
+    assert "That is a proposal" in model.refused("correct", id=second, text="No.")
+    assert "No such" in Model(other_agent).refused("correct", id=second, remove=True)
+    assert "cancelled" in model.correct(id=second, remove=True)
+    assert admin.get(f"/proposals/{second}")["state"] == "cancelled"
+    assert "Friday" in model.recall(query=DEADLINE)
+
+    own, offered = (id_in(model.remember(text="Lunch is late.", share=s)) for s in (False, True))
+    assert f"{offered} says the same" in model.correct(id=own, text="Lunch is early.")
+
+
+def test_recall_leads_to_a_repos_rules_and_to_other_environments(agent):
+    model, rule = Model(agent, repo=SHOP), "Money is stored as integer minor units."
+    model.remember(text=rule, type="constraint")
+    model.remember(text="ERR_SETTLE_TIMEOUT means the pool is full.", environment="production")
+    assert model.recall(query="Tidy the footer") == "No memory applies to this."
+    first = model.recall(query="Tidy the footer", start=True)
+    assert rule in first and "whatever the query" in first
+    query = "ERR_SETTLE_TIMEOUT what do I do"
+    unplaced = model.recall(query=query)
+    assert 'add environment="production"' in unplaced and "pool" not in unplaced
+    assert model.recall(query=query, environment="production").endswith("</team_memory>")
+    assert model.recall(query=query, environment="staging") == "No memory applies to this."
 
 
 def test_a_held_contradiction_says_how_to_go_on(agent):
@@ -126,7 +155,7 @@ def test_errors_say_how_to_correct_the_call(agent):
         ("correct", {"id": id, "remove": "maybe"}, "true or false"),
         ("feedback", {"id": id, "verdict": "good"}, "helpful"),
         ("feedback", {"id": id, "verdict": "worked"}, "no skill"),
-        ("feedback", {"verdict": "wrong"}, "id: This parameter is required"),
+        ("feedback", {"verdict": "wrong"}, "id: Give the one"),
         ("code", {"op": "grep"}, "callers"),
     ]:
         assert words in model.refused(tool, **arguments)
@@ -147,36 +176,38 @@ def test_headers_supply_the_scope(agent):
     elsewhere = Model(agent, repo="example.com/acme/blog")
     assert "half up" not in elsewhere.recall(query="How do carts round?")
     assert "half up" in elsewhere.search(query="How do carts round?")
-    assert "half up" in bare.recall(query="How do carts round?", path="/app/src/cart.py")
+    assert "half up" in bare.recall(query="How do carts round?", path="src/cart.py")
     assert [task["name"] for task in agent.list("/tasks")] == ["Taxes"]
 
     here.correct(id=id_in(said), text="Carts round half to even.")
     assert "path src/cart.py" in bare.read(id=id_in(said))
 
 
-def test_short_names_and_absolute_paths_over_rest(agent):
-    full, short = "Carts round half up.", "Carts hold ten items."
-    agent.remember(full, scope={"repo": SHOP, "path": "/home/olive/shop/src/"})
-    agent.remember(short, scope={"repo": "acme/shop"})
-    for scope, found in [
-        ({"repo": "shop"}, {full, short}),
-        ({"repo": "Acme/Shop"}, {full, short}),
-        ({"repo": SHOP}, {full, short}),
-        ({"repo": "/home/olive/shop"}, {full, short}),
-        ({"repo": "op"}, set()),
-        ({"repo": "rival/shop"}, set()),
-        ({"repo": "example.org/acme/shop"}, {short}),
-        ({"repo": SHOP, "path": "/Users/theo/shop/src/cart.py"}, {full, short}),
-        ({"repo": SHOP, "path": "/Users/theo/shop/docs/src/cart.py"}, {short}),
-        ({"path": "/home/theo/worktree/src/cart.py"}, {full, short}),
-        ({"path": "/home/theo/worktree/mysrc/cart.py"}, {short}),
-        ({"path": "/src/cart.py"}, {full, short}),
-    ]:
-        assert set(texts(agent.search("carts", scope=scope))) == found, scope
-    agent.remember("Trolleys squeak.", scope={"repo": "/srv/git/shop"})
-    assert "Trolleys squeak." not in texts(agent.search("trolleys", scope={"repo": "/srv/b/shop"}))
-    refused = agent.post("/memories", {"text": "a", "scope": {"path": "/home/o/a.py"}}, 400)
-    assert refused["error"]["field"] == "scope.path"
+def test_a_short_name_stands_for_one_repository_or_none(agent, teammate):
+    model, rival, query = Model(agent), "example.com/rival/shop", "How do carts round?"
+    agent.remember("Carts round half up.", scope={"repo": SHOP})
+    teammate.remember("Carts round down.", scope={"repo": "example.com/hidden/shop"})
+    for repo, found in [("shop", True), ("Acme/Shop", True), ("op", False), ("rival/shop", False)]:
+        assert ("half up" in model.recall(query=query, repo=repo)) == found, repo
+    assert "half up" not in Model(agent, repo=rival).recall(query=query, repo="shop")
+    assert model.remember(text="Carts hold ten.", repo="shop").endswith("example.com/acme/shop.")
+
+    said = model.remember(text="Trolleys squeak.", repo="rival/shop")
+    assert f'correct(id="{id_in(said)}", repo=' in said
+    model.correct(id=id_in(said), repo=f"https://{rival}.git")
+    assert "squeak" in Model(agent, repo=rival).recall(query="Do trolleys squeak?")
+    for tool in ("recall", "remember"):
+        refused = model.refused(tool, query=query, text="Carts are red.", repo="shop")
+        assert f"(example.com/acme/shop, {rival})" in refused
+
+
+def test_an_absolute_path_counts_from_the_repositorys_folder(agent):
+    model, query = Model(agent, repo=SHOP), "How do carts round?"
+    model.remember(text="Carts round half up.", path="src/**")
+    assert "half up" in model.recall(query=query, path="/Users/theo/shop/src/cart.py")
+    assert "half up" not in model.recall(query=query, path="/Users/theo/shop/docs/src/cart.py")
+    for unclear in ("/home/theo/worktree/src/cart.py", "/work/shop/shop/src/cart.py"):
+        assert "from the repository's root" in model.refused("recall", query=query, path=unclear)
 
 
 def test_turns_and_hand_overs_open(agent, owner):

@@ -6,7 +6,6 @@ from rest_framework import serializers
 
 from assets.kinds.chat.documents import compose
 from assets.models import Entry, Evidence, Revision
-from assets.scopes import Scope
 from hub.api.shapes.fields import (
     Fraction,
     Input,
@@ -69,12 +68,6 @@ class MemoryChangeIn(Input):
     valid_to = Time(required=False, allow_null=True)
     confidence = Fraction(required=False, allow_null=True)
     evidence = OneOrMany(child=EvidenceIn(), max_length=50, required=False)
-
-    def validate_scope(self, scope: Scope) -> Scope:
-        if scope.path.startswith("/"):  # it would apply on no other machine
-            message = _("Give the path from the repository's root, such as src/app.py.")
-            raise serializers.ValidationError({"path": message})
-        return scope
 
 
 class MemoryEditIn(MemoryChangeIn):
