@@ -56,7 +56,9 @@ def _own_private(actor: Actor) -> Q:
     owned = PRIVATE & Q(owner=actor.user.pk)
     if actor.agent:
         return owned & Q(agent=actor.agent.pk)
-    return owned if actor.in_person else owned & Q(agent=None) & ~Q(purpose="")
+    if actor.in_person:
+        return owned
+    return owned & Q(agent=None) & (~Q(purpose="") | Q(unattended=True))
 
 
 def allowed(actor: Actor, action: Action) -> Q:

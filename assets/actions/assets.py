@@ -103,6 +103,6 @@ def store_visibility(actor: Actor, asset: Asset, visibility: str) -> None:
     values: dict[str, object] = {"visibility": visibility}
     if not asset.shared:
         values["shared_from"] = asset.version
-        asset.shared_at = timezone.now()
-        asset.save(update_fields=["shared_at"])
+        asset.shared_at, asset.unattended = timezone.now(), False
+        asset.save(update_fields=["shared_at", "unattended"])
     record_changes(actor, "asset.set_visibility", asset, values, asset.pk, asset.name, asset.pk)

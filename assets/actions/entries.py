@@ -1,4 +1,4 @@
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
@@ -10,7 +10,7 @@ from assets.actions.moves import former_entries
 from assets.actions.permissions import lock_asset, require, require_unchecked
 from assets.drafts import Citation
 from assets.kinds.chat.placements import note_changes
-from assets.models import Entry, EntryLink, Evidence, Revision, Turn
+from assets.models import Asset, Entry, EntryLink, Evidence, Revision, Turn
 from hub.accounts.actors import Actor, require_person
 from hub.audit.actions import record
 from hub.errors import Conflict, Invalid
@@ -31,6 +31,19 @@ def withdraw(actor: Actor, entry: Entry) -> None:
         note_changes(entry.asset, [entry])
         _former(entry).filter(withdrawn_at=None).update(withdrawn_at=entry.withdrawn_at)
     follow_withdrawals(entry.asset, entry)
+
+
+@transaction.atomic
+def withdraw_from_chat(actor: Actor, asset: Asset, entries: Sequence[Entry]) -> None:
+    """Many at once. Unlike a wiki's pages, they have no former names and no digests."""
+    lock_asset(asset)
+    require(actor, "withdraw", asset)
+    standing = asset.entries.filter(pk__in=[one.pk for one in entries], withdrawn_at=None)
+    going = list(standing)
+    standing.update(withdrawn_at=timezone.now())
+    for entry in going:
+        record(actor, "entry.withdraw", entry.pk, entry.path, asset=asset.pk)
+    note_changes(asset, going)
 
 
 @transaction.atomic

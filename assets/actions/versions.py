@@ -160,7 +160,8 @@ def publish_version(
         raise Conflict(_("This was based on a revision that has since changed."))
     asset.version += 1
     asset.updated_at = timezone.now()
-    asset.save(update_fields=["version", "updated_at"])
+    asset.unattended &= not actor.in_person or proposer is not None
+    asset.save(update_fields=["version", "updated_at", "unattended"])
     bases = [step.base for step in steps if step.base]
     revisions = [step.revision for step in steps if step.revision]
     Revision.objects.filter(pk__in=[base.pk for base in bases]).update(removed_in=asset.version)

@@ -60,6 +60,8 @@ class Asset(models.Model):
     first_owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     # The agent whose own private memory this is.
     agent = models.ForeignKey(Agent, models.SET_NULL, null=True, related_name="+")
+    # Made by an agent that bears its owner's key, and its own until the owner changes or shares it.
+    unattended = models.BooleanField(default=False)
     open_to_agents = models.BooleanField(default=False)
     version = models.PositiveIntegerField(default=0)
     # The version that was shared. Earlier ones were never reviewed, and stay the first owner's.

@@ -25,7 +25,7 @@ class Session(models.Model):
     asset = models.ForeignKey(Asset, models.CASCADE, related_name="sessions", db_index=False)
     external_id = MaskedText()
     title = MaskedText(blank=True)
-    client = models.CharField(blank=True)  # whose file it was imported from
+    client = models.CharField(blank=True)  # the program that it was held in
     folder = MaskedText(blank=True)  # the client's working directory
     task = models.ForeignKey(Task, models.SET_NULL, null=True, related_name="sessions")
     # Whether what is extracted from it is also proposed to Team memory.
@@ -77,6 +77,20 @@ class Turn(models.Model):
         ]
 
 
+class ToolCallQuerySet(models.QuerySet["ToolCall"]):
+    def standing(self) -> Self:
+        """A call is withdrawn with the turn before it, or with the next, which has its output."""
+        place = models.OuterRef("place")
+        beside = Turn.objects.filter(
+            session=models.OuterRef("session"), position__range=(place - 1, place)
+        )
+        return self.exclude(models.Exists(beside.exclude(withdrawn_at=None)))
+
+    def restrict(self, actor: Actor) -> Self:
+        found = self.filter(session__asset__in=asset_ids(actor))
+        return found if actor.in_person else found.standing()
+
+
 class ToolCall(models.Model):
     """A command that the assistant ran, or a file that it changed. It is not searched."""
 
@@ -91,6 +105,8 @@ class ToolCall(models.Model):
     text = models.TextField()  # the command, or the path
     ok = models.BooleanField(null=True)  # null if no result has come, or it did not say
     output = models.TextField(blank=True)  # a command's, shortened
+
+    objects = ToolCallQuerySet.as_manager()
 
     class Meta:
         ordering = ["place", "pk"]

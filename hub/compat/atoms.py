@@ -13,8 +13,7 @@ from assets.search.pools import visible_assets
 from hub.accounts.actors import Actor
 from hub.compat.injected import inert
 from hub.compat.labels import labelled, labels_of, limits_of, unlabelled
-from hub.compat.shapes import histories, holder, iso, page, within
-from hub.compat.skills.states import state_of
+from hub.compat.shapes import histories, holder, iso, page, removal_state, state_of, within
 from hub.compat.wire import Data
 from hub.errors import NotFound
 from hub.recall.items import Item
@@ -22,7 +21,7 @@ from hub.recall.layers import without_query
 from hub.recall.packs import recall
 from hub.recall.requests import AtomsAlone, RecallRequest
 from reviews.actions.memories import Memory, edit_memory, find_memories
-from reviews.actions.removal import forget
+from reviews.actions.removal import forget_all
 
 Type = Revision.Type
 
@@ -139,13 +138,7 @@ def update(actor: Actor, data: Data) -> Data:
     }
 
 
-def forget_all(actor: Actor, memories: Sequence[Memory]) -> list[str]:
-    """The proposals of those whose withdrawal waits for review."""
-    return [proposal.pk for memory in memories if (proposal := forget(actor, memory))]
-
-
 def delete(actor: Actor, data: Data) -> Data:
     memories = _live(actor, data["ids"])
     waiting = forget_all(actor, memories)
-    pending = {"state": "pending", "proposals": waiting} if waiting else {}
-    return {"deleted_count": len(memories) - len(waiting), **pending}
+    return {"deleted_count": len(memories) - len(waiting), **removal_state(waiting)}

@@ -5,7 +5,7 @@ from django.utils.translation import gettext as _
 from hub.accounts.actors import Actor
 from hub.accounts.models import Agent
 from hub.compat.wire import Data
-from reviews.actions.clearing import Cleared, clear_memory
+from hub.pipeline.withdrawing import Cleared, clear_memory
 
 PREFIX = "chat_memory-"
 
@@ -14,7 +14,8 @@ def _fault(actor: Actor, id: str, agents: list[str]) -> str:
     """An adapter's ids are mostly its own inventions. One that names another agent means it."""
     if not id.startswith(PREFIX):
         return _("An id has the form chat_memory-TEAM-AGENT.")
-    named = max((name for name in agents if id.endswith(f"-{name}")), key=len, default=None)
+    endings = (name for name in agents if id.lower().endswith(f"-{name.lower()}"))
+    named = max(endings, key=len, default=None)
     if named and named != (actor.agent and actor.agent.name):
         return _("This names another agent. A key clears only its own private memory.")
     return ""

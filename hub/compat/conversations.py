@@ -2,29 +2,28 @@
 
 import re
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
-from assets.actions.assets import personal_memory
 from assets.kinds.chat.messages import Message
-from assets.kinds.chat.sessions import withdraw_turns
 from assets.models import Turn
 from assets.scopes import Scope
 from assets.search.pools import Query, visible_assets
 from assets.search.queries import search
 from hub.accounts.actors import Actor
 from hub.compat.injected import inert, strip_injected
-from hub.compat.shapes import ROLES, holder, iso, page, within
+from hub.compat.shapes import ROLES, holder, is_match, iso, page, within
 from hub.compat.skills.conversations import ADDED, EXTRACTED
 from hub.compat.wire import Data
 from hub.errors import Invalid
 from hub.pipeline.capture import capture
+from hub.pipeline.withdrawing import withdraw_turns
 from hub.text.secrets import mask
 
-NEAR = 0.3  # the cosine from which a turn that has none of the query's words is about it
 WHOLE_UP_TO = 8192  # characters: a longer hit is shown as the passage that matched
 _OWN_ID = re.compile("msg-[0-9a-f]{12}")
 
@@ -94,13 +93,13 @@ def count(actor: Actor, data: Data) -> Data:
 
 
 def matching(actor: Actor, data: Data) -> list[Data]:
-    """A search gives its best hits however poor. These match, or answer a question that does."""
+    """Those that match, or answer a question that does."""
     asked = Query(data["query"], ["turn"], limit=data["limit"], only=_asked_for(data, "turn__"))
     found = search(actor, asked) if asked.text else []
     hits = [(hit.source, hit) for hit in found if isinstance(hit.source, Turn)]
     places = set()
     for turn, hit in hits:
-        if hit.match.keyword or (hit.match.cosine or 0) >= NEAR:
+        if is_match(hit):
             places.add((turn.session_id, turn.position))
             places.add((turn.session_id, turn.position + turn.text.endswith(("?", "？"))))
     return [
@@ -119,12 +118,23 @@ def search_turns(actor: Actor, data: Data) -> Data:
     return {"messages": found, "items": found}  # Hermes reads `items`, and the others `messages`
 
 
+def _skill_sessions(names: Iterable[str]) -> Q:
+    """The condition on turns that the skill routes were sent under the same session ids."""
+    ids = [prefix + name for name in names for prefix in (ADDED, EXTRACTED)]
+    return Q(session__external_id__in=ids)
+
+
+@transaction.atomic
 def delete(actor: Actor, data: Data) -> Data:
     ids = data.get("message_ids", [])
     sessions = [mask(one) for one in (*data.get("session_ids", []), data.get("session_id")) if one]
     if not (ids or sessions):
         raise Invalid(_("Send message_ids, session_ids or session_id."))
-    sessions += [prefix + one for one in sessions for prefix in (ADDED, EXTRACTED)]
-    named = Q(pk__in=ids) | Q(external_id__in=ids) | Q(session__external_id__in=sessions)
-    turns = Turn.objects.filter(named)
-    return {"deleted_count": withdraw_turns(actor, personal_memory(actor), turns)}
+    turns = Turn.objects.restrict(actor)
+    # Any other id that a sender gave is unique only within its session.
+    single = turns.filter(Q(pk__in=ids) | Q(external_id__in=list(filter(_OWN_ID.fullmatch, ids))))
+    homes = set(single.values_list("session__external_id", flat=True))
+    copies = _skill_sessions(homes) & Q(text__in=single.values("text"))
+    withdraw_turns(actor, turns.filter(copies | _skill_sessions(sessions)))
+    named = single | turns.filter(session__external_id__in=sessions)
+    return {"deleted_count": withdraw_turns(actor, named)}

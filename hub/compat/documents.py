@@ -9,8 +9,7 @@ from assets.models import Revision
 from hub.accounts.actors import Actor
 from hub.compat.injected import inert
 from hub.compat.labels import labelled, labels_of
-from hub.compat.shapes import holder, iso
-from hub.compat.skills.states import state_of
+from hub.compat.shapes import holder, iso, state_of
 from hub.compat.wire import Data
 from reviews.actions.submitting import Outcome
 

@@ -7,10 +7,9 @@ from django.utils.translation import gettext as _
 
 from assets.models import Asset, Entry, Revision
 from hub.accounts.actors import Actor
-from hub.compat.atoms import forget_all
 from hub.compat.documents import as_edit, line_of, on_show, written
 from hub.compat.injected import inert
-from hub.compat.shapes import histories, holder, iso
+from hub.compat.shapes import histories, holder, iso, removal_state
 from hub.compat.wire import Data
 from hub.errors import NotFound
 from hub.recall.assembly import Assembly
@@ -24,6 +23,7 @@ from hub.recall.layers import (
 )
 from reviews.actions.documents import replace_document
 from reviews.actions.memories import find_memories
+from reviews.actions.removal import forget_all
 
 MAX_LISTED = 100  # adapters put all that are listed in every prompt
 _TAIL = 6  # characters of an id, which tell namesakes apart
@@ -120,4 +120,4 @@ def rm(actor: Actor, data: Data) -> Data | None:
     files = files_of(without_query(actor), path)
     going = [file.revision.entry_id for file in files if path.endswith("/") or file.path == path]
     waiting = forget_all(actor, list(find_memories(actor, going).values()))
-    return {"state": "pending", "proposals": waiting} if waiting else None
+    return removal_state(waiting) or None

@@ -75,7 +75,8 @@ class _Seed:
             for number, one in enumerate(rounds)
             for message in self._round(one, place | {"roundIndex": number})
         ]
-        self.sessions.append((key.strip(), list(_messages(said, str(given.get("sessionId"))))))
+        key = key.strip()
+        self.sessions.append((key, list(_messages(said, f"{key}\n{given.get('sessionId')}"))))
 
 
 def _fault_of(message: Any) -> str:
@@ -88,9 +89,9 @@ def _fault_of(message: Any) -> str:
     return ""
 
 
-def _messages(said: list[Data], session_id: str) -> Iterator[Message]:
+def _messages(said: list[Data], session: str) -> Iterator[Message]:
     """An id stands for all that was said up to there, so a seed that is sent again adds nothing."""
-    so_far = hashlib.sha256(session_id.encode())
+    so_far = hashlib.sha256(session.encode())
     for one in said:
         role, time = one["role"], one.get("timestamp")
         so_far.update(json.dumps([role, one["content"], time]).encode())

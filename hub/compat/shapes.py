@@ -1,6 +1,6 @@
 """Requests of the memory routes, and what their answers have in common."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,16 +9,28 @@ from django.utils.translation import gettext as _
 from rest_framework import serializers
 
 from assets.models import Revision
+from assets.search.queries import Hit
 from hub.accounts.actors import Actor
 from hub.api.routes.capture import Content, WrittenTime
 from hub.api.shapes.fields import MAX_INT, Input, Text, Time, optional
 from hub.api.shapes.memories import MAX_TEXT
 from hub.compat.injected import strip_injected
 from hub.compat.wire import Data
+from reviews.models import Proposal
 
 MAX_SESSION = 500  # characters
 MAX_MESSAGE = 2_000_000
 ROLES = ("user", "assistant", "system")
+NEAR = 0.3  # the cosine from which a text that has none of the query's words is about it
+
+
+class Many(serializers.ListField):
+    """Refuses a list that is too long before it reads the items."""
+
+    def run_child_validation(self, data: Any) -> Any:
+        if self.max_length is not None and len(data) > self.max_length:
+            self.fail("max_length", max_length=self.max_length)
+        return super().run_child_validation(data)
 
 
 class Prompt(Text):
@@ -49,11 +61,9 @@ def _limit(default: int) -> serializers.IntegerField:
     return serializers.IntegerField(min_value=1, max_value=100, default=default)
 
 
-def _ids(most: int, required: bool = True) -> serializers.ListField:
+def _ids(most: int, required: bool = True) -> Many:
     child = Text(max_length=MAX_SESSION)
-    return serializers.ListField(
-        child=child, max_length=most, required=required, allow_empty=not required
-    )
+    return Many(child=child, max_length=most, required=required, allow_empty=not required)
 
 
 class WindowIn(Input):
@@ -80,7 +90,7 @@ class MessageIn(Input):
 
 class AddTurnsIn(Input):
     session_id = serializers.CharField(max_length=MAX_SESSION, default="default")
-    messages = serializers.ListField(child=MessageIn(), allow_empty=False, max_length=100)
+    messages = Many(child=MessageIn(), allow_empty=False, max_length=100)
 
 
 class TurnsIn(WindowIn):
@@ -155,6 +165,11 @@ def page(data: Data) -> slice:
     return slice(data["offset"], data["offset"] + data["limit"])
 
 
+def is_match(hit: Hit) -> bool:
+    """A search gives its best hits however poor, and adapters hand them all to a model."""
+    return bool(hit.match.keyword or (hit.match.cosine or 0) >= NEAR)
+
+
 def iso(moment: datetime) -> str:
     return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
 
@@ -162,6 +177,18 @@ def iso(moment: datetime) -> str:
 def holder(actor: Actor) -> Data:
     agent = actor.agent.name if actor.agent else "default"
     return {"team_id": actor.team.slug, "agent_id": agent}
+
+
+def state_of(proposal: Proposal | None) -> Data:
+    """The format has no word for a write that waits, so the answer gains these."""
+    if proposal is None:
+        return {"state": "live"}
+    notice = _("Nothing has changed yet: this waits for a person's review, as proposal %s.")
+    return {"state": "pending", "proposal": proposal.pk, "notice": notice % proposal.pk}
+
+
+def removal_state(waiting: Sequence[Proposal]) -> Data:
+    return {"state": "pending", "proposals": [one.pk for one in waiting]} if waiting else {}
 
 
 def histories(actor: Actor, entry_ids: Collection[str]) -> dict[str, Data]:

@@ -56,7 +56,8 @@ def _wording(record: Fields, atoms: Mapping[str, str]) -> Wording:
         stamps = line.inner("stamps")
         known = {atoms[one]: stamps.text(one) for one in stamps.values if one in atoms}
         whole = len(known) == len(stamps.values)
-        lines.append(Line(line.text("text"), known, line.flag("by_model")) if whole else Line())
+        writer = line.flag("by_model"), line.flag("by_agent")
+        lines.append(Line(line.text("text"), known, *writer) if whole else Line())
     settled, dropped = (
         [atoms[one] for one in record.texts(name) if one in atoms]
         for name in ("settled", "dropped")

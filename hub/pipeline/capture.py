@@ -90,7 +90,7 @@ def schedule_sharing(actor: Actor, session: Session) -> None:
     enqueue("extract", actor.team.pk, actor.user.pk, {"session": session.pk})
 
 
-def _rewind(actor: Actor, session: Session) -> None:
+def rewind(actor: Actor, session: Session) -> None:
     Session.objects.filter(pk=session.pk).update(extracted_count=0)
     session.refresh_from_db()
     schedule_extraction(actor, session, now=True)
@@ -105,7 +105,7 @@ def _require_owner(actor: Actor, asset: Asset) -> None:
 def read_again(actor: Actor, session: Session) -> None:
     """From the start, as after a model was set up. What was found before is not found twice."""
     _require_owner(actor, session.asset)
-    _rewind(actor, session)
+    rewind(actor, session)
     record(actor, "session.read_again", session.pk, asset=session.asset_id)
 
 
@@ -116,7 +116,7 @@ def read_all_again(actor: Actor, asset: Asset) -> int:
     sessions = asset.sessions.order_by("pk")
     with in_batch(asset.pk):  # so that it waits behind live work, as an import does
         for session in sessions:
-            _rewind(actor, session)
+            rewind(actor, session)
     record(actor, "asset.read_again", asset.pk, asset.name, asset=asset.pk)
     return len(sessions)
 

@@ -141,6 +141,13 @@ def _store_all(actor: Actor, session: Session, candidates: list[Candidate]) -> N
             stored[found.text], last[found.turn.pk] = entry, (found, entry)
 
 
+def _still_said(session: Session, candidates: list[Candidate]) -> list[Candidate]:
+    """A turn may have been withdrawn while a model read it."""
+    cited = session.turns.filter(pk__in=[one.found.turn.pk for one in candidates])
+    standing = set(cited.filter(withdrawn_at=None).values_list("pk", flat=True))
+    return [one for one in candidates if one.found.turn.pk in standing]
+
+
 def _go_on(actor: Actor, session: Session, stretch: Stretch, backlog: bool) -> None:
     # Only now, so that a capture never waits while atoms are stored.
     session.refresh_from_db(from_queryset=Session.objects.select_for_update(no_key=True))
@@ -175,7 +182,7 @@ def extract_session(job: Job) -> Commit:
         if session is None or actor is None:
             return
         if session.extracted_count == stretch.start:  # or another job has read it meanwhile
-            _store_all(actor, session, candidates)
+            _store_all(actor, session, _still_said(session, candidates))
         if session.share and read.share:
             share_atoms(actor, session)
         elif session.share:  # only since it was read, so Team memory is not locked

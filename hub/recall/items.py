@@ -118,7 +118,7 @@ class Item:
     @property
     def repeated(self) -> set[str]:
         """The atoms that a document gives, word for word or as a model put them."""
-        return {one for row in self.rows if row.written_by != "person" for one in row.cites}
+        return {id for row in self.rows if row.written_by in ("rules", "model") for id in row.cites}
 
     @property
     def group(self) -> str:

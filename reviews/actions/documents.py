@@ -132,7 +132,11 @@ def replace_document(
     lock_asset(find_document(actor, entry_id).asset)
     current = find_document(actor, entry_id)
     asset, text = current.asset, mask(f"# {current.title}\n{text}")
-    _title, wording = read_edit(text, compose(current), seen, named_in(text, asset, Reading()))
+    composed = compose(current)
+    _title, wording = read_edit(text, composed, seen, named_in(text, asset, Reading()))
+    old = composed.wording.lines
+    lines = [replace(x, by_agent=True) if x.claim and x not in old else x for x in wording.lines]
+    wording = replace(wording, lines=lines)
     draft = wording.draft(current)
     draft = draft if summary is None else replace(draft, summary=mask(summary))
 

@@ -14,7 +14,6 @@ from assets.drafts import Draft, Edit
 from assets.kinds.skill.cards import CARD_PATH
 from assets.kinds.skill.files import MANIFEST
 from assets.models import Asset, Revision
-from assets.models.tasks import Placeholder
 from hub.accounts.actors import Actor, require_writer
 from hub.errors import Conflict, Invalid
 from reviews.actions.files import is_safe_path
@@ -40,7 +39,7 @@ class WorkingCopy:
         return {path: one for path, one in files.items() if one and path != CARD_PATH}
 
 
-def own_changes(actor: Actor) -> QuerySet[Proposal]:
+def _own_changes(actor: Actor) -> QuerySet[Proposal]:
     """What the actor has written to skills, and is waiting for a verdict on."""
     waiting = Proposal.objects.restrict(actor).pending()
     return waiting.filter(
@@ -60,7 +59,7 @@ def take_copy(actor: Actor, asset: Asset, paths: list[str]) -> WorkingCopy:
     current = asset.revisions.current().select_related("entry").defer("data", "text")
     live = {revision.entry.path: revision for revision in current}
     if not skips_review(actor, asset):
-        own = own_changes(actor).filter(asset=asset).order_by("-created_at")
+        own = _own_changes(actor).filter(asset=asset).order_by("-created_at")
         for proposal in (*own.filter(changes__entry__path__in=paths).distinct(), *own):
             if not stale(proposal, steps := steps_of(proposal)):
                 return WorkingCopy(asset, live, proposal, {one.entry.path: one for one in steps})
@@ -115,9 +114,7 @@ def save_copy(actor: Actor, copy: WorkingCopy, drafts: Mapping[str, Draft | None
 
 @transaction.atomic
 def start_skill(actor: Actor, drafts: Mapping[str, Draft]) -> Outcome:
-    """It is private. If it has to wait, it is in no library until it is approved."""
-    asset = create_asset(actor, Asset.Kind.SKILL, drafts[MANIFEST].title)
-    outcome = save_copy(actor, WorkingCopy(asset, {}, None, {}), drafts)
-    if outcome.proposal:
-        Placeholder.objects.create(asset=asset, version=asset.version)
-    return outcome
+    """It is private, and its writer's own."""
+    unattended = actor.unattended and actor.agent is None
+    asset = create_asset(actor, Asset.Kind.SKILL, drafts[MANIFEST].title, unattended=unattended)
+    return save_copy(actor, WorkingCopy(asset, {}, None, {}), drafts)

@@ -1,5 +1,8 @@
 from datetime import UTC, datetime
 
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
 from assets.models import Revision
 from tests.cast import run_jobs
 from tests.compat.steps import FRIDAYS, PORT, add, atoms, core, found, know, paths, turns, v1, v3
@@ -99,6 +102,17 @@ def test_the_teams_atom_waits_for_review_even_on_an_admins_key(admin, reviewer):
     assert atoms(admin) == []
 
 
+def test_a_delete_of_many_is_one_bounded_change(agent, reviewer, monkeypatch):
+    own = [agent.remember(f"The {name} service is old.")["id"] for name in "abcdefghijkl"]
+    teams = [reviewer.remember(text, share=True)["id"] for text in (PORT, FRIDAYS)]
+    monkeypatch.setattr("reviews.actions.removal.MOST_PROPOSED", 1)
+    v3(agent, "atomic/delete", 400, ids=own + teams)
+    assert len(atoms(agent)) == 14 and not reviewer.list("/proposals?state=pending")
+    with CaptureQueriesContext(connection) as queries:
+        assert v3(agent, "atomic/delete", ids=own) == {"deleted_count": 12}
+    assert len(queries) < 40 and len(atoms(agent)) == 2
+
+
 def test_clearing_withdraws_its_own_memory_and_it_fills_again(owner, agent, other_agent, reviewer):
     know(reviewer, PORT, share=True)
     know(other_agent, "I like tabs.")
@@ -107,7 +121,7 @@ def test_clearing_withdraws_its_own_memory_and_it_fills_again(owner, agent, othe
     v3(agent, "core/write", content=f"{core(agent)}\nSpeaks French.")
     add(agent, "We must never use MongoDB.", "Noted.")
 
-    others = [f"chat_memory-{agent.team.slug}-{other_agent.agent.name}", "everything"]
+    others = [f"chat_memory-{agent.team.slug}-{other_agent.agent.name.upper()}", "everything"]
     refused = v3(agent, "chat-memory/clear", memory_ids=others)
     assert [one["cleared"] for one in refused["items"]] == [False, False]
     assert not refused["all_cleared"] and len(turns(agent)) == 2

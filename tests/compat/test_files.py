@@ -45,6 +45,17 @@ def test_its_own_scenario_is_edited_and_removed_at_once(agent):
     assert v3(agent, "scenario/rm", path="private/") is None and paths(agent) == []
 
 
+def test_a_line_says_whether_an_agent_or_a_person_wrote_it(owner, agent):
+    asset = know(agent, PORT)["asset"]
+    [path], [document] = paths(agent), owner.list(f"/assets/{asset}/documents?kind=scenario")
+    url = f"/documents/{document['id']}"
+    owner.put(url, {"text": owner.get(url)["source"] + "\n- Ask Ada."})
+    v3(agent, "scenario/write", path=path, content=f"{read(agent, path)}\n- Ask Bob.")
+    owner.put(url, {"text": owner.get(url)["source"] + "\n- Ask Cy."})
+    writers = [line["written_by"] for line in owner.get(url)["lines"] if line["text"][:1] == "-"]
+    assert writers == ["rules", "person", "agent", "person"]
+
+
 def test_the_teams_scenario_waits_for_review(admin, reviewer):
     know(reviewer, PORT, share=True)
     [path] = paths(admin)

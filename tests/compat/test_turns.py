@@ -1,9 +1,14 @@
 import re
 
 from assets.models import Session, Task
+from hub.jobs.models import Job
+from hub.pipeline.extraction import extract_session
 from tests.cast import Caller, run_jobs
+from tests.compat.skills.steps import call, ran
 from tests.compat.steps import FRIDAYS, PORT, add, atoms, contents, turns, v1, v3
 from tests.exports.steps import another_hub, export, people, restore
+
+TASKS = "/tasks?origin=all"
 
 
 def search(caller, query, **body):
@@ -97,11 +102,62 @@ def test_a_deleted_turn_is_left_to_its_person_alone(owner, agent):
     session = Session.objects.get(external_id="one").pk
     assert len(turns(agent)) == len(agent.list(f"/sessions/{session}/turns")) == 2
     assert "Fridays" in str(atoms(agent))
-    assert "anzibar" not in str([atoms(agent), agent.search("Zanzibar"), agent.list("/tasks")])
+    assert "anzibar" not in str([atoms(agent), agent.search("Zanzibar"), agent.list(TASKS)])
     kept = owner.list(f"/sessions/{session}/turns")[0]
     assert "Zanzibar" in kept["text"] and kept["withdrawn_at"]
     page = owner.browser.get(f"/t/{owner.team.slug}/sessions/{session}")
     assert "Withdrawn" in page.content.decode()
+
+
+def test_tasks_and_commands_go_with_their_turns_until_a_person_restores_them(owner, agent):
+    messages = [
+        {"role": "user", "content": "Fix the failing export to Zanzibar."},
+        *ran("pytest zanzibar", "a", "Exit code: 0\nZanzibar passed"),
+        {"role": "assistant", "content": "Fixed."},
+    ]
+    session = call(agent, "extract", session_id="one", messages=messages)["archive_key"]
+
+    def tell():
+        run_jobs()
+        tasks = [agent.get(f"/tasks/{one['id']}") for one in agent.list(TASKS)]
+        calls = agent.list(f"/sessions/{session}/calls")
+        return ["anzibar" in str(one) for one in (tasks, calls, agent.search("Zanzibar"))]
+
+    assert tell() == [True] * 3
+    v3(agent, "conversation/delete", session_id="one")
+    assert tell() == [False] * 3 and owner.list(f"/sessions/{session}/calls")
+    page = f"/t/{owner.team.slug}/sessions/{session}"
+    assert f"{page}/restore" in owner.browser.get(page).content.decode()
+    owner.browser.post(f"{page}/restore")
+    assert tell() == [True] * 3
+
+    [task] = owner.list(TASKS)
+    owner.patch(f"/tasks/{task['id']}", {"name": "My own name"})
+    v3(agent, "conversation/delete", session_id="one")
+    assert owner.get(f"/tasks/{task['id']}")["name"] == "My own name"
+
+
+def test_a_turn_deleted_while_it_is_read_yields_nothing_until_it_is_restored(owner, agent):
+    said = add(agent, "We must never deploy to Zanzibar.", "Noted.")
+    commit = extract_session(Job.objects.get(kind="extract"))
+    v3(agent, "conversation/delete", message_ids=said[:1])
+    commit()
+    assert atoms(agent) == []
+    owner.post(f"/sessions/{Session.objects.get().pk}/restore")
+    v1(agent, "session/end", session_key="one")
+    run_jobs()
+    assert "Zanzibar" in atoms(agent)[0]
+
+
+def test_a_message_id_means_one_turn_and_its_copy_for_skills(agent):
+    hello = {"role": "user", "content": "Hello", "id": "1"}
+    v1(agent, "seed", data=[{"sessionKey": key, "conversations": [[hello]]} for key in "ab"])
+    agent.post("/capture", {"session": "c", "messages": [hello]})
+    call(agent, "conversation/add", session_id="a", messages=[hello])
+    [seeded] = v3(agent, "conversation/query", session_id="a")["messages"]
+    assert v3(agent, "conversation/delete", message_ids=[seeded["id"], "1"])["deleted_count"] == 1
+    left = {id: turns(agent, session_id=id) for id in ("a", "skill:a", "b", "c")}
+    assert left == {"a": [], "skill:a": [], "b": ["Hello"], "c": ["Hello"]}
 
 
 def test_a_deleted_turn_stays_so_after_an_export(db):

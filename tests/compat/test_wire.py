@@ -93,6 +93,7 @@ def test_bad_fields_are_named(agent):
         ("conversation/delete", "session_id", {"message_ids": []}),
         ("atomic/search", "query", {"query": ""}),
         ("atomic/delete", "ids", {"ids": []}),
+        ("atomic/delete", "5000", {"ids": [1] * 5001}),  # before any of them is read
         ("core/write", "content", {}),
         *(("scenario/read", "path", {"path": path}) for path in ("/a", "a/../b", "a\\b", "")),
     ]:

@@ -37,6 +37,8 @@ class Row:
 
     @property
     def written_by(self) -> str:
+        if self.line.by_agent:
+            return "agent"
         return "model" if self.line.by_model else "person" if self.line.claim else "rules"
 
     @property

@@ -2,13 +2,12 @@ import re
 from collections.abc import Sequence
 
 from django.db import transaction
-from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from assets.actions.permissions import lock_asset, require
+from assets.actions.permissions import require
 from assets.kinds.chat.calls import store_calls
 from assets.kinds.chat.messages import Call, Event, Message, Result
-from assets.models import Asset, Passage, Session, Turn
+from assets.models import Asset, Session, Turn
 from assets.search.passages import drop_passages, index_turns
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
@@ -84,29 +83,6 @@ def append_turns(
     store_calls(session, calls)
     session.save()
     return session, turns
-
-
-@transaction.atomic
-def withdraw_turns(actor: Actor, asset: Asset, turns: QuerySet[Turn]) -> int:
-    """No agent, search or extraction reads them again. Returns how many that is.
-
-    Their person still does, and alone may erase them. What was learnt from them stays.
-    """
-    lock_asset(asset)
-    require(actor, "withdraw", asset)
-    going = turns.filter(session__asset=asset, withdrawn_at=None)
-    sessions = asset.sessions.filter(pk__in=going.values("session"))
-    held = list(sessions.select_for_update(no_key=True).order_by("pk").values_list("pk", flat=True))
-    drop_passages(asset.team_id, Passage.objects.filter(turn__in=going))
-    if count := going.update(withdrawn_at=timezone.now()):
-        record(actor, "asset.withdraw_turns", asset.pk, asset.name, asset=asset.pk, turns=count)
-    emptied = asset.sessions.filter(pk__in=held).exclude(
-        pk__in=Turn.objects.filter(session__in=held, withdrawn_at=None).values("session")
-    )
-    # Their titles were made from what was said, and nothing of them is left to extract.
-    emptied.exclude(title=PURGED).update(title="")
-    emptied.update(extracted_count=F("turn_count"))
-    return count
 
 
 def redact_turn(turn: Turn, quote: str) -> None:

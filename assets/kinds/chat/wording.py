@@ -30,6 +30,7 @@ class Line:
     text: str = ""  # Markdown without its citations; empty where it repeats its atom
     stamps: dict[str, str] = field(default_factory=dict)  # of the atoms that it was written from
     by_model: bool = False
+    by_agent: bool = False  # in an edit of its own; such a line is treated as a person's
 
     @property
     def level(self) -> int:

@@ -30,7 +30,7 @@ class LineOut(Output):
     text = serializers.CharField(help_text="Markdown, without its citations")
     cites = serializers.ListField(child=serializers.CharField(), help_text="Atoms")
     scenarios = serializers.ListField(child=serializers.CharField(), help_text="Of a persona")
-    written_by = serializers.ChoiceField(["rules", "model", "person"])
+    written_by = serializers.ChoiceField(["rules", "model", "person", "agent"])
     withheld = serializers.BooleanField(help_text="It is not served. Only people get such lines")
 
 

@@ -10,6 +10,7 @@ from hub.accounts.actors import Actor
 from hub.api.endpoints import Data, WithStatus, endpoint, operation
 from hub.api.shapes.fields import Input, Output, PageIn, optional
 from hub.pipeline import capture
+from hub.pipeline.withdrawing import restore_turns
 from hub.purging import sessions as purging
 from hub.purging.reach import Reach, reach_of
 
@@ -111,7 +112,15 @@ def list_turns(actor: Actor, data: Data, id: str) -> QuerySet[Turn]:
 @operation(query=PageIn, returns=CallOut)
 def list_calls(actor: Actor, data: Data, id: str) -> QuerySet[ToolCall]:
     """List the commands and changed files of a conversation, in order."""
-    return find_session(actor, id).calls.order_by("place", "pk")
+    calls = ToolCall.objects.restrict(actor).filter(session=find_session(actor, id))
+    return calls.order_by("place", "pk")
+
+
+@operation(returns=SessionOut)
+def restore_session(actor: Actor, data: Data, id: str) -> Session:
+    """Restore the turns that an agent has withdrawn from a conversation."""
+    restore_turns(actor, find_session(actor, id))
+    return find_session(actor, id)
 
 
 @operation(returns=SessionOut, statuses=(202,))
@@ -160,6 +169,7 @@ ROUTES = {
     "sessions/<str:id>/calls": endpoint(get=list_calls),
     "sessions/<str:id>/deletion": endpoint(get=preview_deletion),
     "sessions/<str:id>/read-again": endpoint(post=read_session_again),
+    "sessions/<str:id>/restore": endpoint(post=restore_session),
     "sessions/<str:id>/share": endpoint(post=share_session),
     "assets/<str:id>/read-again": endpoint(post=read_asset_again),
 }

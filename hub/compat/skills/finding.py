@@ -1,13 +1,12 @@
 """Find a skill by the format's id or by its name, and describe it in the format's words."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assets.actions.bindings import binding_pins, own_bindings
-from assets.kinds.skill.finding import FILES, open_skill
+from assets.kinds.skill.finding import OpenSkill, open_skill
 from assets.models import Asset, Entry, Revision
 from assets.models.entries import Pins
 from hub.accounts.actors import Actor
@@ -15,19 +14,8 @@ from hub.compat.skills.extras import METADATA, noted
 from hub.compat.wire import Data
 from hub.db.queries import named
 from hub.errors import Conflict, Invalid, NotFound
-from reviews.actions.working_copies import own_changes
-from reviews.models import Change, Proposal
 
 _HUB, _WIRE = "ast_", "skl-"
-
-
-@dataclass(frozen=True)
-class Found:
-    asset: Asset
-    version: int
-    manifest: Revision
-    files: QuerySet[Revision]
-    proposal: Proposal | None = None  # of a new skill, which only its writer is shown
 
 
 def skill_id(asset_id: str) -> str:
@@ -51,39 +39,20 @@ def skill_asset(actor: Actor, id: str) -> Asset:
     return asset
 
 
-def _candidates(changes: QuerySet[Change]) -> QuerySet[Revision]:
-    return Revision.objects.filter(pk__in=changes.values("revision"), entry__kind__in=FILES)
-
-
-def _unapproved(actor: Actor, asset: Asset) -> Found | None:
-    proposals = own_changes(actor).filter(asset=asset, changes__entry__kind=Entry.Kind.SKILL)
-    if (proposal := proposals.order_by("-created_at").first()) is None:
-        return None
-    files = _candidates(proposal.changes.all())
-    manifest = files.filter(entry__kind=Entry.Kind.SKILL).first()
-    return Found(asset, 0, manifest, files, proposal) if manifest else None
-
-
-def open_version(actor: Actor, asset: Asset, version: int | None = None) -> Found:
+def open_version(actor: Actor, asset: Asset, version: int | None = None) -> OpenSkill:
     """Without a version, the one that the agent's binding pins, or else the newest."""
-    if not asset.version and not version and (found := _unapproved(actor, asset)):
-        return found
     try:
-        skill = open_skill(actor, asset.pk, version)
+        return open_skill(actor, asset.pk, version)
     except Invalid as error:
         raise NotFound(error.message) from None
-    return Found(skill.asset, skill.version, skill.manifest, skill.files())
 
 
 def own_namesake(actor: Actor, name: str) -> Asset | None:
-    """The skill of this name that the person and agent pair has made, approved or not."""
-    own = Asset.objects.restrict(actor).filter(owner=actor.user, agent=actor.agent)
-    new = Change.objects.filter(proposal__in=own_changes(actor).filter(asset__version=0))
-    for revisions in (Revision.objects.live(), _candidates(new)):
-        found = revisions.filter(named(name, "title"), entry__kind=Entry.Kind.SKILL, asset__in=own)
-        if manifest := found.select_related("asset").order_by("pk").first():
-            return manifest.asset
-    return None
+    """The live skill of this name that the person and agent pair has made."""
+    live = Revision.objects.restrict(actor).live().filter(entry__kind=Entry.Kind.SKILL)
+    own = live.filter(named(name, "title"), asset__owner=actor.user, asset__agent=actor.agent)
+    manifest = own.select_related("asset").order_by("pk").first()
+    return manifest.asset if manifest else None
 
 
 def named_asset(actor: Actor, name: str) -> Asset:
@@ -109,8 +78,8 @@ def summary(actor: Actor, manifest: Revision, version: int, at: datetime | None 
         "name": manifest.title,
         "description": manifest.summary,
         "version": version,
-        "is_head": 0 < version == asset.version,
-        "status": "active" if version else "pending",
+        "is_head": version == asset.version,
+        "status": "active",
         "owner_user_id": asset.owner.username if asset.owner else "",
         "owner_agent_id": asset.agent.name if asset.agent else "",
         "team_id": actor.team.slug,

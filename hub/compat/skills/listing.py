@@ -10,6 +10,7 @@ from assets.search.pools import Query, visible_assets
 from assets.search.queries import Hit, search
 from hub.accounts.actors import Actor
 from hub.compat.injected import inert
+from hub.compat.shapes import is_match
 from hub.compat.skills.finding import for_summaries, pins_of, skill_id, summary
 from hub.compat.skills.reading import page_of
 from hub.compat.wire import Data
@@ -35,8 +36,8 @@ def _of_agent(actor: Actor, found: QuerySet[Revision], name: str, own: str) -> Q
 def list_all(actor: Actor, data: Data) -> Data:
     filters, pins = data.get("filters", {}), pins_of(actor)
     live = Revision.objects.restrict(actor).live(pins)
-    found = live.filter(entry__kind=Entry.Kind.SKILL, asset__in=visible_assets(actor, Query("")))
-    found = _of_agent(actor, found, filters.get("owner_agent_id", ""), data.get("agent_id", ""))
+    seen = live.filter(entry__kind=Entry.Kind.SKILL, asset__in=visible_assets(actor, Query("")))
+    found = _of_agent(actor, seen, filters.get("owner_agent_id", ""), data.get("agent_id", ""))
     found = found.filter(title__istartswith=filters.get("name_prefix", ""))
     if "active" not in (filters.get("status") or ["active"]):  # no agent reads what is withdrawn
         found = found.none()
@@ -50,7 +51,7 @@ def _ranked(
 ) -> list[tuple[Revision, int, Hit]]:
     pins = pins_of(actor)
     query = Query(text[:LONGEST_QUERY], ["skill"], limit=limit, pins=pins, for_pack=for_prompt)
-    hits = {hit.source.pk: hit for hit in search(actor, query)}
+    hits = {hit.source.pk: hit for hit in search(actor, query) if is_match(hit)}
     manifests = for_summaries(Revision.objects.filter(pk__in=hits)).in_bulk()
     return [(manifests[pk], _version(manifests[pk], pins), hit) for pk, hit in hits.items()]
 

@@ -10,21 +10,19 @@ from django.db.models.functions import Substr
 from django.utils.translation import gettext as _
 
 from assets.actions.versions import versions
-from assets.kinds.skill.finding import BYTES
+from assets.kinds.skill.finding import BYTES, OpenSkill
 from assets.kinds.skill.resources import describe_files
 from assets.models import Entry, Revision
 from hub.accounts.actors import Actor
 from hub.audit.actions import record
 from hub.compat.skills.extras import ATTRIBUTES, noted
 from hub.compat.skills.finding import (
-    Found,
     for_summaries,
     named_asset,
     open_version,
     skill_asset,
     summary,
 )
-from hub.compat.skills.states import state_of
 from hub.compat.skills.uploads import LARGEST_SKILL, own_path
 from hub.compat.wire import Data
 from hub.errors import NotFound, TooLarge
@@ -40,7 +38,7 @@ def page_of(data: Data) -> slice:
     return slice(start, start + page.get("limit", PAGE))
 
 
-def _open(actor: Actor, data: Data) -> Found:
+def _open(actor: Actor, data: Data) -> OpenSkill:
     return open_version(actor, skill_asset(actor, data["skill_id"]), data.get("version"))
 
 
@@ -64,15 +62,15 @@ def _described(files: QuerySet[Revision]) -> list[Data]:
     return described
 
 
-def _detail(actor: Actor, skill: Found, data: Data) -> Data:
+def _detail(actor: Actor, skill: OpenSkill, data: Data) -> Data:
     detail = summary(actor, skill.manifest, skill.version)
     content = decode(bytes(skill.manifest.data or b""))
     detail["content_hash"] = hashlib.sha256(content.encode()).hexdigest()
     if data["include_content"]:
         detail["content"] = content
     if data["include_manifest"]:
-        detail["manifest"] = _described(skill.files.filter(entry__kind=Entry.Kind.FILE))
-    return detail | (state_of(skill.proposal) if skill.proposal else {})
+        detail["manifest"] = _described(skill.files().filter(entry__kind=Entry.Kind.FILE))
+    return detail
 
 
 def get(actor: Actor, data: Data) -> Data:
@@ -118,7 +116,7 @@ def _text(content: bytes, is_binary: bool) -> str | None:
 def read_file(actor: Actor, data: Data) -> Data:
     """What is no text comes in Base64, whichever encoding was asked for."""
     skill = _open(actor, data)
-    files = skill.files.filter(entry__path=own_path(data["path"]))
+    files = skill.files().filter(entry__path=own_path(data["path"]))
     if not (found := describe_files(files)):
         raise NotFound(_("No such file."))
     [about], [content] = _described(files), _contents(files).values()
@@ -132,10 +130,10 @@ def read_file(actor: Actor, data: Data) -> Data:
 
 def export(actor: Actor, data: Data) -> Data:
     skill = _open(actor, data)
-    asset, contents, folder = skill.asset, _contents(skill.files), label(skill.manifest.title)
+    asset, contents, folder = skill.asset, _contents(skill.files()), label(skill.manifest.title)
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
-        for file in _described(skill.files):
+        for file in _described(skill.files()):
             info = zipfile.ZipInfo(f"{folder}/{file['path']}")
             info.external_attr = (0o100755 if file["is_executable"] else 0o100644) << 16
             archive.writestr(info, contents[file["path"]], zipfile.ZIP_DEFLATED)

@@ -6,6 +6,7 @@ from rest_framework import serializers
 
 from hub.api.routes.capture import WrittenTime
 from hub.api.shapes.fields import MAX_INT, Input, Text, optional
+from hub.compat.shapes import Many
 
 ENCODINGS = ("utf-8", "base64")
 MOST_FILES, MOST_TURNS = 100, 500
@@ -14,15 +15,6 @@ MOST_FILES, MOST_TURNS = 100, 500
 class Exact(Text):
     def __init__(self, **options: Any) -> None:
         super().__init__(trim_whitespace=False, **options)
-
-
-class Many(serializers.ListField):
-    """Refuses a list that is too long before it reads the items."""
-
-    def run_child_validation(self, data: Any) -> Any:
-        if self.max_length is not None and len(data) > self.max_length:
-            self.fail("max_length", max_length=self.max_length)
-        return super().run_child_validation(data)
 
 
 def _number(least: int, most: int = MAX_INT, **options: Any) -> serializers.IntegerField:
@@ -54,7 +46,7 @@ class SkillIn(Input):
 
 
 class LockIn(SkillIn):
-    expected_version = _number(0)  # 0 is that of a new skill that waits for review
+    expected_version = _number(1)
 
 
 class UpdateIn(LockIn):

@@ -13,11 +13,11 @@ from assets.kinds.skill.files import MANIFEST, edit_for
 from assets.kinds.skill.finding import BYTES
 from assets.models import Revision
 from hub.accounts.actors import Actor
+from hub.compat.shapes import state_of
 from hub.compat.skills import uploads
 from hub.compat.skills.codes import BAD_MANIFEST, DUPLICATE, NO_MATCH, STALE
 from hub.compat.skills.extras import METADATA, as_note
 from hub.compat.skills.finding import open_version, own_namesake, skill_asset, skill_id, summary
-from hub.compat.skills.states import state_of
 from hub.compat.wire import Data, Refusal
 from hub.db.locks import lock
 from hub.errors import Invalid, NotFound, TooLarge
@@ -32,7 +32,7 @@ def _answer(actor: Actor, outcome: Outcome, warnings: list[str]) -> Data:
     """The skill as it is now, which a change that waits has left as it was."""
     skill = open_version(actor, outcome.asset, outcome.asset.version)
     answer = summary(actor, skill.manifest, skill.version)
-    answer |= state_of(outcome.proposal or skill.proposal)
+    answer |= state_of(outcome.proposal)
     return answer | ({"warnings": warnings} if warnings else {})
 
 
@@ -60,7 +60,7 @@ def create(actor: Actor, data: Data) -> Data:
 
 def _take(actor: Actor, data: Data, paths: list[str]) -> WorkingCopy:
     copy = take_copy(actor, skill_asset(actor, data["skill_id"]), paths)
-    manifest, version = copy.files.get(MANIFEST), copy.asset.version
+    manifest, version = copy.live.get(MANIFEST), copy.asset.version
     if manifest is None or manifest.entry.withdrawn_at:
         raise NotFound(_("No such skill."))
     if data["expected_version"] != version:
@@ -98,7 +98,7 @@ def _patched(text: str, old: str, new: str, everywhere: bool) -> str:
 
 def _waits_already(copy: WorkingCopy, waiting: str, old: str, new: str) -> bool:
     """Whoever reads the skill gets its live text, and so may well send the same patch again."""
-    if MANIFEST not in copy.steps or MANIFEST not in copy.live:
+    if MANIFEST not in copy.steps:
         return False
     live = text_of(Draft.of(copy.live[MANIFEST])) or ""
     if old not in live:
@@ -150,9 +150,8 @@ def remove_files(actor: Actor, data: Data) -> Data:
 
 @transaction.atomic
 def delete(actor: Actor, data: Data) -> Data:
-    """Withdraws it, so a person can bring it back. One that was never approved is cancelled."""
+    """Withdraws it, so a person can bring it back."""
     copy = _take(actor, data, [MANIFEST])
-    live = copy.live.get(MANIFEST)
-    proposal = forget(actor, Memory(live) if live else Memory(copy.files[MANIFEST], copy.waiting))
+    proposal = forget(actor, Memory(copy.live[MANIFEST]))
     answer = {"skill_id": skill_id(copy.asset.pk), "archived": proposal is None}
     return answer | (state_of(proposal) if proposal else {})

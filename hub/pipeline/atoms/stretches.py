@@ -62,7 +62,8 @@ def unread(session: Session, zone: str) -> Stretch:
     turns = [*reversed(earlier), *new]
     for turn in turns:
         turn.text = vars(turn)["opening"]
-    calls = session.calls.filter(place__gt=turns[0].position if turns else end, place__lte=end)
+    first = turns[0].position if turns else end
+    calls = session.calls.standing().filter(place__gt=first, place__lte=end)
     return Stretch(turns, list(calls), start, end, zone)
 
 

@@ -6,7 +6,7 @@ from django.db.models import Exists, F, OuterRef, QuerySet
 
 from assets.actions.permissions import lock_assets
 from assets.kinds.chat.sessions import PURGED
-from assets.models import Asset, Entry, Evidence, Passage, Revision, Session, Task
+from assets.models import Asset, Entry, Evidence, Passage, Revision, Session, Task, Turn
 from assets.models.assets import UNAPPROVED
 from assets.models.tasks import Anchor, Stretch
 from assets.search.passages import drop_passages
@@ -67,20 +67,34 @@ def forget_session(session: Session) -> None:
     session.stretches.all().delete()
 
 
-def forget_atoms(entries: Collection[Entry]) -> None:
-    """Call while they still have their evidence. A job describes what remains of the turns."""
-    cited = Evidence.objects.filter(revision__entry__in=entries, turn__isnull=False)
-    within = cited.filter(
-        turn__session=OuterRef("session"),
-        turn__position__gte=OuterRef("start"),
-        turn__position__lte=OuterRef("end"),  # the next task's first turn may have confirmed it
-    )
-    touched = Stretch.objects.filter(Exists(within), session__in=cited.values("turn__session"))
+def _forget_stretches(touched: QuerySet[Stretch], spared: Collection[str] = ()) -> None:
+    """A job describes what remains of their turns. The tasks in `spared` keep name and goal."""
     stretches = Stretch.objects.filter(pk__in=list(touched.values_list("pk", flat=True)))
     drop_unapproved_skills(stretches)
     Anchor.objects.filter(stretch__in=stretches).delete()
     found = Task.objects.filter(stretches__in=stretches, found_in=F("stretches__session"))
-    found.update(name=PURGED, goal="")
+    found.exclude(pk__in=spared).update(name=PURGED, goal="")
     stretches.update(notes={}, proof="", erased=True, steps_weighed=0)
     for session in Session.objects.filter(pk__in=stretches.values("session")):
         schedule_tasks(session)
+
+
+def _holding(turns: QuerySet[Turn]) -> QuerySet[Stretch]:
+    within = turns.filter(
+        session=OuterRef("session"),
+        position__gte=OuterRef("start"),
+        position__lte=OuterRef("end"),  # the next task's first turn may have confirmed it
+    )
+    return Stretch.objects.filter(Exists(within), session__in=turns.values("session"))
+
+
+def forget_atoms(entries: Collection[Entry]) -> None:
+    """Call while they still have their evidence."""
+    cited = Evidence.objects.filter(revision__entry__in=entries, turn__isnull=False)
+    _forget_stretches(_holding(Turn.objects.filter(pk__in=cited.values("turn"))))
+
+
+def describe_anew(asset: Asset, turns: QuerySet[Turn]) -> None:
+    """For turns that are withdrawn or restored. A task that was edited keeps its words."""
+    edits = Event.objects.filter(team=asset.team_id, asset=asset.pk, action="task.update")
+    _forget_stretches(_holding(turns), set(edits.values_list("target", flat=True)))

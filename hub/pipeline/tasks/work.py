@@ -46,7 +46,7 @@ class Work:
                 *columns, "occurred_at", "recorded_at"
             )
         ]
-        calls = session.calls.filter(place__gt=start, place__lte=end)
+        calls = session.calls.standing().filter(place__gt=start, place__lte=end)
         return cls(session, turns, list(calls)).between(start, end)
 
     def is_stale(self) -> bool:

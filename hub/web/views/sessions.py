@@ -13,6 +13,7 @@ from hub.api.routes.sessions import SessionFilterIn
 from hub.jobs.models import Job
 from hub.pipeline import capture
 from hub.pipeline.offers import open_offers
+from hub.pipeline.withdrawing import restore_turns
 from hub.purging.reach import reach_of
 from hub.purging.sessions import delete_session
 from hub.web.pages import PAGE_SIZE, action, address, done, in_team, page, paged, paged_by_key, read
@@ -60,6 +61,7 @@ def session(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         "task": Task.objects.restrict(actor).filter(sessions=found).first(),
         "opening": opening,
         "turns": shown,
+        "has_withdrawn": turns.exclude(withdrawn_at=None).exists(),
         "failed": failed.order_by("-created_at").first(),
     }
     return render(request, "library/session.html", context)
@@ -80,6 +82,12 @@ def read_all_again(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
         count,
     )
     return done(request, message % {"count": count}, address(actor, "asset-sessions", id))
+
+
+@action
+def restore(request: HttpRequest, actor: Actor, id: str) -> HttpResponse:
+    restore_turns(actor, find_session(actor, id))
+    return done(request, _("Restored."), address(actor, "session", id))
 
 
 @action
@@ -112,6 +120,7 @@ urlpatterns = [
     path("assets/<id>/read-again", read_all_again, name="asset-read-again"),
     path("sessions/<id>", session, name="session"),
     path("sessions/<id>/read-again", read_again, name="session-read-again"),
+    path("sessions/<id>/restore", restore, name="session-restore"),
     path("sessions/<id>/share", share, name="session-share"),
     path("sessions/<id>/delete", delete, name="session-delete"),
 ]

@@ -42,6 +42,13 @@ def file(path, content="Text.", encoding="utf-8", **fields):
     return {"path": path, "content": content, "encoding": encoding, **fields}
 
 
+def ran(content, id=None, output='{"exit_code": 0, "output": "Done"}', tool="bash"):
+    return [
+        {"role": "tool_call", "content": content, "tool_name": tool, "tool_call_id": id},
+        {"role": "tool_result", "content": output, "tool_call_id": id},
+    ]
+
+
 def asset_of(skill):
     return skill["skill_id"].replace("skl-", "ast_")
 

@@ -2,7 +2,7 @@ import json
 
 from assets.models import Session, Task, ToolCall, Turn
 from tests.cast import run_jobs
-from tests.compat.skills.steps import call, names
+from tests.compat.skills.steps import call, names, ran
 
 STEPS = (
     "docker build -t payments:2.4.1 .",
@@ -12,13 +12,6 @@ STEPS = (
 )
 ASKED = {"role": "user", "content": "Release version 2.4.1 of the payments service."}
 ANSWERED = {"role": "assistant", "content": "Released."}
-
-
-def ran(content, id=None, output='{"exit_code": 0, "output": "Done"}', tool="bash"):
-    return [
-        {"role": "tool_call", "content": content, "tool_name": tool, "tool_call_id": id},
-        {"role": "tool_result", "content": output, "tool_call_id": id},
-    ]
 
 
 def add(caller, messages, session="one", **body):

@@ -21,6 +21,8 @@ def test_an_agent_finds_its_own_skills_and_the_teams(agent, reviewer):
     assert call(agent, "list", pagination={"limit": 1})["total"] == 3
     [hit] = call(agent, "search", query="save a copy of the database", top_k=1)["items"]
     assert hit["name"] == "backup" and hit["score"] > 0 and "database" in hit["snippet"]
+    assert names(agent, "search", query="payments") == ["release"]
+    assert call(agent, "listing", query="bake bread")["listing"] == ""
 
     full = call(agent, "listing")
     assert full["listing"].splitlines() == [

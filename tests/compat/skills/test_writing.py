@@ -8,7 +8,7 @@ import pytest
 from django.db import connections, transaction
 
 from tests.cast import Caller, skill_file
-from tests.compat.skills.steps import asset_of, call, change, create, file, names, read, send
+from tests.compat.skills.steps import call, change, create, file, names, read, send
 
 PICTURE = b"\x89PNG\r\n\x1a\n\0\xff\xfe"
 SECRET = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -104,23 +104,21 @@ def test_changes_to_a_shared_skill_wait_together(agent, reviewer):
     assert not names(agent)
 
 
-def test_a_skill_made_with_a_persons_key_waits_for_that_person(owner, admin):
-    skill = create(owner, resources=[file("a.md")])
-    assert (skill["version"], skill["status"], skill["state"]) == (0, "pending", "pending")
-    call(owner, "create", 42201, name="deploy", content=skill_file("deploy"))
-    skill = change(owner, "patch", skill, old_string="the steps", new_string="it")
-    skill = change(owner, "files/write", skill, files=[file("b.md")])
-    assert paths(owner, skill) == ["a.md", "b.md"]
-    assert "Do it." in call(owner, "get-by-name", skill_name="deploy")["content"]
-    assert not names(owner) and not waiting(admin)
-    assert asset_of(skill) not in [one["id"] for one in owner.list("/assets")]
-    assert owner.browser.get(f"/t/acme/review/{skill['proposal']}").status_code == 200
-    owner.approve(skill)
-    assert (read(owner, "get", skill)["version"], paths(owner, skill)) == (1, ["a.md", "b.md"])
+def test_a_persons_key_keeps_the_skills_that_it_made_and_no_others(owner, agent):
+    skill = change(owner, "patch", create(owner), old_string="the steps", new_string="it")
+    assert (skill["version"], skill["state"], names(owner)) == (2, "live", ["deploy"])
+    assert change(owner, "delete", create(owner, "other"))["archived"] and not waiting(owner)
+    assert not names(agent)
 
-    other = create(owner, "other")
-    assert change(owner, "delete", other)["archived"] and not waiting(owner)
-    read(owner, "get", other, 40401)
+    # The person imports a skill of their own, and another over the one that the key made.
+    owner.upload({f"{name}/SKILL.md": skill_file(name, "Mine.") for name in ("deploy", "audit")})
+    create(agent, "build")
+    assert names(owner) == ["audit", "build", "deploy"]
+    for name in names(owner):
+        theirs = call(owner, "get-by-name", skill_name=name)
+        changed = change(owner, "update", theirs, content=skill_file(name, "Changed."))
+        assert changed["state"] == "pending" and not change(owner, "delete", theirs)["archived"]
+        assert read(owner, "get", theirs) == theirs
 
 
 def test_ids_in_the_body_open_nothing(agent, other_agent, admin, outsider):

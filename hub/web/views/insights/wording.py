@@ -74,6 +74,7 @@ ACTION_GROUPS = [
             "session.capture": _("Captured a conversation"),
             "session.read_again": _("Had a conversation read again"),
             "asset.read_again": _("Had an asset's conversations read again"),
+            "session.restore": _("Restored a conversation's withdrawn turns"),
             "session.share": _("Shared a conversation's memories"),
             "asset.withdraw_turns": _("Withdrew turns of conversations"),
             "asset.clear": _("Withdrew all of a private memory"),
