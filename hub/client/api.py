@@ -131,7 +131,11 @@ class Client:
 
     def read(self, id: str, *, version: int | None = None) -> results.Memory:
         """A memory or any other entry, as it is or as it was in a version of its asset."""
-        answer = self.request("GET", route("memories", id), params={"version": version})
+        path = route("memories", id)
+        if id.startswith("trn_"):
+            message = "That is a turn, not an entry. Its hit has its `text` and `session`."
+            raise ClientError(message, None, "invalid", "id")
+        answer = self.request("GET", path, params={"version": version})
         return self._typed(results.Memory, answer)
 
     def correct(

@@ -100,6 +100,8 @@ def use_memory(bot):
     assert bot.status().jobs.pending == 0
     [turn] = bot.search("部署", kinds=["turn"], asset=kept.asset, as_of=LATER, tag="", limit=1)
     assert (turn.session, turn.occurred_at, turn.path) == ("one", MAY, None)
+    with pytest.raises(ClientError, match="That is a turn"):
+        bot.read(turn.id)
 
     asked = {"session": "two", "task": task.id, "scope": REPO, "as_of": "2998-01-01T00:00:00Z"}
     asked |= {"budget_tokens": 900, "task_kind": "other"}
