@@ -306,3 +306,20 @@ def test_repeats_collapse_and_claims_are_capped():
 def test_an_endless_sentence_is_skipped():
     [claim] = extract("We decided to use " + "very " * 200_000 + "much. Never log card numbers.")
     assert claim.text == "Never log card numbers."
+
+
+@pytest.mark.parametrize(
+    ("text", "kept"),
+    [
+        ("Remember that our QA server is qa7.harbor.test.", "our QA server is qa7.harbor.test."),
+        ("Please remember: the spare phone is in drawer 4.", "the spare phone is in drawer 4."),
+        ("Remember that the demo tenant is called bluefin.", "the demo tenant is called bluefin."),
+        ("Remember that the demo tenant is called bluefin?", None),
+        ("Remember that the build is red right now.", None),
+        ("Remember that the cache is maybe too small.", None),
+        ("Remember to check that the build is green.", None),
+        ("Remember that bug we had.", None),
+    ],
+)
+def test_what_a_person_asks_to_have_remembered_is_kept(text, kept):
+    assert [claim.text for claim in extract(text)] == ([kept] if kept else [])

@@ -155,6 +155,9 @@ OPENER = pattern(r"""(?:\*\*|(?:ok|okay|alright|right|yes|yeah|yep|no(?=,)|well|
     |(?:just )?a reminder|reminder|important|heads up|keep in mind(?: that)?|for the record
     |one more thing|to be clear|by the way|in the end|ultimately)\b[,:!*—\s-]+
     |(?:好的|好吧|好|对了|另外|还有|记住|注意|所以|那么|嗯)[，,：:\s]+|请(?!求|勿)){0,4}""")
+# An order to remember how things are, unlike "remember to…" and "remember that bug we had".
+TOLD = cue("fact", 0.75, r"""(?:(?:ok|okay|and|also|please),? ){0,2}remember(?: that|:)[ ]
+    (?:the|our|my) [^,;]{1,80}? (?:is|are|has|have|uses?|runs?|lives?|listens?) """)  # fmt: skip
 # An opening phrase that says where or why a claim holds, and stays in it.
 SETTING = pattern(r"""(?:(?:for|in|on|after|from|going|as of|because|since|given|due to|when|before
     |last|yesterday|during|at|per|across)\b[^,]{0,120},[ ]

@@ -197,6 +197,12 @@ def _by_signals(text: str, sentence: Sentence, after: str, standing: int) -> Cla
     return None
 
 
+def _as_told(text: str, sentence: Sentence, following: Sentence | None) -> Claim | None:
+    """The last to be tried, as another wording may give it a better type than "fact"."""
+    is_told = cues.TOLD.pattern.match(sentence.bare)
+    return _claim(text, sentence, following, cues.TOLD) if is_told else None
+
+
 def _claims(text: str, paragraph: Paragraph, standing: int) -> Iterator[Claim]:
     sentences, heading, is_item = paragraph
     doubts = (cues.UNSETTLED_HEADING, cues.UNSURE, cues.CONDITIONAL, cues.REPORTED)
@@ -211,6 +217,7 @@ def _claims(text: str, paragraph: Paragraph, standing: int) -> Iterator[Claim]:
             or _claim(text, sentence, following, listed_as)
             or _in_passing(text, sentence, after, *passing.CUES)
             or _by_signals(text, sentence, after, standing - is_request - is_item)
+            or _as_told(text, sentence, following)
         )
         if claim:
             if is_request and not cues.TEAM_RULE.search(claim.text):
