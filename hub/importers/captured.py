@@ -1,12 +1,15 @@
 """A hook and an import may bring the same session. Whichever comes second adds only what is new.
 
 They store it in different assets and give its messages different ids, so words are compared.
+A turn that has been purged has lost its words, and is known by its time.
 """
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
+
+from django.db.models import QuerySet
 
 from assets.kinds.chat.messages import Call, Event, Message
 from assets.kinds.chat.sessions import PURGED
@@ -36,18 +39,30 @@ def _first_of(id: str) -> str:
     return mask(id.replace("#", "~").partition("~")[0])
 
 
+def _without_purged(events: list[Event], turns: QuerySet[Turn]) -> list[Event]:
+    """Each purged turn takes out the message of its role that is nearest to it in time."""
+    for role, time in turns.filter(text__contains=PURGED).values_list("role", "occurred_at"):
+        gaps = [
+            (abs(one.time - time), at)
+            for at, one in enumerate(events)
+            if isinstance(one, Message) and one.role == role and one.text and one.time and time
+        ]
+        gap, at = min(gaps, default=(timedelta.max, 0))
+        if gap <= SAME_MOMENT:
+            events = events[:at] + events[at + 1 :]
+    return events
+
+
 def without_captured(actor: Actor, conversation: Conversation) -> Conversation:
     """The same object if no capture has any of it."""
     if not (twins := _twins(actor, conversation.id, Asset.Purpose.PERSONAL)):
         return conversation
-    turns = Turn.objects.filter(session__in=twins).values_list("role", "text", "external_id")
-    # A hook's ids start with the digest of the words, so what was purged does not come back.
-    captured = Counter(
-        id[:32] if PURGED in text else digest(role, text) for role, text, id in turns.iterator()
-    )
+    turns = Turn.objects.filter(session__in=twins)
+    whole = turns.exclude(text__contains=PURGED).values_list("role", "text")
+    captured = Counter(digest(role, text) for role, text in whole.iterator())
     kept = []
     # From the end: what a hook has missed is what came before it was set up.
-    for event in reversed(_without_calls(conversation.events, twins)):
+    for event in reversed(_without_purged(_without_calls(conversation.events, twins), turns)):
         if isinstance(event, Message):
             forms = (digest(event.role, text) for text in (mask(event.text), event.text))
             if words := next((form for form in forms if captured[form]), None):
@@ -74,4 +89,6 @@ def without_imported(actor: Actor, session: str, events: list[Event]) -> list[Ev
         times = (time for other, time in imported if other == words and time)
         return any(abs(time - event.time) <= SAME_MOMENT for time in times)
 
-    return [event for event in _without_calls(events, twins) if not is_imported(event)]
+    return _without_purged(
+        [one for one in _without_calls(events, twins) if not is_imported(one)], turns
+    )

@@ -22,6 +22,8 @@ _BOOKKEEPING_TYPES = {
     *("system", "progress", "file-history-snapshot", "queue-operation", "last-prompt", "tag"),
     *("permission-mode", "mode", "agent-name", "agent-color", "agent-setting", "pr-link"),
     *("frame-link", "started", "result", "relocated", "worktree-state", "bridge-session"),
+    *("api-request", "api-request-blob", "api-request-resumed", "api-request-shape"),
+    *("atis-latch", "cost-state", "tools-used"),
 }
 _KNOWN_TYPES = {*_SPOKEN_TYPES, *_TITLE_TYPES, *_BOOKKEEPING_TYPES}
 # Codex and Pi files have none of these.
