@@ -3,13 +3,17 @@
 Git's files are only read. Git itself is never run, as a repository's settings can name programs.
 """
 
-import functools
+from __future__ import annotations
+
 import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+
+TYPE_CHECKING = False  # as typing's, which a hook has no time to import
+if TYPE_CHECKING:
+    from typing import IO
 
 _HEAD = 4 * 1024 * 1024  # of a session: its first prompt may hold an image
 _MAX_GIT_FILE = 1024 * 1024
@@ -22,8 +26,8 @@ _SCP = re.compile(r"(?:[^/]*@)?([^/@:\s]{2,}):(?!//)([^?#@\s]+)")
 
 def remotes(files: Iterable[Path]) -> dict[str, str]:
     """By working directory, for the sessions in these files and ZIPs."""
-    found = {cwd: remote_of(cwd) for file in files for cwd in _folders(file)}
-    return {cwd: remote for cwd, remote in found.items() if remote}
+    folders = dict.fromkeys(cwd for file in files for cwd in _folders(file))
+    return {cwd: remote for cwd in folders if (remote := remote_of(cwd))}
 
 
 def _folders(file: Path) -> set[str]:
@@ -54,7 +58,6 @@ def _first_folder(stream: IO[bytes]) -> Iterator[str]:
         yield json.loads(found[1])
 
 
-@functools.cache
 def remote_of(cwd: str) -> str:
     """Without credentials; "" if the folder is gone, or in no checkout with one clear remote."""
     # A worktree that Claude Code made is often gone, but lay inside its checkout.

@@ -7,11 +7,11 @@ from __future__ import annotations
 
 import json
 import os
+from collections import namedtuple
 from pathlib import Path
-from typing import NamedTuple
 
 
-class Credentials(NamedTuple):
+class Credentials(namedtuple("Credentials", "url key")):
     url: str
     key: str
 
@@ -59,6 +59,18 @@ def load(client: str) -> Credentials | None:
         url, key = saved["url"].strip(), saved["key"].strip()
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
+    return _given(url, key)
+
+
+def find(client: str) -> Credentials | None:
+    """The environment counts only without a file, even a damaged one: its key may be another's."""
+    if os.path.lexists(path(client)):
+        return load(client)
+    url, key = (os.environ.get(name, "").strip() for name in ("HUB_URL", "HUB_KEY"))
+    return _given(url or "http://127.0.0.1:8420", key)
+
+
+def _given(url: str, key: str) -> Credentials | None:
     return Credentials(url.rstrip("/").removesuffix("/api/v1"), key) if url and key else None
 
 

@@ -4,6 +4,7 @@ import asyncio
 import functools
 import json
 import os
+import shlex
 import socket
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from mcp import Client, StdioServerParameters
 from hub.accounts.actions.keys import revoke_key
 from hub.accounts.actors import Actor
 from hub.asgi import application
-from hub.client import bundle, commands, credentials
+from hub.client import bundle, commands, credentials, launcher
 from hub.client.connecting import command, installing
 from hub.client.connecting.clients import CLIENTS
 from hub.client.connecting.relay import Relay
@@ -85,11 +86,16 @@ def request(method, **params):
 def test_the_download_connects_a_client_that_works_once_it_is_gone(home, url, agent):
     download = home / "memory-hub.pyz"
     download.write_bytes(built())
-    hub = {"HUB_URL": url, "HUB_KEY": agent.token, "XDG_CONFIG_HOME": str(home / "my config")}
+    hub = {
+        "HUB_URL": f"{url}/mcp",
+        "HUB_KEY": agent.token,
+        "XDG_CONFIG_HOME": str(home / "my config"),
+    }
     words = [sys.executable, "-IS", download, "connect", "claude-code", "--yes"]
     said = subprocess.run(words, env=os.environ | hub, capture_output=True, text=True)
     assert "as Builder for olive in team acme" in said.stdout, said
     assert "Left to do: Restart Claude Code" in said.stdout
+    assert f"You can delete {download}" in said.stdout
     assert agent.token not in said.stdout + said.stderr
     download.unlink()
     project = home / "shop"
@@ -109,10 +115,15 @@ def test_the_download_connects_a_client_that_works_once_it_is_gone(home, url, ag
     agent.key.refresh_from_db()
     assert (agent.key.last_door, agent.key.last_client) == ("mcp", "claude-code")
     hooks = json.loads((home / ".claude/settings.json").read_text())["hooks"]
-    event = {"hook_event_name": "UserPromptSubmit", "session_id": "s", "prompt": "Hello there"}
-    [hook] = hooks["UserPromptSubmit"][0]["hooks"]
-    subprocess.run(hook["command"], shell=True, input=json.dumps(event), text=True, cwd=project)
+    # The advice on a refused key is a command that this laptop has.
+    revoke_key(Actor(agent.membership), agent.key)
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "s"})
+    [hook] = hooks["SessionStart"][0]["hooks"]
+    subprocess.run(hook["command"], shell=True, input=event, text=True, cwd=project)
     assert list(spool.root().glob("*/sessions/*.json"))
+    words = [server["command"], *server["args"][:-2], "hook", "status"]
+    said = subprocess.run(words, capture_output=True, text=True)
+    assert f"Run `python3 {shlex.quote(str(launcher.path()))} connect claude-code`" in said.stdout
 
 
 @with_database
@@ -125,7 +136,7 @@ def test_from_asking_to_a_new_key_to_undoing(home, url, closed, agent, run, monk
     assert "  + [mcp_servers.memory-hub]" in run("codex", "--dry-run", "--yes", **hub)
     assert "was not checked" in run("codex", "--dry-run")
     with monkeypatch.context() as terminal:
-        typed = iter([url, "n", url, "y"])
+        typed = iter([url, "n", f"{url}/t/acme/agents/", "y"])
         terminal.setattr(command, "_has_terminal", lambda: True)
         terminal.setattr("builtins.input", lambda prompt: next(typed))
         terminal.setattr("getpass.getpass", lambda prompt: f" {agent.token}\n")
@@ -161,7 +172,7 @@ def test_from_asking_to_a_new_key_to_undoing(home, url, closed, agent, run, monk
     assert written[1]["method"] == "notifications/tools/list_changed"
     assert not written[2]["result"].get("isError")
     run("cursor", "--undo", "--yes")
-    assert installing.folder().exists()
+    assert launcher.folder().exists()
 
     # A turn that a revoked key could not deliver goes with the next key.
     turn = {"session": "s", "messages": [{"role": "user", "content": "Hello", "id": "1"}]}
@@ -201,6 +212,18 @@ def test_the_relay_outlives_a_bad_line(line, code):
     assert answers.pop("ping")["result"] == {}
     assert "Pi is not connected" in answers.pop("initialize")["error"]["message"]
     assert answers == {}
+
+
+def test_the_relay_answers_when_its_project_has_been_deleted(home, closed, monkeypatch):
+    credentials.save("pi", closed, "key")
+    (home / "worktree").mkdir()
+    monkeypatch.chdir(home / "worktree")
+    (home / "worktree").rmdir()
+    written = []
+
+    Relay(CLIENTS["pi"], Path(), written.append).serve([json.dumps(request("tools/call")).encode()])
+
+    assert "No answer from the hub" in written[0]["result"]["content"][0]["text"]
 
 
 def test_python_is_named_by_a_link_that_outlasts_an_upgrade(home, monkeypatch):

@@ -235,3 +235,12 @@ def test_a_check_names_what_keeps_a_client_from_working(home):
 
     save(home / ".codex/hooks.json", "{}")
     assert "hooks.json has lost the hooks" in faults()
+
+
+def test_undoing_keeps_the_backup_of_a_file_that_has_been_lost(home):
+    settings = save(home / ".cursor/mcp.json", '{"mcpServers": {"mine": {}}}')
+    connect(CURSOR)
+    settings.unlink()
+    undo(CURSOR)
+
+    assert b'{"mcpServers": {"mine": {}}}' in contents(records.folder("cursor")).values()

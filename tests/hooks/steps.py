@@ -11,6 +11,7 @@ from uuid import uuid4
 from django.apps import apps
 from django.test import Client
 
+from hub.client import credentials
 from hub.client.hooks import events, spool
 from hub.client.hooks.transport import Line
 
@@ -90,7 +91,7 @@ class Laptop:
         """A call that handles the event."""
         event = {"hook_event_name": name, "session_id": self.session, "cwd": str(self.project)}
         event |= {"transcript_path": str(self.transcript), **fields}
-        line = Line(self.client, events.hub_of(self.client), time.monotonic() + 60)
+        line = Line(self.client, credentials.find(self.client), time.monotonic() + 60)
         return lambda: events.handle(line, event)
 
     def fire(self, name, **fields):

@@ -6,6 +6,9 @@ import pytest
 
 from assets.kinds.chat.sessions import redact_turn
 from assets.models import Session, ToolCall, Turn
+from hub.client import credentials
+from hub.client.connecting import turns
+from hub.client.connecting.clients import CLIENTS
 from hub.client.hooks import capturing, sessions
 from hub.jobs.models import Job
 from tests.hooks.steps import DOWN, REPO, line, stored, tool
@@ -28,7 +31,7 @@ def test_a_turn_has_what_was_said_and_done_and_nothing_of_the_harness(laptop):
         *tool("t1", "Read", {"file_path": "notes.txt"}, "what a file holds"),
         *tool("t2", "mcp__memory-hub__recall", {"query": "editor"}, PACK),
         *tool("t3", "Write", {"file_path": "total.py", "content": "what a file holds"}, "ok"),
-        *tool("t4", "Bash", {"command": "make test"}, "1 failed", is_error=True),
+        *tool("t4", "Bash", {"command": "make test"}, f"{PACK}1 failed", is_error=True),
         {"type": "attachment", "attachment": {"type": "queued_command", "prompt": "And round."}},
         line("assistant", [{"type": "thinking", "thinking": "hm"}, {"type": "text", "text": "Ok"}]),
     )
@@ -136,8 +139,10 @@ def test_a_second_stop_does_not_swallow_the_next_reply(laptop):
     assert stored() == ["Go on.", "Done."] * 2
 
 
-def test_a_transcript_that_is_written_late_doubles_nothing(laptop):
-    laptop.transcript.touch()
+@pytest.mark.parametrize("is_there", [True, False])
+def test_a_transcript_that_is_written_late_doubles_nothing(laptop, is_there):
+    if is_there:
+        laptop.transcript.touch()
     laptop.prompt("First.")
     laptop.stop("One.")
     laptop.prompt("Second.")
@@ -239,10 +244,39 @@ def test_what_is_said_while_hooks_are_off_is_never_sent(laptop, monkeypatch, how
     assert stored() == ["Before.", "Done.", "After.", "Done."]
 
 
+def test_a_turn_that_began_while_hooks_were_off_stays_out_to_its_end(laptop):
+    (laptop.project / ".memory-hub-off").touch()
+    laptop.prompt("Off the record.")
+    (laptop.project / ".memory-hub-off").unlink()
+    laptop.start("compact")
+    laptop.write(line("user", "Off the record."), line("assistant", "Understood."))
+    laptop.stop("Understood.")
+    laptop.turn("After.")
+
+    assert stored() == ["After.", "Done."]
+
+
+@pytest.mark.parametrize("how", ["file", "undo"])
+def test_another_session_does_not_catch_up_on_one_that_was_switched_off(laptop, how):
+    laptop.prompt("Off the record.")
+    if how == "file":
+        (laptop.project / ".memory-hub-off").touch()
+    else:
+        key = credentials.load("claude-code")
+        credentials.remove("claude-code")
+        turns.tidy(CLIENTS["claude-code"], key)
+    laptop.write(line("user", "Off the record."))
+    laptop.client, laptop.session, laptop.project = "codex", "two", laptop.home
+    laptop.start()
+
+    assert stored() == []
+
+
 def test_an_import_adds_only_what_the_hook_missed(laptop, owner, teammate):
-    laptop.write(line("user", "Said before connecting."), line("assistant", "Done."))
+    old = {"timestamp": "2020-01-01T00:00:00Z"}
+    laptop.write(line("user", "Said before connecting.", **old), line("assistant", "Done.", **old))
     laptop.turn(f"The token is ghp_{'a1B2' * 9}.")
-    laptop.turn("The door code is 4471.")
+    laptop.turn("<system-reminder>\nBe brief.\n</system-reminder>\nThe door code is 4471.")
     redact_turn(Turn.objects.get(text__contains="4471"), "4471")
     file = {"one.jsonl": laptop.transcript.read_text()}
 
@@ -255,9 +289,21 @@ def test_an_import_adds_only_what_the_hook_missed(laptop, owner, teammate):
 
 def test_a_turn_that_was_imported_while_it_waited_is_not_added_again(laptop, owner):
     laptop.wire.fail(DOWN)
-    laptop.turn("Go on.")
+    old = {"timestamp": "2020-01-01T00:00:00Z"}
+    laptop.prompt("Go on.")
+    laptop.write(line("user", "Go on.", **old), line("assistant", "It is 4471.", **old))
+    laptop.stop("It is 4471.")
     owner.upload({"one.jsonl": laptop.transcript.read_text()})
+    redact_turn(Turn.objects.get(text__contains="4471"), "4471")
     laptop.wire.fail(None)
     laptop.turn("More.", "Finished.")
 
-    assert stored() == ["Go on.", "Done.", "More.", "Finished."]
+    assert stored() == ["Go on.", "It is [purged].", "More.", "Finished."]
+
+
+def test_an_import_passes_over_claude_codes_own_notes_in_silence(laptop, owner):
+    kinds = ("api-request", "api-request-blob", "atis-latch", "cost-state", "tools-used")
+    laptop.write(line("user", "Hello."), *({"type": kind} for kind in kinds))
+
+    [file] = owner.upload({"one.jsonl": laptop.transcript.read_text()})["files"]
+    assert (file["turns"], file["warnings"]) == (1, [])

@@ -13,7 +13,7 @@ import pytest
 
 from hub.client import bundle, credentials
 from hub.client.credentials import Credentials
-from hub.client.hooks import log, main, settings, spool
+from hub.client.hooks import events, settings, spool
 from hub.client.hooks.transport import Failure, Line, ask
 
 STOP = {"hook_event_name": "Stop", "session_id": "one", "last_assistant_message": "Done."}
@@ -86,13 +86,11 @@ def test_a_key_cannot_add_a_header(home):
 )
 def test_bad_input_is_passed_over_in_silence(home, monkeypatch, capfd, given):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given)))
-    monkeypatch.setattr("hub.client.hooks.LIMIT", 60)
     with answering() as (url, _heard):
         credentials.save("codex", url, "key")
-        assert main(["codex"]) == 0
+        events.run("codex", time.monotonic() + 60)
 
     assert tuple(capfd.readouterr()) == ("", "")
-    assert "failed with" not in "".join(log.last(5))
 
 
 def test_the_served_file_imports_little_and_exits_0_whatever_hangs(home):
@@ -109,7 +107,8 @@ def test_the_served_file_imports_little_and_exits_0_whatever_hangs(home):
     assert len(list(spool.root().glob("*/*.turn"))) == 1
     loaded = {row.split("|")[-1].strip() for row in imports.splitlines()}
     assert "hub.client.hooks.events" in loaded
-    assert not loaded & {"argparse", "dataclasses", "http.client", "ssl", "subprocess", "zipfile"}
+    slow = {"argparse", "dataclasses", "http.client", "ssl", "subprocess", "typing", "zipfile"}
+    assert not loaded & slow
 
 
 def test_a_hook_whose_file_is_gone_does_not_block_the_prompt(home):

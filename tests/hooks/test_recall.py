@@ -102,6 +102,11 @@ def test_repo_and_branch(home, remote, head, scope):
     assert places.scope_of(str(home)) == places.scope_of("\0") == {}
 
 
+def test_a_remote_that_is_added_later_is_seen_by_a_process_that_lasts(home):
+    assert places.scope_of(str(home)) == {}
+    assert "repo" in places.scope_of(str(checkout(home)))
+
+
 def test_a_worktree_has_its_own_branch_and_its_checkouts_remote_and_switch(home):
     own = checkout(home / "shop") / ".git/worktrees/fix"
     own.mkdir(parents=True)

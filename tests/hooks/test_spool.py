@@ -15,7 +15,7 @@ def command(laptop, word):
     return code, laptop.capfd.readouterr().out
 
 
-@pytest.mark.parametrize("fault", [DOWN, LOST, 200, 401, 429, 500])
+@pytest.mark.parametrize("fault", [DOWN, LOST, 200, 400, 401, 500])
 def test_turns_wait_and_then_arrive_once(laptop, fault):
     laptop.wire.fail(fault)
     laptop.turn("First.")
@@ -74,10 +74,48 @@ def test_a_message_that_the_hub_cannot_take_holds_up_no_other(laptop, status):
     assert stored(session__external_id="one")[-1] == "Poison."
 
 
+def test_a_task_that_the_hub_does_not_know_holds_up_nothing(laptop, agent, monkeypatch):
+    known = agent.post("/tasks", {"name": "Checkout"}, 201)["id"]
+    monkeypatch.setenv("HUB_TASK", known[:-2] + ("ab" if known.endswith("ba") else "ba"))
+    laptop.turn("First.")
+    monkeypatch.delenv("HUB_TASK")
+    laptop.turn("Second.")
+
+    assert stored() == BOTH and "HUB_TASK" in log.path().read_text()
+
+
+def test_a_session_that_comes_back_to_a_key_brings_nothing_of_another(laptop, agent, teammate):
+    for caller, said in [(agent, "First."), (teammate, "Elsewhere."), (agent, "Second.")]:
+        credentials.save(laptop.client, laptop.wire.url, caller.token)
+        laptop.turn(said)
+
+    assert stored(session__asset__owner=agent.membership.user) == BOTH
+
+
+def test_turns_that_no_key_will_take_are_named_as_such(laptop, agent):
+    credentials.save(laptop.client, laptop.wire.url, "mistyped")
+    laptop.turn("First.")
+    credentials.save(laptop.client, laptop.wire.url, agent.token)
+
+    code, text = command(laptop, "flush")
+    assert code == 1 and "no other takes them" in text and not stored()
+    assert f"delete {laptop.spooled()[0].parent}" in text
+
+
+def test_a_damaged_key_file_is_not_made_up_for_by_another_key(home, monkeypatch):
+    monkeypatch.setenv("HUB_KEY", "someone-elses")
+    assert credentials.find("codex").key == "someone-elses"
+    credentials.save("codex", "http://hub.invalid", "own").write_text('{"url": ')
+
+    assert credentials.find("codex") is None
+
+
 def test_a_damaged_file_holds_up_no_other(laptop):
     laptop.wire.fail(DOWN)
     laptop.turn("Lost.")
-    laptop.spooled()[0].write_text('{"sess')
+    [file] = laptop.spooled()
+    file.write_text('{"sess')
+    file.with_name(f"._{file.name}").write_bytes(b"\0\5")  # as macOS leaves on some disks
     laptop.wire.fail(None)
     laptop.turn("Second.")
 

@@ -120,8 +120,13 @@ def undo(client: Client, changes: list[Change]) -> None:
     with _all_or_none() as stack:
         _write(stack, changes)
         credentials.remove(client.name)
-    made = {Path(folder) for record in records.load(client.name) for folder in record.folders}
-    records.forget(client.name, keep_backups=not all(change.restores for change in changes))
+    known = records.load(client.name)
+    made = {Path(folder) for record in known for folder in record.folders}
+    # A file that needed no undoing may have been lost or overwritten, and its backup be wanted.
+    wanted = {Path(record.path) for record in known if record.backup}
+    wanted |= {change.edit.path for change in changes}
+    restored = {change.edit.path for change in changes if change.restores}
+    records.forget(client.name, keep_backups=not wanted <= restored)
     if [file.name for file in credentials.folder().glob("*")] == [".gitignore"]:
         (credentials.folder() / ".gitignore").unlink()
     files.remove_if_empty(credentials.folder(), *sorted(made, reverse=True))

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hub.client import credentials, http
-from hub.client.connecting import changes, edits, files, installing, messages, places, records
+from hub.client import credentials, http, launcher
+from hub.client.connecting import changes, edits, files, messages, places, records
 from hub.client.connecting.clients import Client
 from hub.client.connecting.messages import Message
 from hub.client.connecting.text import Unsafe
@@ -42,11 +42,11 @@ def is_connected(client: Client) -> bool:
 
 def faults(client: Client) -> list[str]:
     """Of what is on this machine."""
-    again = f"Run `memory-hub connect {client.name}` again."
+    again = f"Run `{launcher.to_connect(client.name)}` again."
     pythons = {record.python for record in records.load(client.name)}
     found = [f"{python} is gone. {again}" for python in pythons if not Path(python).exists()]
-    if not (installing.folder() / edits.LAUNCHER).is_file():
-        found.append(f"The program in {places.shown(installing.folder())} is gone. {again}")
+    if not launcher.path().is_file():
+        found.append(f"The program in {places.shown(launcher.folder())} is gone. {again}")
     for edit in changes.known_edits(client):
         place = places.shown(edit.path)
         try:
@@ -65,7 +65,7 @@ def faults(client: Client) -> list[str]:
 def works(client: Client) -> str:
     saved = credentials.load(client.name)
     if not saved:
-        raise ClientError(f"Its key is gone. Run `memory-hub connect {client.name}` again.")
+        raise ClientError(f"Its key is gone. Run `{launcher.to_connect(client.name)}` again.")
     try:
         return connection(http.checked(*saved)).summary
     except ClientError as error:
@@ -73,7 +73,7 @@ def works(client: Client) -> str:
             raise
         cause = str(error).removesuffix(" Check HUB_KEY.")
         raise ClientError(
-            f"{cause} Run `memory-hub connect {client.name}` with a new key."
+            f"{cause} Run `{launcher.to_connect(client.name)}` with a new key."
         ) from None
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import argparse
 import getpass
 import os
-import shlex
+import re
 import sys
 from urllib.parse import urlsplit
 
-from hub.client import credentials, http
+from hub.client import credentials, http, launcher
 from hub.client.connecting import (
     changes,
     checking,
@@ -78,7 +78,7 @@ def _connect(client: Client, args: argparse.Namespace) -> int:
         line for one in planned if one.before != one.after for line in changes.shown(one, program)
     ]
     if not copy.is_installed():
-        place = places.shown(installing.folder())
+        place = places.shown(launcher.folder())
         lines.append(f"{place}: keep a copy of this program for {client.title} to run")
     if is_new:
         verb = "replace" if saved else "keep"
@@ -93,7 +93,7 @@ def _connect(client: Client, args: argparse.Namespace) -> int:
     if lines and not _agreed(args):
         return 1
     left = turns.deliver(client) if is_new else []
-    was_installed = installing.folder().exists()
+    was_installed = launcher.folder().exists()
     try:
         copy.install(program[0])
         # Planned again, as a running client may have written to its settings meanwhile.
@@ -105,7 +105,7 @@ def _connect(client: Client, args: argparse.Namespace) -> int:
         raise
     relay.keep_answers(client.name, found.answers)
     turns.note_owner(client, hub, found.me)
-    turns.tidy(saved)
+    turns.tidy(client, saved)
     if lines:
         _say_what_is_left(client, planned)
     # A new key of the same person and agent takes them over.
@@ -118,7 +118,9 @@ def _say_what_is_left(client: Client, made: list[Change]) -> None:
     print(f"\n{client.title} is connected.")
     if any(one.before is not None and one.before != one.after for one in made):
         print(f"Backups are in {places.shown(records.folder(client.name))}.")
-    print(f"To undo: {_own_name()} connect {client.name} --undo")
+    print(f"To undo: {launcher.to_connect(client.name)} --undo")
+    if sys.argv[0].endswith(".pyz"):
+        print(f"You can delete {sys.argv[0]} now.")
     if any(one.before != one.after for one in made):
         print(f"\nLeft to do: {client.afterwards}")
 
@@ -132,8 +134,8 @@ def _undo(client: Client, args: argparse.Namespace) -> int:
     if credentials.path(client.name).exists():
         lines.append(f"{places.shown(credentials.path(client.name))}: delete the key")
     is_last = not any(checking.is_connected(one) for one in CLIENTS.values() if one != client)
-    if is_last and installing.folder().exists():
-        lines.append(f"{places.shown(installing.folder())}: delete the copy of this program")
+    if is_last and launcher.folder().exists():
+        lines.append(f"{places.shown(launcher.folder())}: delete the copy of this program")
     print(*lines, *turns.waiting(client), sep="\n")
     if args.dry_run:
         return 0
@@ -141,7 +143,7 @@ def _undo(client: Client, args: argparse.Namespace) -> int:
         return 1
     left, saved = turns.deliver(client), credentials.load(client.name)
     changes.undo(client, changes.to_undo(client))
-    turns.tidy(saved)
+    turns.tidy(client, saved)
     if is_last:
         installing.remove()
     print(f"\n{client.title} is disconnected. Restart it. The key works until you revoke it.")
@@ -159,7 +161,7 @@ def _undo(client: Client, args: argparse.Namespace) -> int:
 def _check(only: Client | None) -> int:
     connected = [one for one in CLIENTS.values() if checking.is_connected(one)]
     if only and only not in connected:
-        print(f"{only.title} is not connected. Run: {_own_name()} connect {only.name}")
+        print(f"{only.title} is not connected. Run: {launcher.to_connect(only.name)}")
         return 1
     failed = False
     for client in [only] if only else connected:
@@ -174,7 +176,7 @@ def _check(only: Client | None) -> int:
     others = [one.name for one in CLIENTS.values() if one not in connected]
     if others and not only:
         print(f"Not connected: {', '.join(others)}")
-        print(f"To connect one: {_own_name()} connect CLIENT")
+        print(f"To connect one: {launcher.to_connect('CLIENT')}")
     return int(failed)
 
 
@@ -184,13 +186,20 @@ def _hub(client: Client, *, needed: bool) -> Hub | None:
     usual = saved.url if saved else http.DEFAULT_URL
     if not url and not key and asks:
         url = input(f"The hub's address [{usual}]: ").strip()
-    url = http.checked(url or usual, "no key yet").url
+    url = _address(url or usual)
     # A saved key goes to no other hub than its own.
     kept = saved.key if saved and saved.url == url else ""
     if not key and asks:
         key = getpass.getpass(f"Key (not shown{'; Enter keeps the present one' * bool(kept)}): ")
     key = key.strip() or kept
-    return http.checked(url, key) if key or needed else None
+    if needed and not key:
+        raise ClientError("Set HUB_KEY to a key from the agent's page in the panel.")
+    return http.checked(url, key) if key else None
+
+
+def _address(given: str) -> str:
+    """The hub's own, also from that of its MCP server or of a page of its panel."""
+    return http.checked(re.sub(r"(?<!/)/(?:mcp/?|t/.+)\Z", "", given), "no key yet").url
 
 
 def _cautions(client: Client, planned: list[Change], hub: Hub | None, read_only: bool) -> list[str]:
@@ -214,7 +223,7 @@ def _show_snippet(edit: edits.Edit) -> None:
     client = edit.client
     print(f"Mend the file and run this again, or set {client.title} up by hand (tools, no hooks).")
     url = os.environ.get("HUB_URL", "").strip() or http.DEFAULT_URL
-    for snippet in clients.snippets(client.name, http.checked(url, "no key").url):
+    for snippet in clients.snippets(client.name, _address(url)):
         print(f"For that, add this to {places.shown(places.servers_file(client))}", end="")
         print(f"{', and start it with HUB_KEY set' * ('HUB_KEY' in snippet.text)}:\n")
         print(snippet.text, end="\n\n", flush=True)
@@ -234,12 +243,3 @@ def _agreed(args: argparse.Namespace) -> bool:
 
 def _has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
-
-
-def _own_name() -> str:
-    """How to run this again, also once the download is gone."""
-    if not sys.argv[0].endswith((".pyz", edits.LAUNCHER)):
-        return "memory-hub"
-    launcher = installing.folder() / edits.LAUNCHER
-    path = str(launcher) if launcher.exists() else sys.argv[0]
-    return f"python3 {shlex.quote(path)}" if os.name != "nt" else f'python "{path}"'

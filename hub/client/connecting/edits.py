@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from hub.client import launcher
 from hub.client.connecting import clients, jsontext, places, tomltext, yamltext
 from hub.client.connecting.clients import SERVER, Client
 from hub.client.connecting.text import Unsafe
 from hub.client.hooks import settings
 
-LAUNCHER = "memory-hub.py"
-_OURS = re.compile(rf"{re.escape(LAUNCHER)}\b")
+_OURS = re.compile(rf"{re.escape(launcher.NAME)}\b")
 _OUR_PLUGIN = re.compile(rf"""\bid["']?:\s*["']?{SERVER}(-hooks)?["']?(?![\w-])""")
 
 

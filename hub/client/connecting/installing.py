@@ -13,9 +13,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from hub.client import bundle, credentials
+from hub.client import bundle, credentials, launcher
 from hub.client.connecting import files
-from hub.client.connecting.edits import LAUNCHER
 from hub.client.http import ClientError
 
 # Names that an upgrade keeps.
@@ -32,14 +31,9 @@ import launch
 """
 
 
-def folder() -> Path:
-    """Not the hub's own data folder, which may be on the same machine."""
-    return credentials.own_folder("XDG_DATA_HOME", ".local/share").with_name("memory-hub-client")
-
-
 def program() -> list[str]:
     """-I keeps a project's modules and PYTHONPATH out, and -S saves time."""
-    return [interpreter(), "-I", "-S", str(folder() / LAUNCHER)]
+    return [interpreter(), "-I", "-S", str(launcher.path())]
 
 
 def interpreter() -> str:
@@ -64,28 +58,28 @@ class Copy:
         self._archive = zipfile.ZipFile(io.BytesIO(bundle.build()))
         self._names = [name for name in self._archive.namelist() if not name.endswith(".pyc")]
         content = b"".join(name.encode() + self._archive.read(name) for name in self._names)
-        self._code = folder() / f"code-{hashlib.sha256(content).hexdigest()[:12]}"
+        self._code = launcher.folder() / f"code-{hashlib.sha256(content).hexdigest()[:12]}"
 
     def is_installed(self) -> bool:
-        launcher = folder() / LAUNCHER
-        there = launcher.is_file() and (self._code / "launch.py").is_file()
-        return there and launcher.read_bytes() == self._launcher()
+        there = launcher.path().is_file() and (self._code / "launch.py").is_file()
+        return there and launcher.path().read_bytes() == self._launcher()
 
     def install(self, python: str) -> None:
         """A hook that starts meanwhile runs the old code or the new, never a mix."""
         try:
-            folder().mkdir(parents=True, exist_ok=True)
+            launcher.folder().mkdir(parents=True, exist_ok=True)
             if not (self._code / "launch.py").is_file():
                 self._unpack(python)
-            files.write(folder() / LAUNCHER, self._launcher())
+            files.write(launcher.path(), self._launcher())
         except OSError as error:
-            raise ClientError(f"Could not copy the program to {folder()}: {error}.") from error
-        older = sorted(set(folder().glob("code-*")) - {self._code}, key=os.path.getmtime)
+            place = launcher.folder()
+            raise ClientError(f"Could not copy the program to {place}: {error}.") from error
+        older = sorted(set(launcher.folder().glob("code-*")) - {self._code}, key=os.path.getmtime)
         for one in older[:-1]:  # the last may still be running
             shutil.rmtree(one, ignore_errors=True)
 
     def _unpack(self, python: str) -> None:
-        with tempfile.TemporaryDirectory(dir=folder()) as scratch:
+        with tempfile.TemporaryDirectory(dir=launcher.folder()) as scratch:
             draft = Path(scratch) / "code"
             self._archive.extractall(draft, self._names)
             # As a module that is imported, it is cached too.
@@ -113,10 +107,10 @@ class Copy:
 
 
 def remove() -> None:
-    (folder() / LAUNCHER).unlink(missing_ok=True)
-    for code in folder().glob("code-*"):
+    launcher.path().unlink(missing_ok=True)
+    for code in launcher.folder().glob("code-*"):
         shutil.rmtree(code, ignore_errors=True)
-    files.remove_if_empty(folder())
+    files.remove_if_empty(launcher.folder())
 
 
 def _failure(command: list[str]) -> str:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
-from hub.client import credentials, http
+from hub.client import credentials, http, launcher
 from hub.client.connecting import messages, records
 from hub.client.connecting.clients import CLIENTS, SERVER, Client
 from hub.client.connecting.messages import Message
@@ -62,7 +62,9 @@ class Relay:
     def __init__(
         self, client: Client, folder: Path | None, write: Callable[[Message], None]
     ) -> None:
-        self._client, self._folder, self._write = client, folder, write
+        self._client, self._folder, self._write = client, "", write
+        with contextlib.suppress(OSError):  # now, as a worktree may be deleted under its session
+            self._folder = str(folder.absolute()) if folder else ""
         self._version = ""
         self._waiting: set[str] = set()
         self._listed_without_hub = False
@@ -158,16 +160,13 @@ class Relay:
     def _hub(self) -> Hub:
         """Read for each request, so that a new key needs no restart."""
         name = self._client.name
-        if saved := credentials.load(name):
-            return http.checked(*saved)
-        try:
-            return http.from_environment()
-        except ClientError:
-            said = f"{self._client.title} is not connected. Run `memory-hub connect {name}`."
-            raise ClientError(said, code="invalid") from None
+        if found := credentials.find(name):
+            return http.checked(*found)
+        said = f"{self._client.title} is not connected. Run `{launcher.to_connect(name)}`."
+        raise ClientError(said, code="invalid")
 
     def _headers(self) -> dict[str, str]:
-        scope = scope_of(str(self._folder.absolute())) if self._folder else {}
+        scope = scope_of(self._folder)
         found = {
             "MCP-Protocol-Version": self._version,
             "X-Hub-Client": self._client.name,

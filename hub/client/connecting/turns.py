@@ -7,10 +7,10 @@ import shutil
 from typing import Any
 
 from hub.client import credentials
-from hub.client.connecting import files, places
+from hub.client.connecting import files
 from hub.client.connecting.clients import CLIENTS, Client
 from hub.client.credentials import Credentials
-from hub.client.hooks import spool, status
+from hub.client.hooks import sessions, spool, status
 from hub.client.http import Hub
 
 _SECONDS = 20
@@ -26,11 +26,7 @@ def deliver(client: Client) -> list[str]:
     key = _key(client)
     if not key or not waiting(client) or not (count := status.flush(client.name, _SECONDS)):
         return []
-    return [
-        f"{_turns(count)} could not be delivered. They stay in "
-        f"{places.shown(spool.folder(key))}, and go to {key.url} once a client is connected there "
-        "for the same person and agent."
-    ]
+    return [f"{_turns(count)} could not be delivered. {status.outlook(spool.folder(key))}"]
 
 
 def note_owner(client: Client, hub: Hub, me: dict[str, Any]) -> None:
@@ -40,13 +36,16 @@ def note_owner(client: Client, hub: Hub, me: dict[str, Any]) -> None:
             spool.note_owner(Credentials(hub.url, hub.key), me)
 
 
-def tidy(key: Credentials | None) -> None:
-    """Deletes what the hooks kept for a key that no client has, unless a turn is among it."""
-    if key and all(key != _key(client) for client in CLIENTS.values()):
-        own = spool.folder(key)
-        if not (spool.waiting(own) or spool.refused(own)):
-            shutil.rmtree(own, ignore_errors=True)
-            files.remove_if_empty(spool.root(), spool.root().parent)
+def tidy(client: Client, key: Credentials | None) -> None:
+    """Deletes what the hooks kept for a key that the client had, unless it is still needed."""
+    if not key or key == _key(client):
+        return
+    own = spool.folder(key)
+    # Or else another client with that key would read on in this one's transcripts.
+    sessions.forget_client(own, client.name)
+    if key not in map(_key, CLIENTS.values()) and not (spool.waiting(own) or spool.refused(own)):
+        shutil.rmtree(own, ignore_errors=True)
+        files.remove_if_empty(spool.root(), spool.root().parent)
 
 
 def _turns(count: int) -> str:

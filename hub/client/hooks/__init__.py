@@ -5,6 +5,7 @@ A hook runs on every prompt, so these modules import little, and some of it only
 
 from __future__ import annotations
 
+import gc
 import os
 import threading
 import time
@@ -14,22 +15,21 @@ WORK, LIMIT = 1.3, 1.5
 
 
 def main(arguments: list[str]) -> int:
-    """`arguments` are the words after `hook`. For a client it gives 0, whatever happens."""
+    """`arguments` are the words after `hook`. For a client it exits 0, whatever happens."""
     started = time.monotonic()
     if not arguments or arguments[0] in ("status", "flush", "-h", "--help"):
         from hub.client.hooks import status
 
         return status.run(arguments)
+    gc.disable()  # the process is too short-lived to gain from it
     # Stdin, a disk or a name server can each hang, and only a thread can be walked away from.
     worker = threading.Thread(target=_work, args=(arguments[0], started + WORK), daemon=True)
     try:
         worker.start()
         worker.join(started + LIMIT - time.monotonic())
-    except (KeyboardInterrupt, RuntimeError):
-        pass
-    if worker.is_alive():
+    finally:
+        # Python's own way out takes time, and can crash under a request that was walked away from.
         os._exit(0)
-    return 0
 
 
 def _work(client: str, deadline: float) -> None:

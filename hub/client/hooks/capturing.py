@@ -22,7 +22,7 @@ MAX_OPEN_CALLS = 200
 
 
 def _words(message: Record) -> str:
-    """As the importers digest a message, which lets them know it even once it is purged."""
+    """White space does not count, as an event and the transcript differ in it."""
     return spool.digest(message["role"], "".join(message["content"].split()))
 
 
@@ -64,7 +64,7 @@ def gather(session: Session, event: Record, is_stop: bool) -> tuple[list[Record]
         session.prompt = ""
     late = [reply] if reply["content"] and is_whole and not _has(found, reply) else []
     messages = _named(session, early) + _named(session, found, known=True) + _named(session, late)
-    if has_transcript and (early or late):
+    if session.transcript and (early or late):  # which may not be there yet
         session.ahead = {_words(one): one["id"] for one in early + late if "id" in one}
     return messages, is_whole
 

@@ -14,7 +14,7 @@ from hub.client.hooks import log, spool
 from hub.client.hooks.transport import Failure, Line, ask
 
 STRIKES = 3
-_NEVER_ACCEPTED = (400, 409, 413, 422)
+_MAY_BE_THE_TURN = (400, 404, 409, 413, 422, 500)
 
 
 def waiting(line: Line) -> list[Path]:
@@ -37,11 +37,13 @@ def deliver(line: Line) -> None:
         try:
             _send(line, file)
         except Failure as failure:
-            if failure.status == 500:
-                ask(line, "/me", None, "user")  # or else the hub is ill, and the turn is fine
-            elif failure.status not in _NEVER_ACCEPTED:
+            if failure.status not in _MAY_BE_THE_TURN:
                 raise
-            if failure.status == 500 and _strike(file):
+            ask(line, "/me", None, "user")  # or else the hub is ill, and the turn is fine
+            if failure.status == 404 and spool.drop_task(file):
+                log.note(line.client, "The hub knows no such HUB_TASK. A turn goes without it.")
+                files.appendleft(file)
+            elif failure.status == 500 and _strike(file):
                 log.note(line.client, f"{failure} The turn will be tried again.")
                 held.add(spool.session_of(file))
             elif halves := spool.halve(file):

@@ -8,8 +8,7 @@ import sys
 import time
 from pathlib import Path
 
-from hub.client import credentials
-from hub.client.credentials import Credentials
+from hub.client import credentials, launcher
 from hub.client.hooks import capturing, delivery, log, places, sessions, spool, transcripts
 from hub.client.hooks.messages import Record, local_time, said, string, without_blocks
 from hub.client.hooks.recalling import recall
@@ -26,15 +25,6 @@ START, PROMPT, STOP = "SessionStart", "UserPromptSubmit", "Stop"
 FLUSHES = ("PreCompact", "SessionEnd")
 
 
-def hub_of(client: str) -> Credentials | None:
-    """What `connect` saved counts first, so that a project's environment cannot redirect it."""
-    if saved := credentials.load(client):
-        return saved
-    url = os.environ.get("HUB_URL", "").strip() or "http://127.0.0.1:8420"
-    key = os.environ.get("HUB_KEY", "").strip()
-    return Credentials(url.rstrip("/").removesuffix("/api/v1"), key) if key else None
-
-
 def run(client: str, deadline: float) -> None:
     given = sys.stdin.buffer.read(MAX_EVENT + 1)
     try:
@@ -43,27 +33,40 @@ def run(client: str, deadline: float) -> None:
         event = None
     if not isinstance(event, dict):
         log.note(client, f"The event is not a JSON object of up to {MAX_EVENT // 2**20} MB.")
-    elif hub := hub_of(client):
+    elif hub := credentials.find(client):
         handle(Line(client, hub, deadline), event)
-    elif event.get("hook_event_name") == START:
-        log.note(client, "There is no key. Run `memory-hub connect`.")
+    else:
+        sessions.forget_session(client, _session_id(event))
+        if event.get("hook_event_name") == START:
+            log.note(client, f"There is no key. Run `{launcher.to_connect(client)}`.")
+
+
+def _session_id(event: Record) -> str:
+    return string(event.get("session_id")).strip()[:200]
 
 
 def handle(line: Line, event: Record) -> None:
-    name, id = event.get("hook_event_name"), string(event.get("session_id")).strip()[:200]
+    name, id = event.get("hook_event_name"), _session_id(event)
     # A subagent's prompts are written by a model, and its context is not the session's.
     if name not in (START, PROMPT, STOP, *FLUSHES) or not id or event.get("agent_id"):
         return
     own, cwd = spool.folder(line.hub), string(event.get("cwd")) or str(Path.cwd())
     file = sessions.path(own, line.client, id)
     if places.is_off(cwd):
-        sessions.forget(file)  # so what is said meanwhile is not caught up on later
+        sessions.forget_session(line.client, id)
+        if name == PROMPT:  # the turn stays out, even if it ends where hooks are on
+            session = Session(file)
+            session.is_muted = True
+            sessions.save(file, session)
         return
+    sessions.forget_session(line.client, id, but=own)
     try:
         with sessions.locked(file, LOCK_WAIT):
             session = Session(file)
-            session.id, session.client = id, line.client
-            _capture(line, file, session, event, cwd)
+            if session.is_muted and name != PROMPT:
+                return
+            session.id, session.client, session.cwd, session.is_muted = id, line.client, cwd, False
+            _capture(line, file, session, event)
             if name in (START, PROMPT):
                 _recall(line, file, session, event)
         if name == START:
@@ -80,7 +83,7 @@ def _prompt(client: str, event: Record) -> str:
     return string(said("user", prompt)["content"])
 
 
-def _capture(line: Line, file: Path, session: Session, event: Record, cwd: str) -> None:
+def _capture(line: Line, file: Path, session: Session, event: Record) -> None:
     """Every event takes what the last one left, so an interrupted turn goes with the next."""
     name = event["hook_event_name"]
     transcript = string(event.get("transcript_path"))
@@ -92,7 +95,7 @@ def _capture(line: Line, file: Path, session: Session, event: Record, cwd: str) 
         session.offset = max(transcripts.size(transcript), 0)
         if event.get("source") in ("resume", "fork"):
             session.since = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime())
-    scope = places.scope_of(cwd)
+    scope = places.scope_of(session.cwd)
     if name == STOP or not session.turn:  # otherwise it was said where the last event was
         session.scope = scope
     session.task = os.environ.get("HUB_TASK", "").strip()[:200]
@@ -126,14 +129,14 @@ def _recall(line: Line, file: Path, session: Session, event: Record) -> None:
         recall(line, session, prompt, show)
     except Failure as failure:
         if failure.status == 401 and name == START:  # it will not mend by itself
-            advice = f"Run `memory-hub connect {line.client}` with a new one."
+            advice = f"Run `{launcher.to_connect(line.client)}` with a new one."
             _print({"systemMessage": f"Memory Hub refuses the key. {advice}"})
         raise
     sessions.save(file, session)
 
 
 def _print(output: Record) -> None:
-    # Unbuffered: should the client have gone, Python would fail to flush at exit, and exit 120.
+    # Unbuffered, as the hook exits without flushing.
     data = json.dumps(output).encode() + b"\n"
     while data:
         data = data[os.write(1, data) :]
@@ -146,7 +149,9 @@ def _catch_up(line: Line, own: Path) -> None:
             session = Session(file)
             if line.left < capturing.READING:
                 return
-            if held and session.id:
+            if held and (not session.id or places.is_off(session.cwd)):
+                sessions.forget(file)
+            elif held:
                 messages, is_whole = capturing.gather(session, {}, is_stop=False)
                 capturing.keep(line, session, messages)
                 # It may only be busy, in which case there is more to come.

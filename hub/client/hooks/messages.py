@@ -6,9 +6,12 @@ import json
 import re
 from contextlib import suppress
 from datetime import datetime, timezone
-from typing import Any
 
-Record = dict[str, Any]
+TYPE_CHECKING = False  # as typing's, without the time to import that
+if TYPE_CHECKING:
+    from typing import Any
+
+Record = dict[str, "Any"]
 
 MAX_TEXT = 500_000
 # The hub masks secrets and then keeps far less of each end, so it never keeps half of one.
@@ -97,7 +100,7 @@ def _joined(command: object) -> str:
 
 
 def answered(id: object, output: object, failed: object = None) -> Record:
-    text = text_of(output)
+    text = without_blocks(text_of(output), "team_memory")
     if len(text) > 2 * EACH_END:
         text = f"{text[:EACH_END]}\n…\n{text[-EACH_END:]}"
     result = {"role": "tool", "content": "", "tool_call_id": string(id)[:200], "tool_output": text}

@@ -17,7 +17,8 @@ KEPT_FOR = 30 * 86400  # seconds
 
 class Session:
     def __init__(self, file: Path) -> None:
-        self.id = self.client = self.task = ""
+        self.id = self.client = self.task = self.cwd = ""
+        self.is_muted = False  # its latest prompt came while hooks were off
         self.scope: dict[str, str] = {}
         self.packs: list[str] = []  # those that reached the model since it last lost its context
         self.opened = False  # it has had what a session gets at its start
@@ -93,6 +94,19 @@ def forget(file: Path) -> None:
     for ending in (file.suffix, ".working", ".lock"):
         with suppress(OSError):
             file.with_suffix(ending).unlink()
+
+
+def forget_session(client: str, id: str, but: Path | None = None) -> None:
+    """Under every key but that one, so that none catches up on what is said from here on."""
+    with suppress(OSError):
+        for own in set(spool.root().iterdir()) - {but}:
+            forget(path(own, client, id))
+
+
+def forget_client(own: Path, client: str) -> None:
+    for file in own.glob("sessions/*.json"):
+        if Session(file).client == client:
+            forget(file)
 
 
 def forget_old() -> None:

@@ -9,11 +9,11 @@ import hashlib
 import json
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 from hub.client import credentials
 from hub.client.credentials import Credentials
 from hub.client.hooks import log
+from hub.client.hooks.messages import Record
 
 MAX_BYTES = 50 * 2**20  # for each key
 
@@ -47,7 +47,7 @@ def write(file: Path, data: bytes) -> None:
     credentials.write_private(file, data)
 
 
-def read(file: Path) -> dict[str, Any]:
+def read(file: Path) -> Record:
     """Empty if it is missing or damaged."""
     with suppress(OSError, ValueError):
         if isinstance(found := json.loads(file.read_bytes()), dict):
@@ -56,7 +56,7 @@ def read(file: Path) -> dict[str, Any]:
 
 
 def waiting(own: Path) -> list[Path]:
-    return sorted(own.glob("*.turn"))
+    return sorted(own.glob("[0-9]*-*.turn"))
 
 
 def refused(own: Path) -> list[Path]:
@@ -64,10 +64,10 @@ def refused(own: Path) -> list[Path]:
 
 
 def session_of(file: Path) -> str:
-    return file.name.partition(".")[0].split("-")[1]
+    return file.name.split("-")[1].partition(".")[0]
 
 
-def keep(own: Path, stamp: int, captures: list[dict[str, Any]]) -> None:
+def keep(own: Path, stamp: int, captures: list[Record]) -> None:
     """They take the times from `stamp` on."""
     bodies = [json.dumps(capture).encode() for capture in captures]
     size = sum(map(len, bodies))
@@ -94,12 +94,20 @@ def halve(file: Path) -> list[Path]:
     return [first, second]
 
 
-def owner(own: Path) -> dict[str, Any]:
+def drop_task(file: Path) -> bool:
+    """Whether it named one."""
+    capture = read(file)
+    if had := bool(capture.pop("task", "")):
+        write(file, json.dumps(capture).encode())
+    return had
+
+
+def owner(own: Path) -> Record:
     """Whom the key acts for, once the hub has said so."""
     return read(own / "owner.json")
 
 
-def note_owner(hub: Credentials, me: dict[str, Any]) -> None:
+def note_owner(hub: Credentials, me: Record) -> None:
     who = [hub.url, me.get("team"), me.get("user"), me.get("agent")]
     noted = {"who": who, "read_only": me.get("read_only") is True}
     write(folder(hub) / "owner.json", json.dumps(noted).encode())

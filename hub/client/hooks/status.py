@@ -6,10 +6,9 @@ import sys
 import time
 from pathlib import Path
 
-from hub.client import credentials
+from hub.client import credentials, launcher
 from hub.client.credentials import Credentials
 from hub.client.hooks import delivery, log, places, spool
-from hub.client.hooks.events import hub_of
 from hub.client.hooks.transport import Failure, Line, ask
 
 CLIENTS = ("claude-code", "codex", "deepseek-harness", "pi")
@@ -23,14 +22,14 @@ USAGE = f"""usage: memory-hub hook CLIENT | status | flush
 
 def undelivered(client: str) -> int:
     """How many captures wait, or were refused, that this client's key may deliver."""
-    hub = hub_of(client)
+    hub = credentials.find(client)
     folders = spool.folders_of_owner(hub) if hub else []
     return sum(len(spool.waiting(one) + spool.refused(one)) for one in folders)
 
 
 def flush(client: str, seconds: float = PATIENCE) -> int:
     """Deliver now. Returns how many are left."""
-    if hub := hub_of(client):
+    if hub := credentials.find(client):
         line = Line(client, hub, time.monotonic() + seconds)
         try:
             delivery.retry_refused(line)
@@ -40,6 +39,15 @@ def flush(client: str, seconds: float = PATIENCE) -> int:
     return undelivered(client)
 
 
+def outlook(own: Path) -> str:
+    """For the turns of a key that no client has any more."""
+    if who := spool.owner(own).get("who"):
+        then = f"They go to {who[0]} once a client is connected there as the same person and agent"
+    else:
+        then = "The hub never said whose key it was, so no other takes them: import those sessions"
+    return f"{then}. To drop them, delete {own}."
+
+
 def run(arguments: list[str]) -> int:
     """1 if something needs seeing to."""
     if not arguments or arguments[0].startswith("-"):
@@ -47,14 +55,15 @@ def run(arguments: list[str]) -> int:
         return 0
     # With a key from the environment, all clients are one.
     clients = [one for one in CLIENTS if credentials.load(one)] or ["environment"]
-    hubs = {client: hub for client in clients if (hub := hub_of(client))}
+    hubs = {client: hub for client in clients if (hub := credentials.find(client))}
     if not hubs:
-        print("No client with hooks is connected. Run `memory-hub connect CLIENT`.")
+        print(f"No client with hooks is connected. Run `{launcher.to_connect('CLIENT')}`.")
     well = [_report(client, hub, arguments[0] == "flush") for client, hub in hubs.items()]
     served = {one for hub in hubs.values() for one in spool.folders_of_owner(hub)}
     for own in sorted(set(spool.root().glob("*")) - served):
         if count := len(spool.waiting(own) + spool.refused(own)):
-            print(f"Waiting for a key that is not connected now: {count}, in {own}")
+            print(f"Waiting for a key that is not connected now: {count}. {outlook(own)}")
+            well.append(False)
     if places.is_off(str(Path.cwd())):
         print(f"Hooks are off here, by HUB_HOOKS or a {places.OFF_FILE} file.")
     if lines := log.last(5):
@@ -68,6 +77,8 @@ def _report(client: str, hub: Credentials, deliver: bool) -> bool:
     except Failure as failure:
         me = {}
         print(f"{client}: {hub.url}: {failure}")
+        if failure.status == 401 and client in CLIENTS:
+            print(f"  Run `{launcher.to_connect(client)}` with a new one.")
     else:
         spool.note_owner(hub, me)
         who = f"{me['agent']} for {me['user']}" if me.get("agent") else me["user"]

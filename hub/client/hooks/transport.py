@@ -11,15 +11,16 @@ import socket
 import threading
 import time
 from contextlib import suppress
-from typing import Any, NamedTuple
 from urllib.parse import SplitResult, urlsplit
 
 from hub.client.credentials import Credentials
+from hub.client.hooks.messages import Record
 
 MAX_ANSWER = 4_000_000
 _ADVICE = {
-    401: "The hub refuses the key. Run `memory-hub connect` with a new one.",
+    401: "The hub refuses the key.",
     403: "The key may not do this.",
+    404: "Check the address, and HUB_TASK if it is set.",
 }
 
 
@@ -31,22 +32,22 @@ class Failure(Exception):
         self.status = status
 
 
-class Line(NamedTuple):
+class Line:
     """To a hub, for one run of a client's hook."""
 
-    client: str
-    hub: Credentials
-    deadline: float  # by `time.monotonic`
+    def __init__(self, client: str, hub: Credentials, deadline: float) -> None:
+        self.client, self.hub = client, hub
+        self.deadline = deadline  # by `time.monotonic`
 
     @property
     def left(self) -> float:
         return self.deadline - time.monotonic()
 
     def within(self, seconds: float) -> Line:
-        return self._replace(deadline=min(self.deadline, time.monotonic() + seconds))
+        return Line(self.client, self.hub, min(self.deadline, time.monotonic() + seconds))
 
 
-def ask(line: Line, path: str, body: bytes | None, expected: str) -> dict[str, Any]:
+def ask(line: Line, path: str, body: bytes | None, expected: str) -> Record:
     """POST a body, or GET. An answer without the field `expected` is not the hub's."""
     outcome: list[tuple[int, bytes] | Exception] = []
 
@@ -102,8 +103,9 @@ def _exchange(line: Line, path: str, body: bytes | None) -> tuple[int, bytes]:
 
 def _connect(url: SplitResult, timeout: float) -> socket.socket:
     host, secure = url.hostname or "", url.scheme == "https"
-    name: Any = host.encode() if host.isascii() else host  # text would load the IDNA tables
-    connection = socket.create_connection((name, url.port or (443 if secure else 80)), timeout)
+    name = host.encode() if host.isascii() else host  # text would load the IDNA tables
+    address = name, url.port or (443 if secure else 80)
+    connection = socket.create_connection(address, timeout)  # type: ignore[arg-type]
     if not secure:
         return connection
     import ssl
@@ -134,7 +136,8 @@ def _read_answer(connection: socket.socket) -> tuple[int, bytes]:
 
 def _may_need_proxy(url: SplitResult) -> bool:
     name, host = f"{url.scheme}_proxy", url.hostname or ""
-    is_local = host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
+    is_local = host in ("::1", "0.0.0.0") or host.startswith("127.")
+    is_local = is_local or f".{host}".endswith(".localhost")
     return not is_local and bool(os.environ.get(name) or os.environ.get(name.upper()))
 
 
