@@ -1,4 +1,4 @@
-"""Time the hook as a client runs it: a process for each event, installed and as the served file.
+"""Time the hook as a client runs it: a process for each event, in each form that it comes in.
 
     python -m benchmarks.hooks [--runs 30] [--python OTHER_PYTHON]
 
@@ -33,6 +33,16 @@ def unanswering(listening: bool) -> Iterator[str]:
         yield f"http://127.0.0.1:{port.getsockname()[1]}"
 
 
+def connected(home: Path) -> list[str]:
+    """The copy that `connect` makes, which is what most laptops run."""
+    script = (
+        "import json; from hub.client.connecting import installing as i; "
+        "i.Copy().install(i.interpreter()); print(json.dumps(i.program()))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", script], env={"HOME": str(home)})
+    return list(json.loads(printed))
+
+
 class Laptop:
     def __init__(self, home: Path, command: Sequence[str], url: str, key: str) -> None:
         (home / ".git").mkdir()
@@ -41,7 +51,7 @@ class Laptop:
         saved = home / ".config/memory-hub/claude-code.json"
         saved.parent.mkdir(parents=True)
         saved.write_text(json.dumps({"url": url, "key": key}))
-        self.home, self.command = home, [*command, "hook", "claude-code"]
+        self.home, self.command = home, [*(command or connected(home)), "hook", "claude-code"]
 
     def fire(self, name: str, session: str, off: bool = False, **fields: str) -> tuple[float, str]:
         """Milliseconds until the process has ended, and what it printed."""
@@ -109,7 +119,8 @@ def main() -> None:
         client.settle()
         served = Path(scratch) / bundle.NAME
         served.write_bytes(bundle.build())
-        forms = {
+        forms: dict[str, list[str]] = {
+            "After connect": [],
             "Installed": [str(Path(sys.executable).with_name("memory-hub"))],
             "Served file": [sys.executable, "-I", "-S", str(served)],
         }
