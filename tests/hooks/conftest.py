@@ -13,7 +13,7 @@ def home(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("XDG_", "CLAUDE", "CODEX")) or name.lower().endswith("_proxy"):
             monkeypatch.delenv(name)
-    for name in ("HUB_URL", "HUB_KEY", "HUB_HOOKS", "HUB_TASK"):
+    for name in ("HUB_URL", "HUB_KEY", "HUB_HOOKS", "HUB_TASK", "HUB_ENVIRONMENT"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.chdir(tmp_path)

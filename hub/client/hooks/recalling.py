@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from collections.abc import Callable
 
 from hub.client.hooks.messages import Record, string
@@ -21,13 +22,14 @@ def recall(line: Line, session: Session, prompt: str, show: Callable[[str], None
     """A pack counts as received only once it is shown, so one that came too late comes again."""
     if len(prompt) > 2 * EACH_END:
         prompt = f"{prompt[:EACH_END]}\n{prompt[-EACH_END:]}"
+    environment = os.environ.get("HUB_ENVIRONMENT", "").strip()
     request = {
         "query": prompt,
         "start": not session.opened,
         "resend": not session.packs,
         "received_packs": session.packs,
         "session": session.id,
-        "scope": session.scope,
+        "scope": {**session.scope, "environment": environment} if environment else session.scope,
         "task": session.task,
         "budget_tokens": BUDGET,
     }
