@@ -33,6 +33,13 @@ def test_the_start_brings_bindings_and_what_is_limited_to_the_repo(laptop, agent
     assert laptop.prompt("May I edit generated files?") == laptop.start("resume") == ""
 
 
+def test_a_run_may_name_its_environment(laptop, agent, monkeypatch):
+    agent.remember(PORT, scope={"environment": "staging"})
+    assert laptop.prompt(ASKED) == ""
+    monkeypatch.setenv("HUB_ENVIRONMENT", "staging")
+    assert "6543" in laptop.prompt(ASKED)
+
+
 @pytest.mark.parametrize("source", ["compact", "clear"])
 def test_a_memory_comes_once_until_the_session_loses_it(laptop, agent, source):
     agent.remember(PORT)
