@@ -8,4 +8,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="turn", name="withdrawn_at", field=models.DateTimeField(null=True)
         ),
+        migrations.AddField(
+            model_name="asset", name="unattended", field=models.BooleanField(default=False)
+        ),
     ]
