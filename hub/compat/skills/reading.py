@@ -101,7 +101,7 @@ def list_versions(actor: Actor, data: Data) -> Data:
 
 def _contents(files: QuerySet[Revision]) -> dict[str, bytes]:
     if (files.aggregate(size=Sum(BYTES))["size"] or 0) > LARGEST_SKILL:
-        raise TooLarge(_("This is too large for one answer. Use “memory-hub pull”."))
+        raise TooLarge(_("This is too large for one answer. Use “memory-hub skills pull”."))
     return {path: bytes(data or b"") for path, data in files.values_list("entry__path", "data")}
 
 
