@@ -22,9 +22,9 @@ _NAMED = {
     "xdigit": "0-9a-fA-F",
 }
 _MEMBER = r"\[:[^\]]*:\]|\\.|[^\]\\]"
-_TOKEN = re.compile(rf"\*+|\\.|\[(?>[!^]?)(?>\]|{_MEMBER})(?:{_MEMBER})*+\]|.", re.DOTALL)
+_TOKEN = re.compile(rf"\*+|\\.|\[(?>[!^]?)(?>\]|{_MEMBER})(?>(?:{_MEMBER})*)\]|.", re.DOTALL)
 _IN_SET = re.compile(r"\[:([^\]]*):\]|(\\.|.)(?:-(\\.|.))?", re.DOTALL)
-_UNPADDED = re.compile(r"(?:\\.|[^ ]| ++(?=.))*+", re.DOTALL)
+_UNPADDED = re.compile(r"(?>(?:\\.|[^ ]| ++(?=.))*)", re.DOTALL)
 _NOTHING = "(?!)"
 _LONGEST = 4096  # no path is longer
 

@@ -18,11 +18,11 @@ _TAGS = tags_named(_FRAMES)
 _LIKE_A_TAG = re.compile(rf"[<＜﹤](?=[\s/]{{0,20}}(?:{'|'.join(_FRAMES)}))", re.IGNORECASE)
 # OpenClaw says who wrote, and where, in a block of JSON.
 _METADATA = re.compile(
-    r"^[^\n]{0,80}\(untrusted[^)\n]{0,40}\):\r?\n```json\r?\n(?:(?!```)[^\n]*\n){0,200}+```",
+    r"^[^\n]{0,80}\(untrusted[^)\n]{0,40}\):\r?\n```json\r?\n(?>(?:(?!```)[^\n]*\n){0,200})```",
     re.MULTILINE,
 )
 # Hermes's own words to the model.
-_NOTES = re.compile(r"(?:\[(?:System note|Runtime note|System):[^\]]{0,2000}\]\s*)*+")
+_NOTES = re.compile(r"(?>(?:\[(?:System note|Runtime note|System):[^\]]{0,2000}\]\s*)*)")
 _OPENINGS = ("[CONTEXT COMPACTION", "[SYSTEM]")
 _FOOTER = "\n--- Attached Context ---"
 

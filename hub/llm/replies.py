@@ -16,7 +16,7 @@ _CLOSING = re.compile(_CLOSES, re.IGNORECASE)
 # Any other bracket, as in "[1]" or "{name}", is a stray one.
 _STARTS = r"""\{\s*+(?:["'}]|\w++\s*+:|\Z)|\[\s*+(?:\[\s*+)?["{\]]"""
 _LANDMARK = re.compile(rf"(?P<opens>{_OPENS})|(?P<closes>{_CLOSES})|{_STARTS}", re.IGNORECASE)
-_STRUCTURE = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_STRUCTURE = re.compile(r'"(?>(?:[^"\\]++|\\.)*)"?|[\[\]{}]', re.DOTALL)
 _SET_APART = re.compile(r"(?:\A|[\n:：>]|```(?:json)?)\s*\Z", re.IGNORECASE)
 _BROKEN = object()
 

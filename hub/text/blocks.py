@@ -13,7 +13,7 @@ _QUOTE = 0  # among containers; a list item is the width of its indent
 _LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]++")
 _QUOTED = re.compile(" {0,3}> ?")
 _ITEM = re.compile(r" {0,3}(?:[-+*]|(\d{1,9})[.)])(?: {1,4}(?=\S)| |$)")
-_RULE = re.compile(r" {0,3}([-*_])(?: *+\1){2,}+ *$")
+_RULE = re.compile(r" {0,3}([-*_])(?>(?: *+\1){2,}) *$")
 _UNDERLINE = re.compile(r" {0,3}(?:(=++)|-++) *$")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?: |$)")
 _FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,}+)")

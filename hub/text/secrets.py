@@ -2,7 +2,7 @@
 
 This runs on every stored string, so each pattern opens with a literal, which `re` finds at the
 speed of a substring search, and either consumes what it scans or scans a bounded stretch.
-Groups are made atomic with `(?>...)`, as `(?:...)++` mismatches before Python 3.11.5, and their
+Groups are made atomic with `(?>...)`, as possessive ones mismatch before Python 3.11.5, and their
 repeats are capped, as each one takes memory.
 """
 

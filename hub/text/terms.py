@@ -14,7 +14,7 @@ _CJK = (
 )
 _WORD = rf"[^\W{_CJK}]+"
 _TOKEN = re.compile(rf"([{_CJK}]+)|({_WORD}(?:[./'’-]{_WORD})*)")
-_ASCII_TOKEN = re.compile(r"\w++(?:[./'-]\w++)*+", re.ASCII)
+_ASCII_TOKEN = re.compile(r"\w++(?>(?:[./'-]\w++)*)", re.ASCII)
 _JOINT = re.compile(r"[_./-]+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 # Chinese question words and particles. They part a run, as a space would.
 _PARTICLE = re.compile(

@@ -13,7 +13,7 @@ from tests.formats.files import calls, messages, read
 
 # For each conversation, its events: user, assistant, command and edit. Then the warnings' count.
 EXPECTED = {
-    "claude-code/all-record-types.jsonl": (["acu", "a"], 2),
+    "claude-code/all-record-types.jsonl": (["acu", "a"], 1),
     "claude-code/duplicates.jsonl": (["uacac", "ua"], 0),
     "claude-code/edge-cases.jsonl": (["uauaeuu"], 3),
     "claude-code/edit-session.jsonl": (["uaaaaeaeaaaaea"], 0),

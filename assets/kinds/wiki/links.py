@@ -19,17 +19,17 @@ MAX_LINKS, MAX_NAMES = 20_000, 200
 MAX_NAME = 200  # characters of an alias or a tag
 
 _HIDING = re.compile(r"\\[\\`<%\[#!]|`++|<!--|%%|<(code|pre|script|style)\b")
-WIKI_LINK = re.compile(r"(?P<embed>!?)\[\[(?P<inner>(?:[^\[\]\n]|\[[^\[\]\n]*+\]){1,1000}+)\]\]")
+WIKI_LINK = re.compile(r"(?P<embed>!?)\[\[(?P<inner>(?>(?:[^\[\]\n]|\[[^\[\]\n]*+\]){1,1000}))\]\]")
 TAG = re.compile(
     r"(?:(?<!\S)|(?<=[a-z\"']>))#(?P<tag>[^\s!-,.:-@\[-^`{-~\u2000-\u200c\u200e-\u206f"
     r"\u3000-\u303f\uff00-\uff0f\uff1a-\uff20\ufffc]++)"
 )
-_DESTINATION = r"<[^<>\n]{1,1000}+>|(?:[^\s()<]|\([^\s()]{0,200}+\)){1,1000}+"
+_DESTINATION = r"<[^<>\n]{1,1000}+>|(?>(?:[^\s()<]|\([^\s()]{0,200}+\)){1,1000})"
 _TITLE = r"""(?:\s++(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+'))?"""
 _MARK = re.compile(
     rf"{WIKI_LINK.pattern}"
     # Only the bracket is taken, since a label may hold an image.
-    r"|(?P<image>!?)\[(?=(?P<label>(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+)\]"
+    r"|(?P<image>!?)\[(?=(?P<label>(?>(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}))\]"
     rf"\( *+(?P<href>{_DESTINATION}){_TITLE} *+(?P<close>\)))"
     rf"|^ {{0,3}}\[(?!\^)[^\[\]\n]{{1,200}}+\]: *+"
     rf"(?P<defined>(?=\S*[./])(?:{_DESTINATION})){_TITLE}$"

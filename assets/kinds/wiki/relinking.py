@@ -12,7 +12,7 @@ from assets.kinds.wiki.resolving import Page, Resolver
 _TARGET = re.compile(
     r"\[\[(?P<name>[^\[\]|#\\\n]{1,1000}+)"
     r"|\](?:\( *+|: ++)(?:<(?P<spaced>[^<>#\n]{1,1000}+)"
-    r"|(?P<href>(?:[^\s()<#]|\([^\s()]{0,200}+\)){1,1000}+))"
+    r"|(?P<href>(?>(?:[^\s()<#]|\([^\s()]{0,200}+\)){1,1000})))"
 )
 UNLINKABLE = re.compile(r"[\[\]|#]")  # a [[link]] cannot spell these
 

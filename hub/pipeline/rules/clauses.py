@@ -12,10 +12,11 @@ _JOINT = pattern(
 _LEAD_IN = pattern(r"""(?:(?:and|but|so|then|because|since|as(?! of| a )|also|nah|nope|ok|okay|yeah
     |yes|oh|fyi|btw|no(?= we| the| our)|(?:bear in mind|keep in mind|note|remember
     |given)(?: that)?) )*(?:那(?=就)|但是?|不过|因为|所以|而且|另外)?""")
-_ASIDE = pattern(r"""(?:ok )?i(?:'m| am| had| was)? (?:afraid|forgot\w*|wrong)\b|(?:(?:no+|nope|nah
-    |yes|yeah|yep|ok|okay|oh|ah|ha|hm+|ugh|right|good|great|fine|sure|also|anyway|thanks|sorry|wait
-    |careful|stop|hold on|hang on|heads up|fyi|btw|actually|please|don't|can't|cant|do not|no way
-    |no need|for context|by the way|one thing|well|nice|cool)\b[ .!]*+)++$|.{1,2}不了[啊的]?$
+_ASIDE = pattern(r"""(?:ok )?i(?:'m| am| had| was)? (?:afraid|forgot\w*|wrong)\b|(?>(?:(?:no+|nope
+    |nah|yes|yeah|yep|ok|okay|oh|ah|ha|hm+|ugh|right|good|great|fine|sure|also|anyway|thanks|sorry
+    |wait|careful|stop|hold on|hang on|heads up|fyi|btw|actually|please|don't|can't|cant|do not
+    |no way|no need|for context|by the way|one thing|well|nice|cool)\b[ .!]*+)+)$
+    |.{1,2}不了[啊的]?$
     |[不别行好对嗯哦啊呀哈的了吧是可以用要等那就千万先]{1,5}[。！]*$|(?:注意|记住|提醒|顺便|对了
     |打住).{0,3}$""")
 _VERB = r"""(?:add|remove|delete|drop|fix|change|make|move|rename|update|revert|undo|run|rerun|use

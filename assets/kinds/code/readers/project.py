@@ -15,7 +15,7 @@ from assets.kinds.code.facts import FILE, NOWHERE, Definition, Facts, Scope
 from assets.kinds.code.languages import PROJECT
 from assets.kinds.code.readers.building import MAX_NAME
 
-_STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
+_STRING = r'("(?>(?:[^"\\\n]|\\.)*)"?)'
 _COMMENTS = re.compile(rf"{_STRING}|//[^\n]*|/\*[\s\S]*?(?:\*/|\Z)")
 _LAST_COMMAS = re.compile(rf"{_STRING}|,(?=\s*+[}}\]])")
 _GO_MODULE = re.compile(r'^[ \t]*module\b[\s(]*+["`]?([^\s"`]+)', re.M)

@@ -17,8 +17,8 @@ from assets.kinds.code.readers.javascript_values import key_of, string_in, unwra
 
 _MARKUP = re.compile(
     rb"<!--.*?(?:-->|\Z)"
-    rb"|\{\{(?P<code>(?:(?!\{\{|\}\}).)*+)\}\}"
-    rb"""|<(?P<closes>/?)(?P<tag>[A-Za-z][\w.-]*+)(?P<attributes>(?:"[^"]*+"|'[^']*+'|[^<>"'])*+)>""",
+    rb"|\{\{(?P<code>(?>(?:(?!\{\{|\}\}).)*))\}\}"
+    rb"""|<(?P<closes>/?)(?P<tag>[A-Za-z][\w.-]*+)(?P<attributes>(?>(?:"[^"]*+"|'[^']*+'|[^<>"'])*))>""",
     re.S,
 )
 _ATTRIBUTE = re.compile(rb"""([^\s="']++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s"']++)))?""")

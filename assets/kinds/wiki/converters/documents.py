@@ -24,7 +24,7 @@ from hub.text.standins import STAND_IN
 KINDS = {".html": "html", ".htm": "html", ".pdf": "pdf", ".docx": "docx"}
 _SHARE = {"html": 16, "pdf": 4, "docx": 4}  # a file may be this part of the memory, at most
 
-_TITLED = re.compile(r'title: ("(?:[^"\\\x00-\x1f]|\\["\\])*+")\n---\n')
+_TITLED = re.compile(r'title: ("(?>(?:[^"\\\x00-\x1f]|\\["\\])*)")\n---\n')
 _CAUSES = {
     "empty": gettext_noop("The file is empty."),
     "damaged": gettext_noop("The file is damaged or cut off. Save it again."),

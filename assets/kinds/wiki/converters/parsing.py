@@ -18,7 +18,7 @@ _UNSEEN = """script style noscript template iframe object embed svg canvas selec
 dialog noembed annotation annotation-xml rp"""
 _ATTRIBUTES = """id class style role hidden href name src alt colspan rowspan start type checked
 rel data-syntaxhighlighter-params"""
-_TAG = re.compile(r'<(/?)(\w+)(?:"[^"]*+"|[^">]++)*+>')
+_TAG = re.compile(r'<(/?)(\w+)(?>(?:"[^"]*+"|[^">]++)*)>')
 _VOID = ("br", "hr", "img", "input")
 _WRAPPERS = ("div", "span", "section", "center", "b", "i", "em", "strong", "blockquote")
 _INLINE = ("span", "b", "i", "em", "strong", "a", "code")

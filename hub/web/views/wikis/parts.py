@@ -17,7 +17,7 @@ PART = 100_000  # characters
 MAX_PROPERTIES, MAX_VALUE = 50, 1000
 AROUND = 110  # characters on each side of a link
 
-_PROPERTY = re.compile(r"""^["']?([^\s#:"'-][^:"'\n]*+)["']?:(?!\S)(.*(?:\n[ \t-].*)*+)""", re.M)
+_PROPERTY = re.compile(r"""^["']?([^\s#:"'-][^:"'\n]*+)["']?:(?!\S)(.*(?>(?:\n[ \t-].*)*))""", re.M)
 _SHOWN_APART = {"title", "alias", "aliases", "tag", "tags"}
 _OPENING = re.compile(r"^\[![\w-]+\][+-]?|^\[.\]")  # of a callout or a task
 

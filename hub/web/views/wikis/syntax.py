@@ -12,8 +12,8 @@ from markdown_it.token import Token
 from assets.kinds.wiki.links import TAG, WIKI_LINK, is_tag, wiki_link
 from hub.web.markdown import ID_PREFIX, new_parser
 
-_HIGHLIGHT = re.compile(r"==(?=[^\s=])((?:[^=]|=(?!=)){1,1000}+)(?<!\s)==")
-_ADDRESS = re.compile(r"://(?:[^\s<>\[\]()`|\u3000-\u303f\uff00-\uff20]|\(\w*+\)){1,2000}+")
+_HIGHLIGHT = re.compile(r"==(?=[^\s=])((?>(?:[^=]|=(?!=)){1,1000}))(?<!\s)==")
+_ADDRESS = re.compile(r"://(?>(?:[^\s<>\[\]()`|\u3000-\u303f\uff00-\uff20]|\(\w*+\)){1,2000})")
 _SCHEME = re.compile(r"(?<![A-Za-z])https?\Z")
 _FOOTNOTE = re.compile(r"\[\^([\w-]{1,40})\](:?)")
 _BLOCK_ID = re.compile(r"(?<!\S)\^([A-Za-z0-9-]{1,60})$", re.MULTILINE)
