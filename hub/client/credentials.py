@@ -10,6 +10,8 @@ import os
 from collections import namedtuple
 from pathlib import Path
 
+from hub.client.drafts import drafted
+
 
 class Credentials(namedtuple("Credentials", "url key")):
     url: str
@@ -37,14 +39,8 @@ def write_private(file: Path, data: bytes) -> None:
     """Whole or not at all, and never readable by others, even for a moment."""
     file.parent.mkdir(0o700, parents=True, exist_ok=True)
     draft = file.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
+    with drafted(draft, data):
         draft.replace(file)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def save(client: str, url: str, key: str) -> Path:

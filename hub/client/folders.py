@@ -14,6 +14,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from hub.client.drafts import drafted
+
 WINDOWS = os.name == "nt"
 MANIFEST = "SKILL.md"
 UNFINISHED = ".memory-hub-part-"  # how the name of a file starts while it is written
@@ -118,14 +120,8 @@ def replace(root: Path, target: Path, data: bytes, executable: bool = False) -> 
     """All of it or nothing. It is written in `root`, where no client takes it for a skill's."""
     part = root / f"{UNFINISHED}{secrets.token_hex(8)}"
     mode = 0o777 if executable else 0o666
-    try:
-        with open(part, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
+    with drafted(part, data, mode):
         part.replace(target)
-    finally:
-        part.unlink(missing_ok=True)
 
 
 def apply(folder: Path, changes: Changes, contents: Mapping[str, bytes]) -> None:

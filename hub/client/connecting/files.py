@@ -10,6 +10,7 @@ import stat
 from pathlib import Path
 
 from hub.client.connecting.text import Unsafe
+from hub.client.drafts import drafted
 
 MAX_MEGABYTES = 100
 
@@ -70,11 +71,7 @@ def write(path: Path, data: bytes | None) -> None:
         real.write_bytes(data)  # a rename would part it from its other names, or be refused
         return
     draft = real.with_name(f".{real.name}.{os.urandom(4).hex()}.tmp")
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as stream:
-            stream.write(data)
-            stream.flush()
-            os.fsync(stream.fileno())
+    with drafted(draft, data):
         if before:
             with contextlib.suppress(PermissionError, AttributeError):  # Windows has no chown
                 os.chown(draft, before.st_uid, before.st_gid)
@@ -85,8 +82,6 @@ def write(path: Path, data: bytes | None) -> None:
             if error.errno != errno.EBUSY:
                 raise
             real.write_bytes(data)  # it is mounted into a container
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def remove_if_empty(*folders: Path) -> None:
