@@ -12,8 +12,10 @@ from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler, get_script_prefix
 from django.db import close_old_connections
-from django.http import HttpResponseBase
+from django.http import HttpResponseBase, JsonResponse
 from django.urls import set_script_prefix
+
+from hub.errors import Invalid
 
 # More than there are connections: some wait for a model, and hold none.
 THREADS = 64
@@ -24,6 +26,13 @@ class ThreadedHandler(ASGIHandler):
         self.load_middleware(is_async=False)
         threads = ThreadPoolExecutor(THREADS, "request")
         self._in_thread = sync_to_async(self._respond, thread_sensitive=False, executor=threads)
+
+    def create_request(self, scope: Any, body_file: IO[bytes]) -> Any:
+        try:
+            return super().create_request(scope, body_file)
+        except ValueError:  # Django lets it through, for a parameter in an unknown encoding
+            error = Invalid("The request's Content-Type cannot be read.")
+            return None, JsonResponse(error.body(), status=error.status)
 
     def _respond(self, scope: dict[str, Any], body: IO[bytes]) -> HttpResponseBase:
         set_script_prefix(get_script_prefix(scope))

@@ -13,9 +13,9 @@ def limits(settings):
     settings.HUB_MAX_BODY, settings.HUB_MAX_UPLOAD = MB, 2 * MB
 
 
-def post(path, chunks, declared):
+def post(path, chunks, declared, *headers):
     """The status and error of a keyless request to the real app, and how many chunks it left."""
-    headers = [(b"host", b"localhost")]
+    headers = [(b"host", b"localhost"), *headers]
     if declared:
         headers.append((b"content-length", str(sum(chunks)).encode()))
     scope = {"type": "http", "method": "POST", "path": path, "headers": headers}
@@ -45,3 +45,10 @@ def test_a_body_past_the_limit_is_refused_as_it_arrives(path, limit, setting, de
     status, error, left = post(path, [limit, 1, 1], declared)
     assert (status, error["code"], left) == (413, "too_large", 3 if declared else 1)
     assert setting in error["message"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_content_type_that_cannot_be_read():
+    odd = (b"content-type", b"application/json; a*=none''%41")
+    status, error, _left = post("/api/v1/recall", [2], True, odd)
+    assert (status, error["code"]) == (400, "invalid")
