@@ -10,7 +10,7 @@ run: .venv/.run
 	@exec $(BIN)/memory-hub up $(ARGS)
 
 test: .venv/.dev
-	env -u DJANGO_SETTINGS_MODULE -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
+	env -u DJANGO_SETTINGS_MODULE -u PYTHONDONTWRITEBYTECODE $(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # Real clients from npm, at the pinned versions or with NEWEST=1 at the newest. Needs Linux and git.
 test-clients: .venv/.dev

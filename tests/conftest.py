@@ -40,7 +40,11 @@ def pytest_configure(config):
 
 @pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """The long files go first, so that neither worker waits for the other at the end."""
+    """A worker takes a file at a time, or all that share the browser's hub. The long ones go
+    first, so that neither worker waits for the other at the end."""
     yield
+    for item in items:
+        file = item.nodeid.partition("::")[0]
+        item.add_marker(pytest.mark.xdist_group("browser" if "/browser/" in file else file))
     items.sort(key=lambda item: not item.nodeid.startswith(LONG))
     gc.freeze()  # or every full collection walks all that is loaded by now

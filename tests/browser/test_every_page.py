@@ -9,9 +9,13 @@ from tests.browser.calls import call, press
 from tests.sources.serving import git_server
 from tests.urls.test_every_url import read_rules
 
-SERIOUS = """async () => (await axe.run({resultTypes: ["violations"]})).violations
-    .filter((found) => ["serious", "critical"].includes(found.impact))
-    .map((found) => `${found.id}: ${found.nodes[0].html.slice(0, 150)}`)"""
+# Each rule has one impact, so the lesser ones need not run.
+SERIOUS = """async () => {
+    const lesser = axe._audit.rules.filter((rule) => ["minor", "moderate"].includes(rule.impact));
+    const rules = Object.fromEntries(lesser.map((rule) => [rule.id, {enabled: false}]));
+    return (await axe.run({rules, resultTypes: ["violations"]})).violations
+        .map((found) => `${found.id}: ${found.nodes[0].html.slice(0, 150)}`);
+}"""
 OPEN_ALL = "document.querySelectorAll('.revealed').forEach((form) => form.classList.add('open'))"
 LINKS = (
     "[...document.querySelectorAll('a[href^=\"/t/\"]')].map((link) => link.getAttribute('href'))"
