@@ -17,6 +17,7 @@ from hub.llm import embedders
 from hub.llm.downloads import fetch_model
 from tests.cast import Caller
 from tests.scripted import scripted_model
+from tests.tables import undone
 
 
 @pytest.fixture(scope="session")
@@ -31,6 +32,13 @@ def django_db_setup(django_db_setup, django_db_blocker):
             "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
             " WHERE datname = current_database() AND pid <> pg_backend_pid()"
         )
+
+
+@pytest.fixture(scope="module")
+def module_db(django_db_setup, django_db_blocker):
+    """For rows that all the tests of a file start from. `db` still undoes each test's changes."""
+    with django_db_blocker.unblock(), undone():
+        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

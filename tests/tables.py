@@ -1,15 +1,26 @@
 """Look into every table, so that a new one is covered without anybody thinking of it."""
 
-from django.db import connection
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+
+
+@contextmanager
+def undone():
+    """Afterwards, every table is as it was."""
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
 
 
 def _rows():
     """Each table's rows as text. The driver decodes them, so a file's bytes can be searched."""
-    found = {}
+    found, tables = {}, connection.introspection.table_names()
     with connection.cursor() as cursor:
-        for table in connection.introspection.table_names():
-            cursor.execute(f"SELECT * FROM {connection.ops.quote_name(table)}")
+        cursor.execute(";".join(f"TABLE {connection.ops.quote_name(table)}" for table in tables))
+        for table in tables:
             found[table] = sorted(map(repr, cursor.fetchall()))
+            cursor.nextset()
     return found
 
 

@@ -1,63 +1,8 @@
-import pytest
-
 from hub.audit.models import Event
 from hub.jobs.models import Job
 from hub.web.views.insights.wording import ACTIONS
-from tests.api.writes import WRITES, prepare
 from tests.cast import run_jobs
 from tests.tables import tables_holding
-
-EVENTS = {
-    "post /capture": ["asset.create", "task.create", "session.capture"],
-    "post /memories": ["asset.publish"],
-    "patch /memories/{memory}": ["entry.link", "asset.publish"],
-    "post /search": [],
-    "post /recall": ["task.create"],
-    "post /feedback": ["proposal.open", "feedback.give"],
-    "post /tasks": ["task.create"],
-    "patch /tasks/{task}": ["task.update", "task.finish"],
-    "put /tasks/{task}/bindings/{shared}": ["task.bind"],
-    "put /tasks/{task}/handover": ["task.hand_over"],
-    "put /documents/{document}": ["asset.publish"],
-    "post /offers": ["offer.kept"],
-    "patch /model": ["model.update", "model.set_key"],
-    "put /model/prompts/atoms": ["prompt.override"],
-    "put /decisions/{decision}/wrong": ["decision.mark_wrong"],
-    "post /queries": ["query.create"],
-    "patch /queries/{query}": ["query.update"],
-    "post /proposals/{proposal}/approve": ["asset.publish", "proposal.approved"],
-    "post /proposals/{proposal}/reject": ["proposal.rejected"],
-    "patch /proposals/{proposal}": ["proposal.assign"],
-    "post /proposals/{proposal}/comments": ["proposal.comment"],
-    "post /proposals/{proposal}/request-changes": ["proposal.request_changes"],
-    "post /verdicts": ["proposal.rejected"],
-    "post /memories/{memory}/trust": ["entry.trust"],
-    "post /agents/Builder/bindings": ["agent.bind"],
-    "post /assets": ["asset.create", "asset.set_visibility"],
-    "patch /assets/{asset}": ["asset.update", "asset.update", "asset.set_visibility"],
-    "post /assets/{shared}/rollback": ["asset.publish"],
-    "post /assets/{shared}/fork": ["asset.create", "asset.publish", "asset.fork"],
-    "post /assets/{fork}/merge": ["proposal.open", "asset.merge"],
-    "put /assets/{skill}/files/a.md": ["asset.publish"],
-    "patch /skills/{skill}/card": ["asset.publish"],
-    "post /skills/{skill}/outcomes": ["skill.outcome"],
-    "post /skills/{skill}/patches": ["asset.publish"],
-    "put /assets/{wiki}/pages/a.md": ["asset.publish"],
-    "post /assets/{wiki}/digest": ["digest.start"],
-    "post /tools/search": [],
-    "post /sources": ["source.add"],
-    "patch /sources/{source}": ["source.update", "source.update"],
-    "post /sources/{source}/sync": ["source.sync"],
-    "post /agents": ["agent.create"],
-    "patch /agents/Builder": ["agent.update"],
-    "put /agents/Builder/bindings/{shared}": ["agent.bind"],
-    "post /keys": ["key.create"],
-    "patch /me": ["member.update"],
-    "patch /team": ["team.update"],
-    "patch /members/olive": ["member.update"],
-    "post /invitations": ["invitation.create"],
-    "put /roles/ops": ["role.set"],
-}
 
 
 def noted(caller, method, path, body=None):
@@ -68,13 +13,7 @@ def noted(caller, method, path, body=None):
     return [event["action"] for event in reversed(events)]
 
 
-@pytest.mark.parametrize("route", WRITES)
-def test_every_write_is_noted(admin, request, route):
-    assert noted(admin, *prepare(route, request)) == EVENTS[route]
-    assert set(EVENTS[route]) <= set(ACTIONS)
-
-
-def test_so_is_every_change_without_a_body(admin, agent):
+def test_every_change_without_a_body_is_noted(admin, agent):
     memory, asset = admin.remember("Lunch is at noon.")["id"], admin.add_asset()
     held = admin.remember("Unsure.", confidence=0)["proposal"]
     task = admin.post("/tasks", {"name": "Move"})["id"]

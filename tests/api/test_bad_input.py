@@ -1,24 +1,10 @@
-import json
-from contextlib import contextmanager
-
 import pytest
-from django.db import transaction
 
 from hub.api.urls import ROUTES
-from tests.api.writes import WRITES, places, prepare, replaced
 from tests.cast import run_jobs, session_file, skill_file, texts
 from tests.tables import snapshot
 
-ODD_VALUES = [None, True, 10**30, "\0", "x" * 5000, [[None]], {"a": {}}]
-ODD_NUMBERS = [-1, 0.5, float("nan"), float("inf")]
 DIRT = "\0\ud83d"
-
-
-@contextmanager
-def undone():
-    with transaction.atomic():
-        yield
-        transaction.set_rollback(True)
 
 
 def send(caller, method, path, raw, content_type="application/json"):
@@ -31,51 +17,6 @@ def fault(response):
     assert (name, set(error)) == ("error", {"code", "message", "field"})
     assert error["message"]
     return error
-
-
-def test_the_table_of_writes_is_complete(client):
-    document = client.get("/api/v1/openapi.json").json()
-    bodies = [
-        operation["requestBody"]["content"]
-        for item in document["paths"].values()
-        for operation in item.values()
-        if "requestBody" in operation
-    ]
-    assert len(WRITES) == sum("application/json" in content for content in bodies)
-
-
-@pytest.mark.parametrize("route", WRITES)
-def test_odd_values_and_dirt_in_every_field(admin, request, route):
-    write = prepare(route, request)
-    check_odd_values_are_taken_or_refused_by_name(admin, *write)
-    check_nul_and_half_a_surrogate_are_cleaned(admin, *write)
-
-
-def check_odd_values_are_taken_or_refused_by_name(admin, method, path, body):
-    with undone():
-        admin.call(method, path, body | {"unknown": {"x": 1}})
-    before = snapshot()
-    for place, valid in places(body):
-        for value in ODD_VALUES + (ODD_NUMBERS if isinstance(valid, int | float) else []):
-            with transaction.atomic():
-                response = send(admin, method, path, json.dumps(replaced(body, place, value)))
-                # What a refused request stored stays, for the comparison below.
-                transaction.set_rollback(response.status_code < 300)
-            if response.status_code >= 300 or isinstance(value, list):
-                assert (fault(response)["field"] or "").startswith(place[0]), (place, value)
-    assert snapshot() == before
-
-
-def check_nul_and_half_a_surrogate_are_cleaned(admin, method, path, body):
-    for place, value in places(body):
-        if isinstance(value, str):
-            with undone():
-                admin.call(method, path, replaced(body, place, f"\0{value}") | {DIRT: DIRT})
-            with undone():
-                response = send(
-                    admin, method, path, json.dumps(replaced(body, place, value + DIRT))
-                )
-                assert response.status_code < 300 or fault(response)["field"], place
 
 
 def test_cleaning_keeps_the_rest(agent):

@@ -1,9 +1,3 @@
-import json
-
-import pytest
-from django.db import transaction
-
-from tests.api.writes import WRITES, places, prepare, replaced
 from tests.cast import run_jobs, session_file, skill_file, texts
 from tests.tables import tables_holding
 
@@ -16,28 +10,6 @@ SECRETS = f"{TOKEN} AKIA{AWS_BODY}"
 
 def leaks():
     return tables_holding(BODY) | tables_holding(AWS_BODY)
-
-
-@pytest.mark.parametrize("route", WRITES)
-def test_no_field_stores_a_secret(admin, request, route):
-    method, path, body = prepare(route, request)
-
-    def send(body):
-        headers = {"Idempotency-Key": f"{SECRETS} {hash(str(body))}"}
-        return admin.client.generic(
-            method, f"/api/v1{path}", json.dumps(body), "application/json", headers=headers
-        )
-
-    # A secret goes into every field that takes one, so that all of them are stored at once.
-    for place, value in places(body):
-        if isinstance(value, str):
-            with transaction.atomic():
-                if send(replaced(body, place, f"{value} {SECRETS}")).status_code < 300:
-                    body = replaced(body, place, f"{value} {SECRETS}")
-                transaction.set_rollback(True)
-    assert send(body).status_code < 300
-    run_jobs()
-    assert leaks() == set()
 
 
 def test_only_the_secret_is_masked(agent):

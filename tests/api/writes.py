@@ -117,11 +117,10 @@ WRITES = {
 }
 
 
-def prepare(route, request):
-    """The method, path and body of a route, with real ids in place of its {names}."""
-    admin, agent = map(request.getfixturevalue, ("admin", "agent"))
+def common_ids(admin, agent):
+    """Makes what every route starts from."""
     memory = admin.remember("Staging uses port 6543.", share=True)
-    known = {
+    return {
         "memory": memory["id"],
         "shared": memory["asset"],
         "asset": admin.add_asset(),
@@ -129,6 +128,11 @@ def prepare(route, request):
         "task": admin.post("/tasks", {"name": "Old"})["id"],
         "pack": admin.recall("port")["pack"],
     }
+
+
+def prepare(route, admin, common, request):
+    """The method, path and body of a route, with real ids in place of its {names}."""
+    known = dict(common)
     if "{skill}" in route or "{fork}" in route:
         known["skill"] = admin.add_skill("deploy")
         known["fork"] = admin.post(f"/assets/{known['skill']}/fork")["id"]
@@ -153,7 +157,7 @@ def prepare(route, request):
         run_syncs()
     if "{document}" in route:
         run_jobs()
-        known["document"] = admin.list(f"/assets/{memory['asset']}/documents")[0]["id"]
+        known["document"] = admin.list(f"/assets/{known['shared']}/documents")[0]["id"]
     if "{offer}" in str(body):
         admin.say("We must never deploy on Fridays.", end=True)
         run_jobs()
