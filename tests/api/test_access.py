@@ -2,6 +2,7 @@ import pytest
 
 from hub.accounts.models import User
 from tests.cast import Caller, ids, texts
+from tests.tables import undone
 
 SECRET = "The offer ceiling is 91000."
 QUESTION = "What is the offer ceiling?"
@@ -49,9 +50,9 @@ def test_team_is_for_every_member_and_agent(admin, readers):
     assert readers(admin.remember(SECRET, share=True)) == everyone
 
 
-@pytest.mark.parametrize(
-    ("grants", "expected"),
-    [
+def test_restricted_is_for_those_granted(admin, restricted, readers):
+    admin.put("/roles/hiring", {"members": ["theo"]})
+    for grants, expected in [
         ([], set()),
         (["person/olive"], {"owner"}),
         (["role/reviewer"], {"reviewer"}),
@@ -59,13 +60,11 @@ def test_team_is_for_every_member_and_agent(admin, readers):
         (["role/hiring"], {"teammate"}),
         (["agent/Builder"], set()),  # a key never reads more than its person
         (["agent/Builder", "role/member"], {"owner", "teammate", "agent"}),
-    ],
-)
-def test_restricted_is_for_those_granted(admin, restricted, readers, grants, expected):
-    admin.put("/roles/hiring", {"members": ["theo"]})
-    for grant in grants:
-        admin.put(f"/assets/{restricted['asset']}/grants/{grant}", status=204)
-    assert readers(restricted) == {"admin", *expected}
+    ]:
+        with undone():
+            for grant in grants:
+                admin.put(f"/assets/{restricted['asset']}/grants/{grant}", status=204)
+            assert readers(restricted) == {"admin", *expected}, grants
 
 
 def test_restricted_is_hidden_from_an_admin_who_is_not_named(reviewer, readers):

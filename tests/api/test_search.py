@@ -1,4 +1,5 @@
 import math
+from contextlib import closing
 
 import pytest
 
@@ -18,13 +19,34 @@ DOCUMENTS = [
 ]
 
 
-@pytest.fixture(params=["exact", "scanned", "indexed"])
-def either_path(request, monkeypatch):
-    if request.param != "exact":
+PATHS = ["exact", "scanned", "indexed"]
+
+
+def take_path(path, monkeypatch):
+    if path != "exact":
         monkeypatch.setattr(ranking, "EXACT_UP_TO", 0)
         monkeypatch.setattr(ranking, "CANDIDATES", 2)
-        monkeypatch.setattr(ranking, "HNSW_STEP", 0 if request.param == "indexed" else 10**9)
-        monkeypatch.setattr(ranking, "NARROW_SHARE", 0 if request.param == "indexed" else 10**9)
+        monkeypatch.setattr(ranking, "HNSW_STEP", 0 if path == "indexed" else 10**9)
+        monkeypatch.setattr(ranking, "NARROW_SHARE", 0 if path == "indexed" else 10**9)
+
+
+@pytest.fixture(params=PATHS)
+def either_path(request, monkeypatch):
+    take_path(request.param, monkeypatch)
+
+
+@pytest.fixture
+def each_path():
+    """To loop over, where the rows take longer to make than to search."""
+
+    def paths():
+        for path in PATHS:
+            with pytest.MonkeyPatch.context() as patch:
+                take_path(path, patch)
+                yield path
+
+    with closing(paths()) as each:  # which undoes the patch after a failure too
+        yield each
 
 
 def bm25(query, document):
@@ -40,18 +62,19 @@ def bm25(query, document):
 
 
 @pytest.mark.parametrize("query", ["cat", "fish bird", "newt dog cat"])
-def test_keyword_scores_are_bm25(agent, outsider, either_path, monkeypatch, query):
+def test_keyword_scores_are_bm25(agent, outsider, each_path, monkeypatch, query):
     monkeypatch.setattr(keywords, "PRIOR_PASSAGES", 0)
     outsider.say("cat", "fish newt")  # another team's statistics are its own
     agent.say(*DOCUMENTS)
     run_jobs()
-    pool = visible_pool(agent.actor, Query(query, ["turn"]))
-    question = read_question(agent.team.pk, query, use_vectors=False)
-    matches = ranking.rank(pool, question, Weights(keyword=1), 10)
-    found = {Passage.objects.get(pk=match.passage_id).text: match.keyword for match in matches}
-    expected = {text: score for text in DOCUMENTS if (score := bm25(query, text))}
-    assert found == pytest.approx(expected, abs=0.002)
-    assert list(found) == sorted(expected, key=expected.get, reverse=True)
+    for path in each_path:
+        pool = visible_pool(agent.actor, Query(query, ["turn"]))
+        question = read_question(agent.team.pk, query, use_vectors=False)
+        matches = ranking.rank(pool, question, Weights(keyword=1), 10)
+        found = {Passage.objects.get(pk=match.passage_id).text: match.keyword for match in matches}
+        expected = {text: score for text in DOCUMENTS if (score := bm25(query, text))}
+        assert found == pytest.approx(expected, abs=0.002), path
+        assert list(found) == sorted(expected, key=expected.get, reverse=True), path
 
 
 @pytest.mark.parametrize("jobs_first", [False, True])
@@ -69,7 +92,7 @@ def test_statistics_count_what_is_there(agent, admin, jobs_first):
     assert list(TermCount.objects.values_list("passages", flat=True)) == [1, 1]
 
 
-def test_the_best_comes_first(agent, either_path):
+def test_the_best_comes_first(agent, each_path):
     best = {
         "退款金额": "退款金额不得超过原始扣款金额。",
         "数据库": "部署之前先备份数据库。",
@@ -83,19 +106,22 @@ def test_the_best_comes_first(agent, either_path):
     }
     agent.say(*best.values(), "A timeout is an error that we settle later.")
     run_jobs()
-    assert {query: agent.search(query, limit=2)[0]["text"] for query in best} == best
-    scores = [hit["score"] for hit in agent.search("settle timeout", limit=4)]
-    assert (len(scores), scores) == (4, sorted(scores, reverse=True))
+    for path in each_path:
+        assert {query: agent.search(query, limit=2)[0]["text"] for query in best} == best, path
+        scores = [hit["score"] for hit in agent.search("settle timeout", limit=4)]
+        assert (len(scores), scores) == (4, sorted(scores, reverse=True)), path
 
 
-def test_hidden_rows_never_crowd_out(agent, other_agent, reviewer, either_path):
+def test_hidden_rows_never_crowd_out(agent, other_agent, reviewer, each_path):
     other_agent.say(*["The offer ceiling."] * 30)
     for number in range(6):
         agent.remember(f"The offer ceiling {'!' * number}", share=True)
         agent.remember("The offer ceiling.", scope={"repo": f"other{number}"})
     mine = agent.remember("A long note that mentions an offer once, among many other things.")
     run_jobs()
-    assert ids(agent.search("offer ceiling", limit=1, scope={"repo": "mine"})) == [mine["id"]]
+    for path in each_path:
+        found = agent.search("offer ceiling", limit=1, scope={"repo": "mine"})
+        assert ids(found) == [mine["id"]], path
 
 
 def test_a_rare_word_in_hidden_rows_does_not_hide_the_common_one(
@@ -110,7 +136,7 @@ def test_a_rare_word_in_hidden_rows_does_not_hide_the_common_one(
     assert len(agent.search("zebra deploy")) == 3
 
 
-def test_kinds_and_asset_narrow_it(owner, either_path):
+def test_kinds_and_asset_narrow_it(owner, each_path):
     owner.say("Deploy on Monday.")
     memory = owner.remember("Deploy from main.", asset=owner.add_asset())
     owner.add_skill("ship", "Deploy the shop.", "Deploy slowly. " * 300)
@@ -118,20 +144,22 @@ def test_kinds_and_asset_narrow_it(owner, either_path):
     def kinds(**fields):
         return sorted(hit["kind"] for hit in owner.search("deploy", **fields))
 
-    assert kinds() == kinds(kinds=[]) == ["atom", "skill", "turn"]
-    assert kinds(kinds=["turn", "skill"]) == ["skill", "turn"]
-    assert kinds(kinds=["wiki"]) == []
-    assert kinds(asset=memory["asset"]) == ["atom"]
-    assert owner.search("deploy", kinds=["skill"])[0]["title"] == "ship"
+    for path in each_path:
+        assert kinds() == kinds(kinds=[]) == ["atom", "skill", "turn"], path
+        assert kinds(kinds=["turn", "skill"]) == ["skill", "turn"], path
+        assert kinds(kinds=["wiki"]) == [], path
+        assert kinds(asset=memory["asset"]) == ["atom"], path
+        assert owner.search("deploy", kinds=["skill"])[0]["title"] == "ship", path
 
 
 @pytest.mark.parametrize(
     "text", ["?!", "the of and", "'; -- %s {0} \\", "word " * 19_999], ids=range(4)
 )
-def test_any_text_can_be_stored_and_asked_for(agent, either_path, text):
+def test_any_text_can_be_stored_and_asked_for(agent, each_path, text):
     agent.say(text)
     run_jobs()
-    assert len(agent.search(text)) == 1
+    for path in each_path:
+        assert len(agent.search(text)) == 1, path
 
 
 def test_without_an_embedder_keywords_carry_on(agent, client, either_path, use_embedder):
@@ -147,19 +175,21 @@ def test_without_an_embedder_keywords_carry_on(agent, client, either_path, use_e
     assert client.get("/health").json()["status"] == "degraded"
 
 
-def test_a_long_text_does_not_crowd_out_a_short_one(owner, either_path):
+def test_a_long_text_does_not_crowd_out_a_short_one(owner, each_path):
     owner.add_skill("notes", "Some notes.", "Rotate the signing keys. " * 3000)
     atom = owner.remember("The signing keys are rotated by the security team in spring.")
     run_jobs()
-    assert atom["id"] in ids(owner.search("rotate signing keys", limit=2))
-    assert atom["id"] in ids(owner.recall("rotate signing keys")["items"])
+    for path in each_path:
+        assert atom["id"] in ids(owner.search("rotate signing keys", limit=2)), path
+        assert atom["id"] in ids(owner.recall("rotate signing keys")["items"]), path
 
 
-def test_an_identifier_is_a_candidate_however_many_share_the_other_words(agent, either_path):
+def test_an_identifier_is_a_candidate_however_many_share_the_other_words(agent, each_path):
     wordy = "the nightly ledger export stops halfway through its customer rows"
     agent.say(*(f"{wordy} {'!' * number}" for number in range(80)))
     agent.say("ERR_SETTLE_TIMEOUT", session="two")
-    pool = visible_pool(agent.actor, Query("", ["turn"]))
-    question = read_question(agent.team.pk, f"{wordy} ERR_SETTLE_TIMEOUT", use_vectors=False)
-    [best] = ranking.rank(pool, question, Weights(keyword=0.001, identifier=1), 1)
-    assert "identifier" in best.parts
+    for path in each_path:
+        pool = visible_pool(agent.actor, Query("", ["turn"]))
+        question = read_question(agent.team.pk, f"{wordy} ERR_SETTLE_TIMEOUT", use_vectors=False)
+        [best] = ranking.rank(pool, question, Weights(keyword=0.001, identifier=1), 1)
+        assert "identifier" in best.parts, path

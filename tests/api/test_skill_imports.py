@@ -7,6 +7,7 @@ from tests.api.test_imports import download, read_folder, results
 from tests.api.test_syncing import held, sync, version, without
 from tests.cast import skill_file
 from tests.exports.steps import another_hub, export, people, restore
+from tests.tables import undone
 
 SHIP = "Tag the commit, build the wheel and upload it to the index."
 PRESS = "Write a headline first, then ask legal about every quotation."
@@ -42,16 +43,17 @@ def test_a_change_outlives_a_restore_and_the_next_import(db, by_import):
 
 
 @pytest.mark.parametrize("name", ["writing-plans", "systematic-debugging"])
-@pytest.mark.parametrize("above", ["", "superpowers/", "copy/"])
-def test_an_edited_copy_finds_its_namesake(admin, samples, name, above):
+def test_an_edited_copy_finds_its_namesake(admin, samples, name):
     library = read_folder(samples / "skills")
     files = {f"skills/{path}": data for path, data in library.items() if f"/{name}/" in path}
     first = {row["path"]: row["asset"] for row in sync(admin, files, share=True)["files"]}
-    for origin in ("superpowers", "superpowers-zh"):
-        path = f"skills/{origin}/{name}/SKILL.md"
-        edited = {f"{above}{name}/SKILL.md": files[path] + b"\nOne more line.\n"}
-        report = one(admin, edited, share=True, source="elsewhere")
-        assert (report["asset"], version(first[path])) == (first[path], 2)
+    for above in ("", "superpowers/", "copy/"):
+        with undone():
+            for origin in ("superpowers", "superpowers-zh"):
+                path = f"skills/{origin}/{name}/SKILL.md"
+                edited = {f"{above}{name}/SKILL.md": files[path] + b"\nOne more line.\n"}
+                report = one(admin, edited, share=True, source="elsewhere")
+                assert (report["asset"], version(first[path])) == (first[path], 2), above
 
 
 def test_an_unchanged_file_does_not_undo_anothers_change(admin, teammate):
