@@ -1,8 +1,10 @@
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from assets.access import Action
 from assets.models import Asset
+from assets.models.assets import asset_ids
 from hub.accounts.actors import Actor, require_writer
 from hub.db.queries import find
 from hub.errors import Forbidden
@@ -13,7 +15,12 @@ def find_asset(actor: Actor, asset_id: str, field: str | None = None) -> Asset:
 
 
 def may(actor: Actor, action: Action, asset: Asset) -> bool:
-    return Asset.objects.restrict(actor, action).filter(pk=asset.pk).exists()
+    # Every write asks several times, and compiling `restrict` takes longer than running it.
+    allowed = asset_ids(actor, action)
+    with connection.cursor() as cursor:
+        text = f"SELECT 1 FROM ({allowed.sql}) AS allowed (id) WHERE id = %s"
+        cursor.execute(text, [*allowed.params, asset.pk])
+        return cursor.fetchone() is not None
 
 
 def require(actor: Actor, action: Action, asset: Asset) -> None:

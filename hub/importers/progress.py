@@ -62,6 +62,8 @@ class Status:
 
 def _extraction(run: Import) -> Extraction:
     jobs = Job.objects.filter(team=run.team_id, batch=run.pk, kind="extract")
+    if not jobs.exists():  # as with pages and skills, whose every request would pay for the rest
+        return Extraction(0, 0, 0, None)
     sessions = jobs.values(session=KT("arguments__session")).distinct()
     total, unread = sessions.count(), sessions.exclude(state=Job.State.DONE).count()
     found = Evidence.objects.filter(

@@ -18,6 +18,8 @@ class Check:
 
 def readable_entries(actor: Actor, ids: Collection[str]) -> dict[str, Revision]:
     """The newest published revision of each; of an entry that has none, its waiting candidate."""
+    if not ids:
+        return {}
     revisions = Revision.objects.for_display().filter(entry__in=ids)
     waiting = revisions.filter(changes__proposal__in=Proposal.objects.restrict(actor).pending())
     newest = revisions.restrict(actor).order_by("entry", "-added_in").distinct("entry")
