@@ -129,8 +129,12 @@ def written_atoms(steps: Sequence[Step]) -> list[Revision]:
 def drop_settled_conflicts(steps: Sequence[Step]) -> None:
     """After publishing: an edit may have ended a conflict."""
     written = {revision.entry_id: revision for revision in written_atoms(steps)}
+    if not written:
+        return
     either = Q(source__in=written) | Q(target__in=written)
     links = list(EntryLink.objects.filter(either, kind=EntryLink.Kind.CONFLICTS_WITH))
+    if not links:
+        return
     ends = [end for one in links for end in (one.source_id, one.target_id)]
     current = {r.entry_id: r for r in Revision.objects.current().filter(entry__in=ends)}
     edited = {step.entry.pk for step in steps if step.base}

@@ -15,10 +15,11 @@ from hub.jobs.runner import run_job
 
 def run_jobs():
     """Do what the worker would, until nothing is due."""
-    while job := Job.objects.filter(state="waiting", run_at__lte=timezone.now()).first():
-        run_job(job.pk)
-        job.refresh_from_db()
-        assert job.state == "done", job.error
+    ids = Job.objects.values_list("pk", flat=True)
+    while job := ids.filter(state="waiting", run_at__lte=timezone.now()).first():
+        run_job(job)
+        state, error = Job.objects.values_list("state", "error").get(pk=job)
+        assert state == "done", error
 
 
 def skill_file(name, description="Steps to follow.", body="Do the steps."):

@@ -110,6 +110,8 @@ def fingerprint(actor: Actor, folder: SkillFolder) -> str:
 
 def settled(actor: Actor, run: Import, seals: list[str], name: str) -> dict[str, Asset]:
     """By their seals, the skills at which this import would find nothing to do or to say."""
+    if not Origin.objects.filter(seal__in=seals).exists():
+        return {}
     own = Q(owner=actor.user, agent=actor.agent)
     assets = Asset.objects.restrict(actor).filter(~PRIVATE if run.share else own)
     if name:

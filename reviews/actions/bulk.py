@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from django.db import transaction
 
-from assets.actions.permissions import find_asset, lock_asset
+from assets.actions.permissions import lock_asset, require
 from assets.actions.versions import Step, publish_version, store_candidates, token_change
 from assets.drafts import Edit
 from assets.models import Asset
@@ -30,7 +30,7 @@ def submit_files(
     """`submit` for imported files, on which the gates only warn. `hold` asks for a review."""
     require_writer(actor)
     lock_asset(asset)
-    find_asset(actor, asset.pk)
+    require(actor, "read", asset)
     steps: list[Step] = []
     findings: list[Finding] = []
     tokens, last = 0, list[Step]()

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from assets.actions.permissions import find_asset, lock_asset, may, require
+from assets.actions.permissions import lock_asset, may, require
 from assets.actions.versions import check_version, edits_back_to, publish_version, store_candidates
 from assets.drafts import Edit
 from assets.models import Asset, Entry
@@ -47,7 +47,7 @@ def submit(
 ) -> Outcome:
     require_writer(actor)
     lock_asset(asset)
-    find_asset(actor, asset.pk)
+    require(actor, "read", asset)
     steps = store_candidates(actor, asset, edits)
     findings = []
     if origin != Proposal.Origin.ROLLBACK:  # what it brings back has been through the gates
