@@ -1,6 +1,7 @@
 """The background half of indexing."""
 
 import logging
+from collections.abc import Iterable
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -62,12 +63,11 @@ def _embed(embedder: Embedder, passages: list[Passage]) -> list[Vector]:
     ]
 
 
-def _store(corpus: Corpus, vectors: list[Vector]) -> bool:
-    """False if the team's model is no longer the one that made them."""
+def _store(corpus: Corpus, vectors: list[Vector], standing: Iterable[Passage]) -> bool:
+    """For the passages that are still there. False if the team's model has changed meanwhile."""
     if any(vector.model != tag_of(corpus) for vector in vectors):
         return False
-    found = Passage.objects.filter(pk__in=[vector.passage_id for vector in vectors])
-    ids = set(found.values_list("pk", flat=True))
+    ids = {passage.pk for passage in standing}
     Vector.objects.bulk_create([v for v in vectors if v.passage_id in ids], ignore_conflicts=True)
     return True
 
@@ -79,8 +79,9 @@ def index_passages(job: Job) -> Commit:
 
     def commit() -> None:
         corpus = take_corpus(job.team_id, embedder)
-        update_statistics(job.team_id, list(passages.only(*COUNTED)), +1)
-        if embedder is None or not _store(corpus, vectors):
+        standing = list(passages.only(*COUNTED))
+        update_statistics(job.team_id, standing, +1)
+        if embedder is None or not _store(corpus, vectors, standing):
             reembedding.note_missing(corpus, ids)
 
     return commit
@@ -96,7 +97,8 @@ def _add_vectors(corpus: Corpus, after: int, embedder: Embedder) -> Commit:
     vectors = _embed(embedder, missing)
 
     def commit() -> None:
-        if _store(corpus, vectors):
+        standing = Passage.objects.filter(pk__in=[one.pk for one in missing]).only("pk")
+        if _store(corpus, vectors, standing):
             # What was written meanwhile may have been left to this walk.
             late = None if end else lacking.exclude(pk__in=[one.pk for one in missing]).first()
             corpus.embedded_to = late.pk - 1 if late else end

@@ -7,13 +7,12 @@ import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 from django.db import connection
-from django.db.models import F
-from django.db.models.functions import Greatest
 
 from assets.kinds.wiki.headings import TRAIL_JOINT
-from assets.models import Corpus, Entry, Passage, TermCount
+from assets.models import Entry, Passage, TermCount
 from hub.db.locks import lock
 from hub.db.prepared import fetch
 from hub.text.identifiers import identifiers
@@ -36,6 +35,24 @@ _STATISTICS = """
     SELECT term, passages FROM assets_termcount
     WHERE team_id = %(team)s::bigint AND term = ANY(%(terms)s::int[])
     UNION ALL SELECT NULL, passages FROM assets_corpus WHERE team_id = %(team)s::bigint
+"""
+_TOTALS = "SELECT passages, length FROM assets_corpus WHERE team_id = %s"
+_COUNT = """
+    INSERT INTO assets_termcount (team_id, term, passages)
+    SELECT %(team)s, * FROM unnest(%(terms)s::int[], %(counts)s::bigint[])
+    ON CONFLICT (team_id, term)
+    DO UPDATE SET passages = assets_termcount.passages + excluded.passages;
+
+    INSERT INTO assets_passagecount (asset_id, kind, passages)
+    SELECT * FROM unnest(%(assets)s::text[], %(kinds)s::text[], %(sizes)s::bigint[])
+    ON CONFLICT (asset_id, kind)
+    DO UPDATE SET passages = assets_passagecount.passages + excluded.passages;
+
+    INSERT INTO assets_corpus (team_id, passages, length, embedded_with)
+    VALUES (%(team)s, greatest(%(passages)s, 0), greatest(%(length)s, 0), '')
+    ON CONFLICT (team_id) DO UPDATE SET
+        passages = greatest(assets_corpus.passages + %(passages)s, 0),
+        length = greatest(assets_corpus.length + %(length)s, 0)
 """
 
 
@@ -69,8 +86,9 @@ def sparse(weights: Mapping[int, float]) -> str:
 
 
 def _totals(team_id: int) -> tuple[int, int]:
-    found = Corpus.objects.filter(team=team_id).values_list("passages", "length").first()
-    passages, length = found or (0, 0)
+    with connection.cursor() as cursor:
+        cursor.execute(_TOTALS, [team_id])
+        passages, length = cursor.fetchone() or (0, 0)
     return passages + PRIOR_PASSAGES, length + PRIOR_PASSAGES * PRIOR_LENGTH
 
 
@@ -161,29 +179,18 @@ def lock_statistics(team_id: int) -> None:
 def update_statistics(team_id: int, passages: Sequence[Passage], sign: int) -> None:
     """Count passages in (+1) or out (-1). Call `lock_statistics` first."""
     counts = Counter(term for passage in passages for term in passage.terms)
+    sizes = Counter((passage.asset_id, passage.kind) for passage in passages)
+    values: dict[str, Any] = {
+        "team": team_id,
+        "terms": list(counts),
+        "counts": [sign * count for count in counts.values()],
+        "assets": [asset for asset, _kind in sizes],
+        "kinds": [str(kind) for _asset, kind in sizes],
+        "sizes": [sign * size for size in sizes.values()],
+        "passages": sign * len(passages),
+        "length": sign * sum(passage.length for passage in passages),
+    }
     with connection.cursor() as cursor:
-        cursor.execute(
-            """
-            INSERT INTO assets_termcount (team_id, term, passages)
-            SELECT %s, * FROM unnest(%s::int[], %s::bigint[])
-            ON CONFLICT (team_id, term)
-            DO UPDATE SET passages = assets_termcount.passages + excluded.passages
-            """,
-            [team_id, list(counts), [sign * count for count in counts.values()]],
-        )
-        sizes = Counter((passage.asset_id, passage.kind) for passage in passages)
-        cursor.executemany(
-            """
-            INSERT INTO assets_passagecount (asset_id, kind, passages) VALUES (%s, %s, %s)
-            ON CONFLICT (asset_id, kind)
-            DO UPDATE SET passages = assets_passagecount.passages + excluded.passages
-            """,
-            [(*place, sign * size) for place, size in sizes.items()],
-        )
+        cursor.execute(_COUNT, values)
     if sign < 0:
         TermCount.objects.filter(team=team_id, term__in=list(counts), passages__lte=0).delete()
-    Corpus.objects.get_or_create(team_id=team_id)
-    Corpus.objects.filter(team=team_id).update(
-        passages=Greatest(F("passages") + sign * len(passages), 0),
-        length=Greatest(F("length") + sign * sum(passage.length for passage in passages), 0),
-    )

@@ -48,6 +48,8 @@ def _pieces(revision: Revision) -> list[tuple[int, str]]:
 
 
 def _store(asset: Asset, passages: list[Passage], names: Names | None = None) -> None:
+    if not passages:
+        return
     weigh_passages(asset.team_id, passages, names)
     copy_rows(passages)
     for start in range(0, len(passages), JOB_SIZE):

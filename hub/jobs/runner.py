@@ -30,6 +30,12 @@ Commit = Callable[[], None]
 LEASE = timedelta(seconds=20)
 MAX_ATTEMPTS = 5
 
+_CLAIM = """
+    UPDATE jobs_job
+    SET state = 'running', lease = %(lease)s, lease_until = %(until)s, attempts = attempts + 1
+    WHERE id = %(id)s AND state = 'waiting' AND run_at <= %(now)s RETURNING *
+"""
+
 
 class Postponed(Exception):
     """The job cannot go on yet, through no fault of its own. It spends no attempt.
@@ -44,12 +50,9 @@ class Postponed(Exception):
 
 def claim(job_id: str) -> Job | None:
     """Take the lease of a job, if it is due and nobody else has."""
-    now, lease = timezone.now(), uuid.uuid4()
-    due = Job.objects.filter(pk=job_id, state=Job.State.WAITING, run_at__lte=now)
-    taken = due.update(
-        state=Job.State.RUNNING, lease=lease, lease_until=now + LEASE, attempts=F("attempts") + 1
-    )
-    return Job.objects.filter(pk=job_id, lease=lease).first() if taken else None
+    now = timezone.now()
+    values = {"id": job_id, "now": now, "lease": uuid.uuid4(), "until": now + LEASE}
+    return next(iter(Job.objects.raw(_CLAIM, values)), None)
 
 
 def run_job(job_id: str) -> None:
