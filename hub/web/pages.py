@@ -27,6 +27,7 @@ from hub.accounts.actors import Actor
 from hub.accounts.models import Membership, User
 from hub.api.errors import first_fault
 from hub.api.shapes.fields import Input, Time
+from hub.db.prepared import load
 from hub.errors import HubError, NotFound
 from hub.middleware import cleaned
 from hub.web.views.errors import error_page
@@ -81,8 +82,8 @@ def in_team(*methods: str) -> Callable[[View], View]:
         @signed_in(*methods)
         @functools.wraps(view)
         def guarded(request: HttpRequest, user: User, team: str, **path: str) -> HttpResponse:
-            memberships = Membership.objects.select_related("team", "user")
-            membership = memberships.filter(user=user, team__slug=team).first()
+            memberships = load(Membership, "user", [user.pk], ("team", "user"))
+            membership = next((one for one in memberships if one.team.slug == team), None)
             if membership is None:
                 raise NotFound(_("There is nothing at this address."))
             actor = Actor(membership)
