@@ -44,7 +44,8 @@ def settle_trust(actor: Actor, revisions: Sequence[Revision], changed: Sequence[
         # A new entry keeps the review date that it came with, even one that has passed.
         entries.exclude(pk__in=changed).update(validated_at=timezone.now())
         entries.filter(tier=Tier.HINT).update(tier=Tier.STRONG)
-        validate(entries.filter(pk__in=changed))
+        if changed:
+            validate(entries.filter(pk__in=changed))
         return
     proven = Evidence.objects.filter(revision__in=revisions, kind__in=PROOF)
     tier = Case(

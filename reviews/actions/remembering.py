@@ -95,8 +95,10 @@ def _rejected(actor: Actor, asset: Asset, draft: Draft) -> Outcome | None:
     """The rejection of this claim, unless the draft brings evidence that it did not have."""
     if actor.in_person and skips_review(actor, asset):
         return None
-    cited, digest = _cited(draft.evidence), draft.digest()
     rejected = _single_claims(asset).filter(state=Proposal.State.REJECTED)
+    if not rejected.exists():
+        return None
+    cited, digest = _cited(draft.evidence), draft.digest()
     refused = Change.objects.filter(proposal__in=rejected).values("revision")
     # In the same words, ever; in other words, if it was lately or rests on the same.
     alike = Q(digest=digest) | Q(pk__in=refused.order_by("-pk")[:LATELY])
@@ -150,8 +152,10 @@ def remember(
     lock_asset(asset)
     reasons = find_reasons(actor, asset, because_of)
     removals = [Edit(None, revision) for revision in old if revision.digest != draft.digest()]
-    repeat = _repeat_of_live(actor, asset, draft, reasons)
-    repeat = repeat or _repeat_of_waiting(actor, asset, draft, reasons)
+    repeat = None
+    if asset.revisions.filter(digest=draft.digest()).exists():  # most are new
+        repeat = _repeat_of_live(actor, asset, draft, reasons)
+        repeat = repeat or _repeat_of_waiting(actor, asset, draft, reasons)
     if not (repeat or removals) and (rejected := _rejected(actor, asset, draft)):
         return rejected
     if repeat and (not removals or _removes(repeat.proposal, removals)):
