@@ -8,6 +8,7 @@ import asyncio
 import functools
 import json
 import socket
+import ssl
 import threading
 from collections.abc import Awaitable
 from contextlib import suppress
@@ -42,11 +43,17 @@ class Refused(CallFailed):
         self.words = body[:4000].decode(errors="replace").lower()
 
 
+@functools.cache
+def _trusted() -> ssl.SSLContext:
+    """One for all clients, as reading the certificates is slow."""
+    return httpx2.create_ssl_context()
+
+
 class Client(httpx2.AsyncClient):
     """Sends JSON with our own headers alone, and takes nothing but a short 2xx reply."""
 
     def __init__(self, key: str, guarded: bool = False) -> None:
-        super().__init__(timeout=None)
+        super().__init__(timeout=None, verify=_trusted())
         self._guarded = guarded
         self._own_headers = {
             "Accept": "application/json",
