@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from assets.models import EntryLink, Session
+from hub.pipeline.atoms import stretches
 from hub.pipeline.capture import read_again, share_session
 from hub.pipeline.offers import accept_offer, open_offers
 from tests.cast import run_jobs, texts
@@ -249,6 +250,7 @@ def test_reading_again_finds_nothing_twice(agent, owner):
     assert EntryLink.objects.filter(kind="relates_to").count() == 1
 
 
-def test_a_long_session_is_read_to_its_end(agent):
-    talk(agent, *[f"Step {number}." for number in range(450)], DECISION)
-    assert (live_texts(), Session.objects.get().extracted_count) == ([DECISION], 451)
+def test_a_long_session_is_read_to_its_end(agent, monkeypatch):
+    monkeypatch.setattr(stretches, "MAX_TURNS", 20)
+    talk(agent, *[f"Step {number}." for number in range(45)], DECISION)
+    assert (live_texts(), Session.objects.get().extracted_count) == ([DECISION], 46)

@@ -107,7 +107,8 @@ def test_a_task_keeps_the_version_that_it_used(reviewer, agent, skill):
     assert agent.get(f"/skills/{skill}")["version"] == 2
 
 
-def test_a_listing_keeps_to_its_budget_and_to_access(owner, teammate):
+def test_a_listing_keeps_to_its_budget_and_to_access(owner, teammate, reviewer, skill):
+    reviewer.patch(f"/assets/{skill}", {"visibility": "private"})
     made = [owner.add_skill(f"skill-{n}", "Word " * 30) for n in range(3)]
     first = owner.get("/skills?max_chars=600")
     assert (ids(first["results"]), first["total"]) == (made[:2], 3)
