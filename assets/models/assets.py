@@ -20,7 +20,7 @@ UNAPPROVED = models.Q(placeholder__version=models.F("version"))
 
 class AssetQuerySet(models.QuerySet["Asset"]):
     def restrict(self, actor: Actor, action: Action = "read") -> Self:
-        return self & _allowed(actor, action)
+        return self.filter(allowed(actor, action))
 
     def listed(self, actor: Actor) -> Self:
         """Less those that only hold a proposed skill."""
@@ -99,12 +99,6 @@ class Asset(models.Model):
 
     def first_version_for(self, actor: Actor) -> int:
         return 0 if self.first_owner_id == actor.user.pk else self.shared_from
-
-
-@keeping_sql(lambda actor, action: (actor.standing, action))
-def _allowed(actor: Actor, action: Action) -> AssetQuerySet:
-    """Never run itself. Copying its conditions is much quicker than resolving them anew."""
-    return Asset.objects.filter(allowed(actor, action))
 
 
 @keeping_sql(lambda actor, action="read": (actor.standing, action))
