@@ -1,5 +1,6 @@
 """What the steps of one recall share."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,6 +24,19 @@ class Assembly:
     received: Received
     notices: list[str] = field(default_factory=list)
     left_out: list[dict[str, Any]] = field(default_factory=list)  # as Pack has it
+
+    def fitting(self, items: Iterable[Item], room: int) -> list[Item]:
+        """Those that the session lacks and that fit whole. The others are noted as left out."""
+        placed = []
+        for item in items:
+            if self.received.has(item):
+                self.leave_out(item, Reason.ALREADY_SENT)
+            elif item.tokens > room:
+                self.leave_out(item, Reason.BUDGET)
+            else:
+                placed.append(item)
+                room -= item.tokens
+        return placed
 
     def leave_out(self, what: Item | Match, reason: Reason, other: Item | None = None) -> None:
         self.left_out.append(

@@ -123,20 +123,14 @@ def symbol_items(assembly: Assembly, room: int) -> list[Item]:
     for view, symbol in _asked_symbols(assembly, named):
         by_file[symbol.file_id][symbol] = view
     revisions, items = load_revisions(by_file), []
-    for at, (pk, found) in enumerate(by_file.items()):
+    for pk, found in by_file.items():
         symbols = list(found)[:MOST_IN_FILE]
         view, names = found[symbols[0]], tuple(symbol.qualified for symbol in symbols)
         lines = "\n".join(map(_described, symbols))
         why = f"The query names {', '.join(names)}"
         form = PackItem.Form.SUMMARY
-        item = Item(view.asset, revisions[pk], view.version, lines, why, form, symbols=names)
-        if at >= MOST_FILES:
-            assembly.leave_out(item, Reason.TOO_MANY)
-        elif assembly.received.has(item):
-            assembly.leave_out(item, Reason.ALREADY_SENT)
-        elif item.tokens > room:
-            assembly.leave_out(item, Reason.BUDGET)
-        else:
-            items.append(item)
-            room -= item.tokens
-    return items
+        items.append(Item(view.asset, revisions[pk], view.version, lines, why, form, symbols=names))
+    placed = assembly.fitting(items[:MOST_FILES], room)
+    for item in items[MOST_FILES:]:
+        assembly.leave_out(item, Reason.TOO_MANY)
+    return placed

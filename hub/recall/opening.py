@@ -8,7 +8,6 @@ from assets.search.queries import load_revisions
 from hub.recall.assembly import Assembly
 from hub.recall.items import Item
 from hub.recall.links import follow_links, labelled, unlinked_rivals
-from hub.recall.models import Reason
 from hub.recall.sifting import without_repeats, without_superseded
 
 MAX_ITEMS, CONSIDERED = 10, 30
@@ -44,13 +43,5 @@ def opening_items(assembly: Assembly, given: list[Item], room: int) -> list[Item
     items = without_superseded(assembly, follow_links(assembly, items), given)
     items = without_repeats(assembly, items, given)[:MAX_ITEMS]
     rivals = unlinked_rivals(assembly, items, given)
-    placed, room = [], room // 2  # nobody has asked for these
-    for item in (labelled(item, rivals) for item in items):
-        if assembly.received.has(item):
-            assembly.leave_out(item, Reason.ALREADY_SENT)
-        elif item.tokens > room:
-            assembly.leave_out(item, Reason.BUDGET)
-        else:
-            placed.append(item)
-            room -= item.tokens
-    return placed
+    # Only half of the room, as nobody has asked for these.
+    return assembly.fitting((labelled(item, rivals) for item in items), room // 2)
