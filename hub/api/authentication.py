@@ -1,3 +1,4 @@
+from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
@@ -9,16 +10,21 @@ from hub.accounts.models import Door, Key, User
 from hub.errors import Unauthorized
 
 
+def bearer_token(request: HttpRequest) -> str:
+    scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not token.strip():
+        raise Unauthorized(_("Send a key as “Authorization: Bearer KEY”."))
+    return token.strip()
+
+
 class KeyAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, tuple[Actor, Key]]:
-        scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
-        if scheme.lower() != "bearer" or not token.strip():
-            raise Unauthorized(_("Send a key as “Authorization: Bearer KEY”."))
+        token = bearer_token(request)
         if (hook := request.headers.get("X-Hub-Hook")) is not None:
-            actor, key = authenticate(token.strip(), Door.HOOK, hook)
+            actor, key = authenticate(token, Door.HOOK, hook)
         else:
             program = request.headers.get("User-Agent", "").partition("/")[0]
-            actor, key = authenticate(token.strip(), Door.REST, program)
+            actor, key = authenticate(token, Door.REST, program)
         return actor.user, (actor, key)
 
 

@@ -71,7 +71,7 @@ def operation(**options: Any) -> Callable[[Callable[..., Any]], Operation]:
     return lambda function: Operation(function, **options)
 
 
-def _validated(shape: type[Input] | None, given: Any) -> Data:
+def validated(shape: type[Input] | None, given: Any) -> Data:
     if shape is None:
         return {}
     serializer = shape(data=given)
@@ -80,13 +80,13 @@ def _validated(shape: type[Input] | None, given: Any) -> Data:
 
 
 def _read_input(op: Operation, request: Request) -> Data:
-    data = _validated(op.query, request.query_params.dict())
+    data = validated(op.query, request.query_params.dict())
     if op.upload:
         form = cleaned(request.POST)
         lists = {"paths": form.getlist("paths"), "files": request.FILES.getlist("files")}
-        return data | _validated(op.body, form.dict() | lists)
+        return data | validated(op.body, form.dict() | lists)
     if op.body:
-        data |= _validated(op.body, request.data if request.body else {})
+        data |= validated(op.body, request.data if request.body else {})
     return data | ({"base_url": base_url(request)} if op.secret else {})
 
 

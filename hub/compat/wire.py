@@ -18,6 +18,9 @@ from django.views.decorators.csrf import csrf_exempt
 
 from hub.accounts.actions.keys import authenticate
 from hub.accounts.actors import Actor, require_writer
+from hub.accounts.models import Door
+from hub.api.authentication import bearer_token
+from hub.api.endpoints import validated
 from hub.api.errors import render_error
 from hub.api.parsers import CleanJSONParser
 from hub.api.shapes.fields import Input
@@ -72,13 +75,6 @@ def _require_service_id(request: HttpRequest) -> None:
 ENVELOPED = Dialect(lambda data: _envelope(0, "ok", data), _enveloped_failure, _require_service_id)
 
 
-def _actor(request: HttpRequest) -> Actor:
-    scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not token.strip():
-        raise Unauthorized(_("Send a key as “Authorization: Bearer KEY”."))
-    return authenticate(token.strip(), "adapter")[0]
-
-
 def _inflated(body: bytes, form: int) -> bytes:
     inflater = zlib.decompressobj(form)
     plain = inflater.decompress(body, settings.HUB_MAX_BODY + 1)
@@ -109,12 +105,6 @@ def _body(request: HttpRequest) -> Data:
     if not isinstance(body, dict):
         raise Invalid(_("Expected a JSON object."))
     return body
-
-
-def validated(shape: type[Input], body: Data) -> Data:
-    serializer = shape(data=body)
-    serializer.is_valid(raise_exception=True)
-    return dict(serializer.validated_data)
 
 
 def as_refusal(error: Exception) -> Refusal:
@@ -151,7 +141,7 @@ def route(
         if request.method == "OPTIONS":
             return HttpResponse(status=204, headers={"Allow": "POST"})
         try:
-            actor = _actor(request)
+            actor, _key = authenticate(bearer_token(request), Door.ADAPTER)
             if request.method != "POST":
                 raise Refusal(405, _("This route takes POST."))
             dialect.check_headers(request)

@@ -15,6 +15,7 @@ from django.core.handlers.asgi import ASGIRequest
 
 from hub.accounts.actions.keys import authenticate
 from hub.accounts.models import Door
+from hub.api.authentication import bearer_token
 from hub.api.parsers import CleanJSONParser
 from hub.errors import Forbidden, HubError, Invalid, Unauthorized
 from hub.limits import Application, Message, Receive, Send
@@ -76,16 +77,17 @@ def _admit(scope: dict[str, Any], body: bytes) -> tuple[Caller, bytes]:
     except ValueError:
         raise Invalid("The request's address or Content-Type cannot be read.") from None
     _check_source(request)
-    scheme, _space, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not token.strip():
-        raise NoKey("No key was sent.")
+    try:
+        token = bearer_token(request)
+    except Unauthorized:
+        raise NoKey("No key was sent.") from None
     try:
         message, fault = CleanJSONParser().parse(BytesIO(body or b"null")), None
     except Invalid as error:
         message, fault = None, Unreadable(error.message)
     info = _dig(message, "params", "clientInfo") or _dig(message, "params", "_meta", _CLIENT_INFO)
     client = _header(request, "X-Hub-Client") or str(_dig(info, "name") or "")
-    actor, _key = authenticate(token.strip(), Door.MCP, client)
+    actor, _key = authenticate(token, Door.MCP, client)
     if fault:
         raise fault
     defaults = (_header(request, f"X-Hub-{name}") for name in ("Repo", "Branch", "Task"))

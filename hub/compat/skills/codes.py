@@ -1,6 +1,7 @@
 """The skill routes have codes of their own, which are sent with HTTP 200."""
 
 from hub.accounts.actors import Actor, require_writer
+from hub.api.endpoints import validated
 from hub.api.shapes.fields import Input
 from hub.compat import wire
 from hub.compat.wire import Data, Function, Refusal, View
@@ -31,7 +32,7 @@ def route(function: Function, shape: type[Input], writes: bool = False) -> View:
         try:
             if writes:
                 require_writer(actor)
-            return function(actor, wire.validated(shape, body))
+            return function(actor, validated(shape, body))
         except Exception as error:
             refusal = wire.as_refusal(error)
             code = _BY_STATUS.get(refusal.code, refusal.code)
