@@ -23,8 +23,9 @@ from hub.monitoring.requests import observe  # noqa: E402
 from hub.proxy import door as proxy  # noqa: E402
 from hub.proxy.routes import pattern_of  # noqa: E402
 from hub.proxy.routes import serves as is_proxied  # noqa: E402
+from hub.web.senders import require_sender  # noqa: E402
 
-_django = limit_body(ThreadedHandler())
+_django = limit_body(ThreadedHandler(), require_sender)
 _mcp = limit_body(door.application)
 # By the start of the path.
 _DJANGO_DOORS = {"api": "rest", "proxy": "proxy", "health": "monitoring"}

@@ -13,6 +13,7 @@ Message = Mapping[str, Any]
 Receive = Callable[[], Awaitable[Message]]
 Send = Callable[[Message], Awaitable[None]]
 Application = Callable[..., Awaitable[None]]
+SenderCheck = Callable[[dict[str, Any]], Awaitable[None]]
 
 # How many of the largest a process reads at once. Uploads are apart, as one may take minutes.
 BODIES_AT_ONCE, UPLOADS_AT_ONCE = 2, 8
@@ -26,23 +27,28 @@ def body_too_large(limit: int, setting: str) -> TooLarge:
 class _Arrival:
     """Stands between the server and the application for one request."""
 
-    def __init__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        self._path, self._headers = scope["path"], dict(scope["headers"])
-        self._receive, self._send = receive, send
+    def __init__(
+        self, scope: dict[str, Any], receive: Receive, send: Send, check: SenderCheck | None
+    ) -> None:
+        self._scope, self._path, self._headers = scope, scope["path"], dict(scope["headers"])
+        self._receive, self._send, self._check_sender = receive, send, check
         form = self._headers.get(b"content-type", b"").lower().startswith(b"multipart/")
-        self._upload = form and self._path.endswith(("/imports", "/restores"))
+        self._upload = bool(check) and form and self._path.endswith(("/imports", "/restores"))
         self._room = _uploads if self._upload else _bodies
         self._size = self._weight = self._share = 0
 
-    def _check(self, size: int) -> None:
+    async def _check(self, size: int) -> None:
         if self._upload and size > settings.HUB_MAX_UPLOAD:
             raise body_too_large(settings.HUB_MAX_UPLOAD, "HUB_MAX_UPLOAD_MB")
         if not self._upload and size > settings.HUB_MAX_BODY:
             raise body_too_large(settings.HUB_MAX_BODY, "HUB_MAX_BODY_MB")
+        if self._check_sender and size > settings.HUB_MAX_BODY:
+            await self._check_sender(self._scope)
+            self._check_sender = None
 
     async def _take(self, chunk: bytes, last: bool) -> None:
         self._size += len(chunk)
-        self._check(self._size)
+        await self._check(self._size)
         if self._upload:  # its files stay on disk, and its fields have the limit of a body
             self._weight = min(self._size, settings.HUB_MAX_BODY)
         else:
@@ -76,19 +82,21 @@ class _Arrival:
         self._leave()  # nor does a slow reader
         await self._send(message)
 
-    async def serve(self, application: Application, scope: dict[str, Any]) -> None:
+    async def serve(self, application: Application) -> None:
         try:
-            self._check(int(self._headers.get(b"content-length") or 0))
-        except TooLarge as error:
+            await self._check(int(self._headers.get(b"content-length") or 0))
+        except HubError as error:
             return await self._refuse(error)
         try:
-            return await application(scope, self.receive, self.send)
+            return await application(self._scope, self.receive, self.send)
         finally:
             self._leave()
 
 
-def limit_body(application: Application) -> Application:
+def limit_body(application: Application, uploader: SenderCheck | None = None) -> Application:
+    """An upload may be larger than a body, if `uploader` raises nothing."""
+
     async def limited(scope: dict[str, Any], receive: Receive, send: Send) -> None:
-        await _Arrival(scope, receive, send).serve(application, scope)
+        await _Arrival(scope, receive, send, uploader).serve(application)
 
     return limited

@@ -1,0 +1,37 @@
+"""Who sends a large upload, asked before it is stored. Its route checks what they may do."""
+
+from io import BytesIO
+from typing import Any
+
+from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.handlers.asgi import ASGIRequest
+
+from hub.accounts.actions.keys import valid_key
+from hub.api.authentication import bearer_token
+from hub.db.outages import database_away, is_outage
+from hub.errors import Unauthorized
+from hub.serving.limits import UPLOADS_AT_ONCE
+from hub.serving.threads import Threads
+
+_threads = Threads(UPLOADS_AT_ONCE, "sender")
+
+
+def _check(scope: dict[str, Any]) -> None:
+    headers = [one for one in scope["headers"] if one[0] in (b"authorization", b"cookie")]
+    request = ASGIRequest(scope | {"headers": headers}, BytesIO())
+    if request.path.startswith("/api/"):
+        valid_key(bearer_token(request))
+    elif SESSION_KEY not in SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME)):
+        raise Unauthorized("Sign in, and then upload the files again.")
+
+
+async def require_sender(scope: dict[str, Any]) -> None:
+    """A valid key for the API, or a person who is signed in for the panel."""
+    try:
+        await _threads.run(_check, scope)
+    except Exception as error:
+        if is_outage(error):
+            raise database_away() from None
+        raise

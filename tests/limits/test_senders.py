@@ -1,0 +1,73 @@
+"""An upload that is larger than any other request is stored only for someone whom the hub knows."""
+
+import asyncio
+import json
+
+import psycopg
+import pytest
+
+from hub.accounts.actions.keys import revoke_key
+from hub.asgi import application
+from hub.web import senders
+
+pytestmark = pytest.mark.django_db(transaction=True)
+
+PIECE, PIECES = 1000, 10
+API, PANEL = "/api/v1/imports", "/t/acme/imports"
+
+
+@pytest.fixture(autouse=True)
+def _small_bodies(settings):
+    settings.HUB_MAX_BODY = 2 * PIECE
+
+
+def upload(path, **headers):
+    """The answer's status and body, and the number of pieces that were read."""
+    waiting, sent = [bytes(PIECE)] * PIECES, []
+
+    async def receive():
+        if not waiting:
+            await asyncio.Event().wait()
+        return {"type": "http.request", "body": waiting.pop(), "more_body": bool(waiting)}
+
+    async def send(message):
+        sent.append(message)
+
+    headers |= {"host": "localhost", "content_type": "multipart/form-data; boundary=b"}
+    scope = {"type": "http", "method": "POST", "path": path, "raw_path": path.encode()}
+    scope["headers"] = [(k.replace("_", "-").encode(), v.encode()) for k, v in headers.items()]
+    asyncio.run(application(scope, receive, send))
+    return sent[0]["status"], sent[1]["body"], PIECES - len(waiting)
+
+
+def cookie(person):
+    return f"hub_session={person.browser.cookies['hub_session'].value}"
+
+
+def test_a_key_or_a_sign_in_has_all_of_it_read(owner):
+    assert upload(API, authorization=f"Bearer {owner.token}")[2] == PIECES
+    assert upload(PANEL, cookie=cookie(owner))[2] == PIECES
+
+
+@pytest.mark.parametrize(("size", "read"), [({}, 3), ({"content_length": "10000"}, 0)])
+def test_anyone_else_is_refused_early(owner, teammate, size, read):
+    revoke_key(teammate.actor, teammate.key)
+    for path, headers, cause in [
+        (API, {}, "Send a key"),
+        ("/api/v1/restores", {"authorization": "Bearer guess"}, "not known"),
+        (API, {"authorization": f"Bearer {teammate.token}"}, "revoked"),
+        (API, {"cookie": cookie(owner)}, "Send a key"),
+        (PANEL, {}, "Sign in"),
+        (PANEL, {"cookie": f"hub_session={'x' * 32}"}, "Sign in"),
+    ]:
+        status, body, pieces = upload(path, **headers, **size)
+        assert (status, pieces) == (401, read)
+        assert cause in json.loads(body)["error"]["message"]
+
+
+def test_without_the_database_the_sender_is_told_to_come_back(monkeypatch):
+    def away(_token):
+        raise psycopg.OperationalError
+
+    monkeypatch.setattr(senders, "valid_key", away)
+    assert upload(API, authorization="Bearer any")[0] == 503
