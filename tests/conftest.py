@@ -35,7 +35,7 @@ def pytest_configure(config):
         if name.startswith("HUB_") and name not in KEPT:
             del os.environ[name]
     os.environ["DATABASE_URL"] = stack.enter_context(running_database(migrated_home(home)))
-    os.environ["HUB_SECRET_KEY"] = "only for tests"
+    os.environ["HUB_SECRET_KEY"] = "only for tests, and long enough to start a hub"
     os.environ["DJANGO_SETTINGS_MODULE"] = "hub.settings"
     gc.set_threshold(50_000)  # as the hub's commands do
     django.setup()

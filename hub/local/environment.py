@@ -10,6 +10,8 @@ from hub.local.binaries import programs_folder
 from hub.local.database import running_database
 from hub.local.home import secret_key
 
+SHORTEST_SECRET_KEY = 32
+
 
 def is_embedded() -> bool:
     return not os.environ.get("DATABASE_URL")
@@ -19,6 +21,15 @@ def needs_home() -> bool:
     return is_embedded() or not os.environ.get("HUB_SECRET_KEY")
 
 
+def refuse_short_secret_key() -> None:
+    """Whoever guesses it reads the stored credentials in any copy of the database."""
+    if 0 < len(os.environ.get("HUB_SECRET_KEY", "")) < SHORTEST_SECRET_KEY:
+        raise HubError(
+            f"HUB_SECRET_KEY has fewer than {SHORTEST_SECRET_KEY} characters. "
+            "Make one with: openssl rand -hex 32"
+        )
+
+
 def require_secret_key() -> None:
     """Where machines share a database, a key that each made for itself would be of no use."""
     if not os.environ.get("HUB_SECRET_KEY"):
@@ -26,6 +37,7 @@ def require_secret_key() -> None:
             "Set HUB_SECRET_KEY, the same for every process. If `memory-hub up` has run on this "
             "database, it is in the file secret-key of its home; else run: openssl rand -hex 32"
         )
+    refuse_short_secret_key()
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from hub.errors import HubError
 from hub.local.addresses import allowed_host, is_healthy, listen, local_url, public_url, record_url
-from hub.local.environment import hub_environment, is_embedded
+from hub.local.environment import hub_environment, is_embedded, refuse_short_secret_key
 from hub.local.home import SERVICES_LOCK, UP_LOCK, chosen_home, claim_home
 from hub.local.locks import is_locked, locked, locked_if_free
 from hub.local.processes import module_command, run_step, stop, wait_until
@@ -64,6 +64,7 @@ def _wait_until_ready(services: Sequence[Service], listener: socket.socket) -> N
 
 
 def _run(home: Path, host: str, port: int, demo: bool) -> NoReturn:
+    refuse_short_secret_key()
     claim_home(home)
     with ExitStack() as stack:
         lock = stack.enter_context(_only_hub(home))

@@ -83,11 +83,18 @@ def test_nor_is_it_waited_for_or_taken_for_the_broker(hub):
     place = f"127.0.0.1:{free_port()}"
     cut = f"://me:p@{place}/hunter2@{place}/0"
     assert "percent-encoded" in refusal(
-        hub, "scheduler", DATABASE_URL=f"postgres{cut}", HUB_SECRET_KEY="any"
+        hub, "scheduler", DATABASE_URL=f"postgres{cut}", HUB_SECRET_KEY="k" * 32
     )
     assert "HUB_BROKER_URL must look like" in refusal(
         hub, *ADD_USER, DATABASE_URL=f"postgres://{place}/hub", HUB_BROKER_URL=f"valkey{cut}"
     )
+
+
+@pytest.mark.parametrize("command", [UP, ["migrate"], ["worker"]], ids=lambda words: words[0])
+def test_a_secret_key_that_could_be_guessed(hub, command):
+    url = f"postgres://127.0.0.1:{free_port()}/hub"
+    line = refusal(hub, *command, DATABASE_URL=url, HUB_SECRET_KEY="hunter2")
+    assert "fewer than 32 characters" in line and "hunter2" not in line
 
 
 def test_a_bad_setting(hub):
