@@ -129,6 +129,20 @@ def test_titles(records, title):
     assert read(upload)[0][0].title == title
 
 
+@pytest.mark.parametrize(
+    ("prompts", "title"),
+    [
+        (["/init", "/model opus", "Use pnpm"], "Use pnpm"),
+        (["/review the new cart", "Use pnpm"], "/review the new cart"),
+        (["/etc/hosts", "Use pnpm"], "/etc/hosts"),
+        (["/init"], "/init"),
+    ],
+)
+def test_a_bare_command_is_the_last_choice_for_a_title(prompts, title):
+    upload = file(*(line("user", f"u{number}", text) for number, text in enumerate(prompts)))
+    assert read(upload)[0][0].title == title
+
+
 def test_a_title_never_holds_half_a_token():
     upload = file(line("user", "u", "The token is " + "k" * 90))
     assert read(upload)[0][0].title == "The token is…"

@@ -1,5 +1,6 @@
 """Gather the messages and tool calls of one conversation as its records go by."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
@@ -15,6 +16,7 @@ from hub.text.times import parse_written_time
 from hub.text.tools import read_call, read_result
 
 _MAX_MADE_TITLE = 80
+_SLASH_COMMAND = re.compile(r"/[\w:-]+(?: \S+)?")  # such as "/model opus", which names no topic
 # A time outside these was a counter, a day number or a program's stand-in for none.
 FIRST_YEAR, _LAST_YEAR = 1980, 2999
 
@@ -88,14 +90,19 @@ class Recording:
         if not self.id:
             events = chain(events, seed)
         if messages := [event for event in events if isinstance(event, Message)]:
-            first = next((message for message in messages if message.role == "user"), messages[0])
-            title = shorten(self.title, MAX_FIELD)
-            title = title or shorten(first.text.partition("\n")[0], _MAX_MADE_TITLE)
+            title = shorten(self.title, MAX_FIELD) or _made_title(messages)
             yield Conversation(self.id or messages[0].id, title, self.cwd, events)
 
     def _unused(self, id: str) -> str:
         self._uses[id] += 1
         return id if self._uses[id] == 1 else f"{id}~{self._uses[id]}"
+
+
+def _made_title(messages: list[Message]) -> str:
+    prompts = [message.text for message in messages if message.role == "user"]
+    worded = (prompt for prompt in prompts if not _SLASH_COMMAND.fullmatch(prompt))
+    first = next(worded, prompts[0] if prompts else messages[0].text)
+    return shorten(first.partition("\n")[0], _MAX_MADE_TITLE)
 
 
 def read_time(stamp: object, number: int, faults: Faults) -> datetime | None:
