@@ -197,6 +197,7 @@ def test_queries_do_not_grow_with_rows(team, admin, agent):
         item = admin.remember(f"Note {letter}.", share=True)["id"]
         agent.remember(f"Idea {letter}.", share=True)
         agent.recall("note", task=letter)
+        admin.say(f"Hello {letter}.", session=letter)
         agent.post("/feedback", {"verdict": "helpful", "item": item})
 
     def queries(page):

@@ -97,3 +97,13 @@ def test_the_first_step_leads_to_ones_own_agent_until_it_has_called(owner, agent
     assert step in owner.browser.get("/t/acme/").text
     authenticate(agent.token)
     assert step not in owner.browser.get("/t/acme/").text
+
+
+def test_the_first_steps_go_once_all_are_done(owner, agent, reviewer):
+    authenticate(agent.token)
+    reviewer.approve(owner.remember("Deploys wait for Tuesday.", share=True))
+    skill = owner.add_skill("deploy")
+    assert "First steps" in owner.browser.get("/t/acme/").text
+    owner.put(f"/agents/{agent.agent.name}/bindings/{skill}")
+    page = owner.browser.get("/t/acme/").text
+    assert "First steps" not in page and "Recently published" in page

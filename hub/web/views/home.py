@@ -31,7 +31,7 @@ def home(request: HttpRequest, actor: Actor) -> HttpResponse:
     }
     recent = Version.objects.filter(asset__in=readable, number__gte=F("asset__shared_from"))
     context = {
-        "steps": steps,
+        "steps": None if all(steps.values()) else steps,
         "own_agent": agents(actor.team).filter(owner=actor.user).order_by("created_at").last(),
         "waiting": Proposal.objects.waiting_for(actor).count(),
         "offers": open_offers(actor).count(),

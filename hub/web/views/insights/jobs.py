@@ -14,6 +14,7 @@ from hub.llm.actions import retry_failed
 from hub.llm.health import condition_of
 from hub.llm.setups import model_of
 from hub.web.pages import action, address, done, page, paged, read
+from hub.web.views.insights.targets import subjects_of
 from hub.web.views.insights.wording import JOB_KINDS
 
 
@@ -21,7 +22,7 @@ from hub.web.views.insights.wording import JOB_KINDS
 def job_list(request: HttpRequest, actor: Actor) -> HttpResponse:
     data = read(JobsIn, request.GET)
     counts = dict(jobs(actor).values_list("state").annotate(count=Count("*")))
-    rows = paged(request, list_jobs.function(actor, data))
+    rows = paged(request, list_jobs.function(actor, data).defer(None))
     model = model_of(actor.team.pk)
     context = {
         "condition": model and condition_of(model),
@@ -30,7 +31,10 @@ def job_list(request: HttpRequest, actor: Actor) -> HttpResponse:
         "states": [(state, name, counts.get(state, 0)) for state, name in Job.State.choices],
         "rows": rows,
         "reembedding": progress(actor.team.pk),
-        "jobs": [(job, JOB_KINDS.get(job.kind, job.kind), shown_error(actor, job)) for job in rows],
+        "jobs": [
+            (job, JOB_KINDS.get(job.kind, job.kind), subjects, shown_error(actor, job))
+            for job, subjects in zip(rows, subjects_of(actor, list(rows)), strict=True)
+        ],
     }
     return render(request, "insights/jobs.html", context)
 

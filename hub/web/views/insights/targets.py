@@ -1,4 +1,4 @@
-"""Name what audit events were about, and link to what the reader can still open."""
+"""Name what audit events and jobs were about, and link to what the reader can still open."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +11,8 @@ from hub.accounts.actors import Actor
 from hub.audit.models import Event
 from hub.decisions.models import Decision
 from hub.importers.models import Import
+from hub.jobs.models import Job
+from hub.sources.models import Source
 from hub.web.pages import address
 from hub.web.views.insights.wording import JOB_KINDS
 from reviews.models import Proposal
@@ -57,6 +59,11 @@ def _by_id(actor: Actor, ids: set[str]) -> dict[str, Link]:
     return links
 
 
+def _assets(actor: Actor, ids: set[str]) -> dict[str, Link]:
+    names = Asset.objects.restrict(actor).filter(pk__in=ids).values_list("pk", "name")
+    return {pk: Link(name, address(actor, "asset", pk)) for pk, name in names}
+
+
 def _target(actor: Actor, event: Event, agents: set[str]) -> Link:
     family = event.action.partition(".")[0]
     if family == "agent":
@@ -75,14 +82,26 @@ def links_of(actor: Actor, events: Sequence[Event]) -> list[list[Link]]:
     """For each event its target, then the asset that the target belongs to."""
     by_id = _by_id(actor, {event.target for event in events})
     agents = set(actor.team.agents.values_list("name", flat=True))
-    assets = Asset.objects.restrict(actor).filter(pk__in={event.asset for event in events})
-    names = dict(assets.values_list("pk", "name"))
+    assets = _assets(actor, {event.asset for event in events})
     found = []
     for event in events:
         links = []
         if event.target != event.asset:
             links.append(by_id.get(event.target) or _target(actor, event, agents))
-        if event.asset in names:
-            links.append(Link(names[event.asset], address(actor, "asset", event.asset)))
+        if event.asset in assets:
+            links.append(assets[event.asset])
         found.append(links)
     return found
+
+
+def subjects_of(actor: Actor, jobs: Sequence[Job]) -> list[list[Link]]:
+    """For each job, what its arguments name, and the import that caused it."""
+    named = [
+        [value for value in (*job.arguments.values(), job.batch) if isinstance(value, str)]
+        for job in jobs
+    ]
+    ids = {one for values in named for one in values}
+    links = _by_id(actor, ids) | _assets(actor, ids)
+    for source in Source.objects.restrict(actor).filter(pk__in=ids):
+        links[source.pk] = Link(source.label, address(actor, "source", source.pk))
+    return [[links[one] for one in dict.fromkeys(values) if one in links] for values in named]
