@@ -10,7 +10,13 @@ from django.utils import timezone
 from hub.accounts.actions.keys import authenticate, create_key
 from hub.accounts.actors import Actor
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
+from hub.jobs.runner import claim, run_claimed
+
+
+def run_job(job_id):
+    """Out of turn, and whatever its lane."""
+    if job := claim(job_id):
+        run_claimed(job)
 
 
 def run_jobs():

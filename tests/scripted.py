@@ -1,7 +1,6 @@
 """An OpenAI-compatible model that says what a test tells it to."""
 
 import json
-import threading
 from collections import defaultdict
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -12,6 +11,7 @@ from django.utils import timezone
 from hub.jobs.models import Job
 from hub.llm.models import Health
 from hub.outbound.calls import PURPOSE_HEADER
+from tests.servers import in_background
 
 
 @dataclass
@@ -106,8 +106,6 @@ class ScriptedModel:
 
 @contextmanager
 def scripted_model():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), _Handler)) as server:
         server.model = ScriptedModel(f"http://127.0.0.1:{server.server_port}/v1")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server.model
-        server.shutdown()

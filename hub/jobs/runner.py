@@ -59,12 +59,6 @@ def claim(job_id: str) -> Job | None:
     return next(iter(Job.objects.raw(_CLAIM, values)), None)
 
 
-def run_job(job_id: str) -> None:
-    """Out of turn, and whatever its lane."""
-    if job := claim(job_id):
-        run_claimed(job)
-
-
 def _attempt(job: Job, ours: JobQuerySet) -> bool:
     """Whether its result was stored. A job that was cancelled or taken back has lost its lease."""
     with _renewing(ours), in_batch(job.batch):

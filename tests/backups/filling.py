@@ -20,10 +20,9 @@ from hub.accounts.actions.members import join
 from hub.accounts.actions.users import create_user
 from hub.jobs.heartbeats import beating
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.llm.downloads import fetch_model
 from hub.pipeline.capture import capture
-from tests.cast import Caller, run_jobs, session_file
+from tests.cast import Caller, run_job, run_jobs, session_file
 from tests.digests.steps import Wiki, noting
 from tests.folding.test_proxy import Loop
 from tests.proxy.conftest import running_proxy

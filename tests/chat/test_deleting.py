@@ -6,9 +6,8 @@ from django.db import connection
 
 from assets.models import Corpus, Passage, Vector
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.pipeline import extraction
-from tests.cast import ids, run_jobs, session_file, texts
+from tests.cast import ids, run_job, run_jobs, session_file, texts
 from tests.chat.steps import html, session_of, submit
 from tests.local.hubs import wait_for
 from tests.tables import tables_holding

@@ -2,12 +2,12 @@
 
 import json
 import pickle
-import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
 from hub.client import Client, ClientError, calls
+from tests.servers import in_background
 
 STATUS = {"jobs": {"pending": 1, "failed": 0, "paused": 4}, "embedding_model": None, "mood": "ok"}
 HANG_UP, SILENCE = (0, ""), (1, "")
@@ -35,15 +35,12 @@ class Scripted(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Scripted)
-    server.seen, server.answers = [], []
-    threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
-    monkeypatch.setenv("HUB_URL", f"http://127.0.0.1:{server.server_port}/")
-    monkeypatch.setenv("HUB_KEY", "mhk_secret")
-    monkeypatch.setattr(calls, "FIRST_WAIT", 0)
-    yield server
-    server.shutdown()
-    server.server_close()
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), Scripted)) as server:
+        server.seen, server.answers = [], []
+        monkeypatch.setenv("HUB_URL", f"http://127.0.0.1:{server.server_port}/")
+        monkeypatch.setenv("HUB_KEY", "mhk_secret")
+        monkeypatch.setattr(calls, "FIRST_WAIT", 0)
+        yield server
 
 
 def test_new_fields_are_kept_and_the_key_is_not_shown(server):

@@ -3,7 +3,6 @@
 import hashlib
 import json
 import os
-import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
@@ -12,6 +11,7 @@ import pytest
 from hub.cli import main
 from hub.client import folders, pulled
 from tests.cast import skill_file
+from tests.servers import in_background
 
 FIRST = {"SKILL.md": b"one", "scripts/run.sh": b"#!/bin/sh\n", "old/gone.md": b"old"}
 SECOND = {"SKILL.md": b"two", "scripts/run.sh": b"#!/bin/sh\nls\n", "new.md": b"new"}
@@ -49,14 +49,11 @@ def listed(files):
 
 @pytest.fixture
 def hub(monkeypatch):
-    server = ThreadingHTTPServer(("127.0.0.1", 0), Scripted)
-    server.skills, server.fetched, server.on_the_way = {"a": ("deploy", FIRST)}, [], bytes
-    threading.Thread(target=server.serve_forever, args=[0.005], daemon=True).start()
-    monkeypatch.setenv("HUB_URL", f"http://127.0.0.1:{server.server_port}")
-    monkeypatch.setenv("HUB_KEY", "key")
-    yield server
-    server.shutdown()
-    server.server_close()
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), Scripted)) as server:
+        server.skills, server.fetched, server.on_the_way = {"a": ("deploy", FIRST)}, [], bytes
+        monkeypatch.setenv("HUB_URL", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("HUB_KEY", "key")
+        yield server
 
 
 @pytest.fixture

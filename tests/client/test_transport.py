@@ -9,6 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from hub.client import importing, multipart, waiting, walking
+from tests.servers import in_background
 
 
 def status(pending=0, failed=0, files=2):
@@ -69,7 +70,7 @@ class Scripted(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), Scripted)) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
         server.limit, server.upload, server.outcome = 1_000_000, None, {"result": "added"}
         server.statuses, server.forms, server.polled = [DONE], [], []
@@ -79,9 +80,7 @@ def server(monkeypatch):
         # An upload is followed only in the tests that ask for it, and nothing else waits.
         monkeypatch.setattr(waiting, "POLL_INTERVAL", 60)
         monkeypatch.setattr(waiting.time, "sleep", lambda _seconds: None)
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

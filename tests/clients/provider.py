@@ -7,7 +7,6 @@ with scripted_provider() as provider:
 """
 
 import json
-import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from urllib.parse import urlsplit
 
 from tests.clients import streams
 from tests.clients.streams import Reply, ToolCall
+from tests.servers import in_background
 
 UPSTREAM_KEY = "the-provider-s-own-key"
 PROTOCOLS = {
@@ -120,10 +120,6 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def scripted_provider() -> Iterator[Provider]:
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), _Handler)) as server:
         server.provider = Provider(f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield server.provider
-        finally:
-            server.shutdown()
+        yield server.provider

@@ -7,6 +7,8 @@ from contextlib import contextmanager, suppress
 from itertools import cycle
 from urllib.parse import urlsplit
 
+from tests.servers import in_background
+
 
 def _pass_on(source, target):
     with suppress(OSError):
@@ -26,8 +28,6 @@ def balancing(urls):
                 threading.Thread(target=_pass_on, args=[self.request, web], daemon=True).start()
                 _pass_on(web, self.request)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as server:
+    with in_background(socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay)) as server:
         server.daemon_threads = True
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_address[1]}"
-        server.shutdown()

@@ -10,8 +10,7 @@ from django.test import Client
 
 from assets.models import Asset, Corpus, Passage, Session, Task, Turn
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
-from tests.cast import run_jobs, session_file, skill_file
+from tests.cast import run_job, run_jobs, session_file, skill_file
 
 pytestmark = pytest.mark.django_db(transaction=True)
 

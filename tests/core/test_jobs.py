@@ -13,7 +13,8 @@ from hub.jobs import actions, lanes, sweeper
 from hub.jobs.actions import enqueue, in_batch
 from hub.jobs.models import Job
 from hub.jobs.queues import run_next
-from hub.jobs.runner import Postponed, claim, run_job
+from hub.jobs.runner import Postponed, claim
+from tests.cast import run_job
 
 # What the next runs of the job do first, in their slow half.
 interludes = []

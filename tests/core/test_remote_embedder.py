@@ -1,5 +1,4 @@
 import json
-import threading
 from collections import Counter
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -12,9 +11,9 @@ from assets.models import Corpus, Vector
 from assets.search import jobs, ranking, reembedding, vectors
 from assets.search.jobs import queue_missing_vectors
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.llm import embedders
-from tests.cast import run_jobs, texts
+from tests.cast import run_job, run_jobs, texts
+from tests.servers import in_background
 
 CAR, SOUP = "The car is outside.", "Lunch is soup."
 # Each model's width, and the axis on which it puts vehicles.
@@ -45,16 +44,14 @@ class Provider(BaseHTTPRequestHandler):
 @pytest.fixture
 def provider(db, use_embedder, monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "meant for another service")
-    with HTTPServer(("127.0.0.1", 0), Provider) as server:
+    with in_background(HTTPServer(("127.0.0.1", 0), Provider)) as server:
 
         def use(model):
             connection.check_constraints()  # or the test's transaction cannot build an index
             use_embedder(model, f"http://127.0.0.1:{server.server_port}/v1")
 
         server.requests, server.status, server.use = [], 200, use
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 def by_meaning(caller):

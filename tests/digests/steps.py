@@ -5,9 +5,9 @@ from assets.drafts import Edit
 from assets.kinds.wiki.pages import read_page
 from assets.models import Asset, Revision
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from reviews.actions.submitting import submit
 from reviews.models import Change, Proposal
+from tests.cast import run_job
 
 FRIDAYS = "Never deploy the ledger on Fridays."
 ROLLBACK = "A rollback of the ledger takes 15 minutes."

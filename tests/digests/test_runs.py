@@ -4,11 +4,11 @@ import pytest
 
 from assets.models import Asset
 from hub.jobs.models import Job
-from hub.jobs.runner import MAX_ATTEMPTS, claim, run_job
+from hub.jobs.runner import MAX_ATTEMPTS, claim
 from hub.llm.models import Spend
 from hub.pipeline.digests import proposing
 from hub.pipeline.digests.jobs import digest_wiki
-from tests.cast import run_jobs
+from tests.cast import run_job, run_jobs
 from tests.digests.steps import (
     ALL,
     BACKUPS,

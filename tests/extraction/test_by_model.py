@@ -4,12 +4,12 @@ import pytest
 
 from assets.models import EntryLink, Revision, Session
 from hub.jobs.models import Job
-from hub.jobs.runner import claim, run_job
+from hub.jobs.runner import claim
 from hub.llm.asking import room
 from hub.pipeline.capture import share_session
 from hub.pipeline.extraction import extract_session
 from hub.text.tokens import estimate_tokens
-from tests.cast import Caller, run_jobs, texts
+from tests.cast import Caller, run_job, run_jobs, texts
 from tests.extraction.talking import (
     assistant,
     atom,

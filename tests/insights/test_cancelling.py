@@ -3,6 +3,8 @@ import pytest
 from hub.jobs import runner, sweeper
 from hub.jobs.actions import cancel, retry
 from hub.jobs.models import Job
+from hub.sources.models import Source
+from tests.cast import run_job
 
 
 @pytest.fixture
@@ -19,7 +21,7 @@ def run(job, monkeypatch, meanwhile=lambda: None):
         return lambda: stored.append(job)
 
     monkeypatch.setattr(runner, "import_string", lambda _name: handler)
-    runner.run_job(job.pk)
+    run_job(job.pk)
     job.refresh_from_db()
     return bool(stored), job.state
 
@@ -74,3 +76,15 @@ def test_the_page_offers_what_can_be_done(job, owner, state, offered):
     Job.objects.update(state=state)
     page = owner.browser.get(f"/t/acme/jobs?state={state}").text
     assert [one for one in ("cancel", "rerun") if f"/jobs/{job.pk}/{one}" in page] == offered
+
+
+def test_the_page_links_to_what_a_job_is_about_for_those_who_may_read_it(owner, admin):
+    asset = owner.post("/assets", {"kind": "chat", "name": "Salaries"})["id"]
+    source = Source.objects.create(membership=owner.membership, url="https://git.test/acme/plans")
+    for kind, arguments in [("scenarios", {"asset": asset}), ("sync", {"source": source.pk})]:
+        Job.objects.create(team=owner.team, user=owner.user, kind=kind, arguments=arguments)
+    page = owner.browser.get("/t/acme/jobs").text
+    assert f'/assets/{asset}">Salaries</a>' in page
+    assert f'/sources/{source.pk}">git.test/acme/plans</a>' in page
+    page = admin.browser.get("/t/acme/jobs").text
+    assert not [word for word in ("Salaries", asset, "plans", source.pk) if word in page]

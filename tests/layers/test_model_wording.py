@@ -4,9 +4,8 @@ import pytest
 
 from assets.models import Revision
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.pipeline.layers.rewording import _is_faithful
-from tests.cast import run_jobs, texts
+from tests.cast import run_job, run_jobs, texts
 from tests.layers.steps import FRIDAYS, PORT, edit, persona, scenario, write
 from tests.scripted import refused, said, skip_waits
 from tests.tables import tables_holding

@@ -13,9 +13,8 @@ from hub.decisions import deciding
 from hub.decisions.log import rewrites_saved
 from hub.decisions.outages import Breaker
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.pipeline.layers.jobs import write_persona
-from tests.cast import ids, run_jobs, texts
+from tests.cast import ids, run_job, run_jobs, texts
 from tests.layers.steps import FRIDAYS, PAY, PORT, documents, edit, line, persona, scenario, write
 from tests.scripted import refused, scripted_model, skip_waits
 

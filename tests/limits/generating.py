@@ -19,7 +19,7 @@ from schemathesis.engine import events, from_schema
 
 from hub.asgi import application
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
+from tests.cast import run_job
 
 CHECKS = (
     "not_a_server_error",

@@ -12,7 +12,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import threading
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -23,6 +22,7 @@ from hub.local.database import running_database
 from tests.homes import migrated_home
 from tests.local import proc
 from tests.local.hubs import TIMEOUT, Hub, free_port, wait_for
+from tests.servers import in_background
 
 pytestmark = proc.linux_only
 NO_MODEL = {"HUB_EMBEDDING_MODEL": "none"}
@@ -169,10 +169,8 @@ class Forbidding(http.server.BaseHTTPRequestHandler):
 
 @pytest.fixture
 def closed_model_hub():
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Forbidding) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with in_background(http.server.ThreadingHTTPServer(("127.0.0.1", 0), Forbidding)) as server:
         yield f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
 
 
 def test_keyword_search_carries_on_without_the_model(hub, key, closed_model_hub):

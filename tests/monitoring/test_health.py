@@ -7,10 +7,9 @@ from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.monitoring import aside, readiness
 from hub.serving.handler import THREADS
-from tests.cast import run_jobs
+from tests.cast import run_job, run_jobs
 from tests.scripted import refused, skip_waits
 
 READY = {"status": "ok", "database": "up", "schema": "current", "embedder": "warm"}

@@ -5,8 +5,8 @@ import pytest
 from django.db import connection
 
 from hub.jobs.models import Job
-from hub.jobs.runner import MAX_ATTEMPTS, run_job
-from tests.cast import run_jobs
+from hub.jobs.runner import MAX_ATTEMPTS
+from tests.cast import run_job, run_jobs
 from tests.proxy.upstream import DROP, Raw, stream
 from tests.scripted import refused, skip_waits
 

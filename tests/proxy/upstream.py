@@ -11,6 +11,7 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from tests.proxy.wire import PATHS, Call, Turn, events, whole
+from tests.servers import in_background
 
 KEY = "sk-of-the/upstream-0123456789"
 SSE = {"Content-Type": "text/event-stream"}
@@ -149,8 +150,6 @@ class _Server(ThreadingHTTPServer):
 
 @contextmanager
 def scripted_upstream():
-    with _Server(("127.0.0.1", 0), _Handler) as server:
+    with in_background(_Server(("127.0.0.1", 0), _Handler)) as server:
         server.upstream = Upstream(f"http://127.0.0.1:{server.server_port}/v1")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server.upstream
-        server.shutdown()

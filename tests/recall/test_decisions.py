@@ -12,6 +12,7 @@ from hub.decisions.deciding import Candidate, decide
 from hub.decisions.models import Decision
 from hub.outbound.calls import MAX_REPLY_BYTES
 from tests.cast import ids, run_jobs
+from tests.servers import in_background
 
 SECRET = "q7Rk2LmZ9xWv4TnB8cYd3HsJ6fGp1AeU5oKi"
 CANDIDATES = [
@@ -76,7 +77,7 @@ def as_text(said):
 @pytest.fixture
 def service(request, settings, monkeypatch):
     monkeypatch.setattr(deciding, "_breaker", outages.Breaker())
-    with ThreadingHTTPServer(("127.0.0.1", 0), Service) as server:
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), Service)) as server:
         server.kind = settings.HUB_DECISION_SERVICE = getattr(request, "param", "http")
         path = "v1" if server.kind == "model" else "decide"
         settings.HUB_DECISION_URL = f"http://127.0.0.1:{server.server_port}/{path}"
@@ -85,9 +86,7 @@ def service(request, settings, monkeypatch):
         server.questions, server.requests, server.hung_up = [], [], threading.Event()
         server.answer, server.status, server.drip = picking(), 200, None
         server.handle_error = lambda *arguments: None  # a client that hangs up
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
-        server.shutdown()
 
 
 @pytest.fixture

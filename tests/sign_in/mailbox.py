@@ -3,9 +3,10 @@
 import email
 import email.policy
 import re
-import threading
 from contextlib import contextmanager
 from socketserver import StreamRequestHandler, ThreadingTCPServer
+
+from tests.servers import in_background
 
 
 class _Handler(StreamRequestHandler):
@@ -34,9 +35,7 @@ def link_in(message):
 
 @contextmanager
 def mail_server():
-    with ThreadingTCPServer(("127.0.0.1", 0), _Handler) as server:
+    with in_background(ThreadingTCPServer(("127.0.0.1", 0), _Handler)) as server:
         server.daemon_threads = True
         server.messages, server.busy, server.port = [], False, server.server_address[1]
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server
-        server.shutdown()

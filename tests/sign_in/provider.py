@@ -4,7 +4,6 @@ import base64
 import hashlib
 import json
 import secrets
-import threading
 import time
 from contextlib import contextmanager
 from functools import cache
@@ -13,6 +12,8 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import jwt
 from cryptography.hazmat.primitives.asymmetric import rsa
+
+from tests.servers import in_background
 
 CLIENT_ID, SECRET = "the-hub", "secret-of-the-hub"
 
@@ -117,8 +118,6 @@ class _Handler(BaseHTTPRequestHandler):
 
 @contextmanager
 def scripted_provider():
-    with ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as server:
+    with in_background(ThreadingHTTPServer(("127.0.0.1", 0), _Handler)) as server:
         server.provider = Provider(f"http://127.0.0.1:{server.server_port}")
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield server.provider
-        server.shutdown()

@@ -9,9 +9,8 @@ from hub.accounts.actions.users import set_password
 from hub.accounts.models import Link, User
 from hub.audit.models import Event
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.operator.people import sign_in_link
-from tests.cast import run_jobs
+from tests.cast import run_job, run_jobs
 from tests.scripted import skip_waits
 from tests.sign_in.mailbox import link_in, mail_server
 from tests.sign_in.steps import PASSWORD, configure, is_signed_in, settings_for, sign_in

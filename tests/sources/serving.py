@@ -3,7 +3,6 @@
 import base64
 import ssl
 import stat
-import threading
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from ipaddress import ip_address
@@ -19,6 +18,8 @@ from dulwich.objects import S_IFGITLINK, Blob, Commit, Tag
 from dulwich.repo import MemoryRepo
 from dulwich.server import DictBackend
 from dulwich.web import make_wsgi_chain
+
+from tests.servers import in_background
 
 PATH = "/acme/handbook"
 
@@ -147,9 +148,5 @@ def git_server(settings, tls=None):
     server = GitServer(tls)
     settings.HUB_GIT_TIMEOUT = 60
     settings.HUB_GIT_ALLOWED_HOSTS = [*settings.HUB_GIT_ALLOWED_HOSTS, server.host]
-    threading.Thread(target=server.http.serve_forever, args=[0.01], daemon=True).start()
-    try:
+    with in_background(server.http):
         yield server
-    finally:
-        server.http.shutdown()
-        server.http.server_close()

@@ -13,6 +13,7 @@ from dulwich.protocol import ReceivableProtocol
 from dulwich.server import DictBackend, UploadPackHandler
 
 from hub.sources.git.keys import make_key
+from tests.servers import in_background
 from tests.sources.serving import PATH
 
 _QUIET = logging.getLogger(__name__)
@@ -78,10 +79,6 @@ class SshServer(ThreadingTCPServer):
 @contextmanager
 def ssh_server(settings, repo):
     """The hub is allowed to reach it."""
-    with SshServer(repo) as server:
+    with in_background(SshServer(repo)) as server:
         settings.HUB_GIT_ALLOWED_HOSTS = [*settings.HUB_GIT_ALLOWED_HOSTS, server.host]
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-        try:
-            yield server
-        finally:
-            server.shutdown()
+        yield server

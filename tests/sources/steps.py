@@ -4,9 +4,9 @@ from django.utils import timezone
 
 from assets.models import Asset
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.sources.models import Source
 from hub.sources.schedule import queue_due_sources
+from tests.cast import run_job
 
 TOKEN = "plum-orchard-seventeen"
 PAGES = {"deploy.md": "# Deploy\n\nShip on Tuesdays.\n", "ops/backup.md": "Copy it nightly.\n"}

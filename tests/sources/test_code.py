@@ -14,11 +14,11 @@ from hub.importers.code import planning
 from hub.importers.code.status import note, status_of
 from hub.importers.models import Import
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.sources import code
 from hub.sources.git.addresses import Address
 from hub.sources.git.fetching import remote
 from hub.sources.git.keys import make_key
+from tests.cast import run_job
 from tests.sources.serving import SUBMODULE, Link
 from tests.sources.steps import TOKEN, add, let_time_pass, results, run_syncs, sync
 

@@ -3,9 +3,8 @@ import pytest
 from assets.models import Entry, Session, Task
 from assets.models.tasks import Anchor
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.pipeline.tasks import jobs, wording
-from tests.cast import run_jobs
+from tests.cast import run_job, run_jobs
 from tests.scripted import said
 from tests.tasks.talks import ROUNDING, agent_says, edit, found, names, run, talk, user
 

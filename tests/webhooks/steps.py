@@ -10,10 +10,12 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from django.db.models import F
 
 from hub.jobs.models import Job
-from hub.jobs.runner import MAX_ATTEMPTS, give_back, run_job
+from hub.jobs.runner import MAX_ATTEMPTS, give_back
 from hub.webhooks.gathering import gather_notices
 from hub.webhooks.models import Delivery, Notice, Webhook
 from hub.webhooks.schedule import expire_deliveries, queue_due_deliveries
+from tests.cast import run_job
+from tests.servers import in_background
 
 TOKEN = "Xq7mountain2Lw"  # the secret part of the receiver's URL
 
@@ -64,14 +66,12 @@ class Receiver(ThreadingHTTPServer):
 
 @contextmanager
 def receiving(settings):
-    with Receiver() as server:
+    with in_background(Receiver()) as server:
         settings.HUB_WEBHOOK_ALLOWED_HOSTS = [*settings.HUB_WEBHOOK_ALLOWED_HOSTS, server.host]
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield server
         finally:
             server.closing.set()
-            server.shutdown()
 
 
 def add_webhook(admin, receiver, **fields):

@@ -12,10 +12,10 @@ from django.utils.http import http_date
 
 from hub.jobs.lanes import lane_of
 from hub.jobs.models import Job
-from hub.jobs.runner import run_job
 from hub.webhooks import sending
 from hub.webhooks.models import Delivery, Notice, Webhook
 from hub.webhooks.signing import signed_headers
+from tests.cast import run_job
 from tests.tables import tables_holding
 from tests.webhooks.steps import (
     TOKEN,

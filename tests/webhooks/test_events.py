@@ -12,10 +12,11 @@ from django.utils import timezone
 from assets.models import Entry
 from hub.jobs.actions import enqueue
 from hub.jobs.models import Job
-from hub.jobs.runner import MAX_ATTEMPTS, run_job
+from hub.jobs.runner import MAX_ATTEMPTS
 from hub.webhooks import messages
 from hub.webhooks.models import Notice
 from reviews.actions.rechecks import queue_due_entries
+from tests.cast import run_job
 from tests.exports.steps import export, restore
 from tests.tables import tables_holding, undone
 from tests.webhooks.steps import add_webhook, deliveries, fail, send
