@@ -1,15 +1,13 @@
 """Every command line in the manual is one that the program takes, and the list of them is whole."""
 
-import argparse
 import re
 import shlex
 
 import pytest
 
-from hub.client import commands
 from hub.client.connecting.clients import CLIENTS
-from hub.local import cli
 from tests.docs.pages import PAGES, PROJECT, REFERENCE, blocks, spans
+from tests.surface.commands import leaves, real_parser
 
 COMMAND = re.compile(r"(?:^|[\s(])(memory-hub|make)(?:\.pyz?)? ([^#|)&;\n]+)")
 STAND_INS = {"CLIENT": "codex", "NAME": "codex", "ROLE": "member", "TIME": "1h"}
@@ -17,18 +15,7 @@ STAND_INS = {"CLIENT": "codex", "NAME": "codex", "ROLE": "member", "TIME": "1h"}
 
 @pytest.fixture(scope="module")
 def parser():
-    """The real one, caught as it is about to parse. `import` makes it load every option."""
-
-    class Caught(Exception):
-        pass
-
-    def catch(parser, _arguments):
-        raise Caught(parser)
-
-    with pytest.MonkeyPatch.context() as patch, pytest.raises(Caught) as caught:
-        patch.setattr(commands, "_parse", catch)
-        cli.main(["import"])
-    return caught.value.args[0]
+    return real_parser()
 
 
 def lines(program, pages=PAGES):
@@ -40,18 +27,6 @@ def lines(program, pages=PAGES):
             for name, rest in COMMAND.findall(text.replace("$(date +%F)", "DATE")):
                 if name == program and not rest.startswith("$"):  # the name of an MCP server
                     yield shlex.split(re.sub(r"[\[\]]", "", rest)), whole
-
-
-def leaves(parser, path=()):
-    """Each command's parser, by its words."""
-    for action in parser._actions:
-        if isinstance(action, argparse._SubParsersAction):
-            return {
-                words: leaf
-                for name, inner in action.choices.items()
-                for words, leaf in leaves(inner, (*path, name)).items()
-            }
-    return {path: parser}
 
 
 def is_taken(parser, words, whole):
