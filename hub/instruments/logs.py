@@ -11,6 +11,7 @@ import re
 import sys
 import threading
 import traceback
+import warnings
 from collections.abc import Iterator
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -170,6 +171,8 @@ class Unrepeated(logging.Filter):
 def log_stray_output() -> None:
     """For a service. Python would print warnings and uncaught errors with their text."""
     logger = logging.getLogger(__name__)
-    logging.captureWarnings(True)
+    warnings.showwarning = lambda message, category, filename, lineno, *_: logger.warning(
+        "%s from %s:%d", category.__name__, filename, lineno
+    )
     threading.excepthook = lambda end: logger.error("A thread failed", exc_info=end.exc_value)
     sys.unraisablehook = lambda end: logger.warning("A clean-up failed", exc_info=end.exc_value)

@@ -1,9 +1,13 @@
 import logging
 import re
+import sys
+import threading
+import warnings
 
 import pytest
 from django.db import connection
 
+from hub.instruments.logs import log_stray_output
 from hub.jobs.models import Job
 from hub.jobs.runner import MAX_ATTEMPTS
 from tests.cast import run_job, run_jobs
@@ -131,6 +135,16 @@ def test_a_library_is_quoted_only_as_its_source_has_it(log, monkeypatch):
         "A message from test_logs.py cannot be formatted",
     ]
     assert "KeyError" in log.text and content not in log.everything
+
+
+def test_pythons_own_warnings_say_where_and_not_what(log, monkeypatch):
+    monkeypatch.setattr(threading, "excepthook", threading.excepthook)  # to be put back
+    monkeypatch.setattr(sys, "unraisablehook", sys.unraisablehook)
+    with warnings.catch_warnings(action="always"):
+        log_stray_output()
+        warnings.warn_explicit(CANARY, RuntimeWarning, "library.py", 7)
+    assert [line["message"] for line in log.lines()] == ["RuntimeWarning from library.py:7"]
+    assert CANARY not in log.everything
 
 
 def test_a_text_line_is_one_line(log):
