@@ -65,8 +65,8 @@ class Hub:
 
 
 @contextmanager
-def running(environment: dict[str, str]) -> Iterator[Hub]:
-    command = [sys.executable, "-m", "hub", "up", "--port", "0"]
+def running(environment: dict[str, str], name: str = "up") -> Iterator[Hub]:
+    command = [sys.executable, "-m", "hub", name, "--port", "0"]
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as hub:
         try:
             assert hub.stdout is not None

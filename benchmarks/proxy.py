@@ -3,10 +3,12 @@
     python -m benchmarks.proxy [--conversations 5] [--steps 60] [--streams 200] [--seconds 20]
 
 A tool loop's requests go in turn to the provider and through the hub, on connections that are kept
-alive. Then many streams stay open at once, while the panel is timed.
+alive. Then many streams stay open at once, while the panel is timed: through the panel's own
+process, and through a second web process.
 """
 
 import inspect
+import os
 import time
 import urllib.request
 from collections import defaultdict
@@ -86,7 +88,7 @@ def _listen(url: str, key: str, number: int, seconds: int) -> tuple[float, float
     """When its first and last bytes came. None unless every byte did."""
     protocol = list(provider.PATHS)[number % len(provider.PATHS)]
     body = provider.request(protocol, SOURCE[:SYSTEM_SIZE], [question(number)])
-    headers = {provider.SECONDS: str(seconds), "X-Hub-Session": f"stream-{number}"}
+    headers = {provider.SECONDS: str(seconds), "X-Hub-Session": f"{urlsplit(url).port}-{number}"}
     try:
         response = Line(url, key).post(protocol, body, headers)
         first, opened = response.read(1), time.time()
@@ -159,8 +161,11 @@ def main() -> None:
             client.settle()
             tool_loops(upstream, proxy, key, args.conversations, args.steps)
             link = sign_in_link(harness.admin_of(team).membership, hub.url)
-            urls = {"Direct": upstream, "Through the proxy": proxy}
-            open_streams(urls, key, link, f"{hub.url}/t/{team}/", args.streams, args.seconds)
+            beside = {**environment, **os.environ, "HUB_LOG_LEVEL": "warning"}  # on its database
+            with harness.running(beside, "web") as second:
+                urls = {"Direct": upstream, "Through the proxy": proxy}
+                urls["Through a second web process"] = f"{second.url}/proxy/v1"
+                open_streams(urls, key, link, f"{hub.url}/t/{team}/", args.streams, args.seconds)
             print(harness.hardware())
 
 
