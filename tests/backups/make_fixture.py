@@ -43,6 +43,8 @@ def _check_anonymous(backup, home):
 
 
 def main(home):
+    if (saved := RELEASES / f"{version('memory-hub')}.zip").exists():
+        raise SystemExit(f"{saved} exists. Raise the version, or delete it if that is not out yet.")
     for name in list(os.environ):  # a developer's own hub must stay out of it
         if re.fullmatch("DATABASE_URL|HUB_(?!CACHE|CONDA).*", name):
             del os.environ[name]

@@ -6,39 +6,50 @@ import inspect
 import json
 
 from django.test import Client as Browser
-from django.urls import get_resolver
+from django.urls import get_resolver, is_valid_path
 
+from hub import client
 from hub.client import Client, results
 from hub.mcp import catalogue
+from hub.mcp import door as mcp
+from hub.monitoring import door as monitoring
 from hub.operator.doctor.variables import SETTINGS
 from hub.proxy.routes import ROUTES
 from hub.tools import registry
 from tests.surface.commands import leaves, real_parser
 
 NEEDS = " needs"
+ROOT_PATHS = ("/health", "/client/memory-hub.pyz", "/api/v1/openapi.json")
 
 
-def fields(schema, document, prefix="", inside=()):
-    """Each field's path and type, such as `items.id:string`, and each choice, as `mode=always`."""
+def _walk(schema, document, path="", inside=()):
+    """Each part of a JSON Schema, with the path of its field."""
     if reference := schema.get("$ref"):
         if reference not in inside:
             named = document["components"]["schemas"][reference.rpartition("/")[2]]
-            yield from fields(named, document, prefix, (*inside, reference))
+            yield from _walk(named, document, path, (*inside, reference))
         return
-    if prefix and isinstance(kind := schema.get("type"), str):
-        yield f"{prefix}:{kind}"
-    yield from (f"{prefix}={choice}" for choice in schema.get("enum", ()) if choice)
+    yield path, schema
     for name, inner in schema.get("properties", {}).items():
-        yield from fields(inner, document, f"{prefix}.{name}".lstrip("."), inside)
+        yield from _walk(inner, document, f"{path}.{name}".lstrip("."), inside)
     others = [inner for key in ("allOf", "oneOf", "anyOf") for inner in schema.get(key, ())]
     for inner in [*others, *filter(None, [schema.get("items")])]:
-        yield from fields(inner, document, prefix, inside)
+        yield from _walk(inner, document, path, inside)
 
 
-def _required(schema, document):
-    if reference := schema.get("$ref"):
-        schema = document["components"]["schemas"][reference.rpartition("/")[2]]
-    return schema.get("required", [])
+def _fields(schema, document):
+    """Each field's path and type, such as `items.id:string`, and each choice, as `mode=always`."""
+    for path, part in _walk(schema, document):
+        if path and isinstance(kind := part.get("type"), str):
+            yield f"{path}:{kind}"
+        yield from (f"{path}={choice}" for choice in part.get("enum", ()) if choice)
+
+
+def _input(label, schema, document):
+    yield f"{label} takes", _fields(schema, document)
+    for path, part in _walk(schema, document):
+        if "properties" in part:
+            yield f"{label} {path}".rstrip() + NEEDS, part.get("required", ())
 
 
 def _schemas(message):
@@ -51,14 +62,15 @@ def _rest():
         for method, operation in operations.items():
             label = f"{method.upper()} {path}"
             query = [one for one in operation.get("parameters", ()) if one["in"] == "query"]
-            bodies = _schemas(operation.get("requestBody", {}))
-            bodies.append({"properties": {one["name"]: one["schema"] for one in query}})
-            needed = [one["name"] for one in query if one.get("required")]
-            yield f"{label} takes", [name for body in bodies for name in fields(body, document)]
-            yield label + NEEDS, needed + [n for body in bodies for n in _required(body, document)]
+            asked = {
+                "properties": {one["name"]: one["schema"] for one in query},
+                "required": [one["name"] for one in query if one.get("required")],
+            }
+            for schema in [asked, *_schemas(operation.get("requestBody", {}))]:
+                yield from _input(label, schema, document)
             for status, answer in operation["responses"].items():
                 if status.startswith("2"):
-                    given = [name for one in _schemas(answer) for name in fields(one, document)]
+                    given = [name for one in _schemas(answer) for name in _fields(one, document)]
                     yield f"{label} gives {status}", given
 
 
@@ -71,14 +83,13 @@ def _other_routes():
                 yield f"{one.pattern}{rest}"
 
     yield "adapters", paths(adapters.url_patterns)
+    yield "root", [*monitoring.PATHS, *mcp.PATHS, *filter(is_valid_path, ROOT_PATHS)]
     yield "proxy", [route.path for route in ROUTES]
 
 
 def _tools():
-    listed = [(f"MCP {tool.name}", tool.listed()["inputSchema"]) for tool in catalogue.TOOLS]
-    for label, schema in listed:
-        yield f"{label} takes", fields(schema, {})
-        yield label + NEEDS, _required(schema, {})
+    for tool in catalogue.TOOLS:
+        yield from _input(f"MCP {tool.name}", tool.listed()["inputSchema"], {})
     for tool in registry.TOOLS:
         label = f"tool {tool.kind or 'team'} {tool.name}"
         yield f"{label} takes", [param.name for param in tool.params]
@@ -95,6 +106,8 @@ def _commands():
 
 
 def _python():
+    yield "hub.client", client.__all__
+    yield "ClientError", vars(client.ClientError(""))
     for name, method in inspect.getmembers(Client, inspect.isfunction):
         if name == "__init__" or not name.startswith("_"):
             _self, *given = inspect.signature(method).parameters.values()
@@ -112,7 +125,10 @@ def _python():
 
 def surface():
     parts = (_rest, _other_routes, _tools, _commands, _python)
-    return {label: set(names) for part in parts for label, names in part()}
+    found = {}
+    for label, names in (one for part in parts for one in part()):
+        found.setdefault(label, set()).update(names)
+    return found
 
 
 def written(names):

@@ -14,5 +14,7 @@ if __name__ == "__main__":
     from tests.surface.names import surface, written  # models cannot load before Django has
 
     path = RELEASES / f"{version('memory-hub')}.txt"
+    if path.exists():
+        raise SystemExit(f"{path} exists. Raise the version, or delete it if that is not out yet.")
     path.write_text(written(surface()))
     print(f"Saved {path}")

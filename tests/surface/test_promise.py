@@ -24,11 +24,13 @@ def test_a_break_is_noticed_and_an_addition_is_not(today):
     later = today | {
         f"{recall} gives 200": today[f"{recall} gives 200"] - {"items.why:string"} | {"new:string"},
         f"{recall} needs": {"session"},
-        "POST /api/v1/new takes": set(),
+        "POST /api/v1/capture messages needs": {"role", "id"},
+        "POST /api/v1/new needs": {"name"},
     }
     del later["Client.recall takes"]
     assert sorted(breaks(parsed(written(today)), later)) == [
         "Client.recall takes: gone",
+        "POST /api/v1/capture messages needs: now also id",
         f"{recall} gives 200: no longer items.why:string",
         f"{recall} needs: now also session",
     ]
