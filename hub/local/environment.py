@@ -26,7 +26,8 @@ def refuse_short_secret_key() -> None:
     if 0 < len(os.environ.get("HUB_SECRET_KEY", "")) < SHORTEST_SECRET_KEY:
         raise HubError(
             f"HUB_SECRET_KEY has fewer than {SHORTEST_SECRET_KEY} characters. "
-            "Make one with: openssl rand -hex 32"
+            "Make one with `openssl rand -hex 32`. Credentials that are stored under the old key "
+            "must then be entered again."
         )
 
 

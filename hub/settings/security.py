@@ -38,6 +38,7 @@ if SECURE_SSL_REDIRECT:
     SECURE_HSTS_SECONDS = int(reading.number("HUB_HSTS_SECONDS", 180 * 24 * 3600, 0))
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT
+SESSION_ENGINE = "hub.web.session_store"
 # Cookies are shared between ports, and developers run other Django sites on localhost.
 SESSION_COOKIE_NAME = "hub_session"
 CSRF_COOKIE_NAME = "hub_csrf"

@@ -4,8 +4,7 @@ from io import BytesIO
 from typing import Any
 
 from django.conf import settings
-from django.contrib.auth import SESSION_KEY
-from django.contrib.sessions.backends.db import SessionStore
+from django.contrib.auth import get_user
 from django.core.handlers.asgi import ASGIRequest
 
 from hub.accounts.actions.keys import valid_key
@@ -14,6 +13,7 @@ from hub.db.outages import database_away, is_outage
 from hub.errors import Unauthorized
 from hub.serving.limits import UPLOADS_AT_ONCE
 from hub.serving.threads import Threads
+from hub.web.session_store import SessionStore
 
 _threads = Threads(UPLOADS_AT_ONCE, "sender")
 
@@ -23,7 +23,9 @@ def _check(scope: dict[str, Any]) -> None:
     request = ASGIRequest(scope | {"headers": headers}, BytesIO())
     if request.path.startswith("/api/"):
         valid_key(bearer_token(request))
-    elif SESSION_KEY not in SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME)):
+        return
+    request.session = SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME))
+    if not get_user(request).is_authenticated:
         raise Unauthorized("Sign in, and then upload the files again.")
 
 

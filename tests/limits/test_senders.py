@@ -14,6 +14,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 PIECE, PIECES = 1000, 10
 API, PANEL = "/api/v1/imports", "/t/acme/imports"
+WITH_NUL = r'hub_session="abcdefghij\000klm"'
 
 
 @pytest.fixture(autouse=True)
@@ -52,12 +53,17 @@ def test_a_key_or_a_sign_in_has_all_of_it_read(owner):
 @pytest.mark.parametrize(("size", "read"), [({}, 3), ({"content_length": "10000"}, 0)])
 def test_anyone_else_is_refused_early(owner, teammate, size, read):
     revoke_key(teammate.actor, teammate.key)
+    ended = cookie(teammate)
+    teammate.user.set_password("another one")
+    teammate.user.save()
     for path, headers, cause in [
         (API, {}, "Send a key"),
         ("/api/v1/restores", {"authorization": "Bearer guess"}, "not known"),
         (API, {"authorization": f"Bearer {teammate.token}"}, "revoked"),
         (API, {"cookie": cookie(owner)}, "Send a key"),
         (PANEL, {}, "Sign in"),
+        (PANEL, {"cookie": ended}, "Sign in"),
+        (PANEL, {"cookie": WITH_NUL}, "Sign in"),
         (PANEL, {"cookie": f"hub_session={'x' * 32}"}, "Sign in"),
     ]:
         status, body, pieces = upload(path, **headers, **size)

@@ -77,3 +77,10 @@ def test_a_form_from_another_site_is_refused(admin):
 def test_a_foreign_host_name_is_refused(db, client):
     response = client.get("/sign-in", headers={"Host": "elsewhere.example"})
     assert response.status_code == 400 and "HUB_PUBLIC_URL" in response.text
+
+
+def test_cookies_with_a_nul_are_no_sign_in(client, owner, settings):
+    names = (settings.SESSION_COOKIE_NAME, settings.CSRF_COOKIE_NAME, "django_language", "messages")
+    cookies = "; ".join(rf'{name}="abcdefghij\000klm"' for name in names)
+    assert client.get("/t/acme/", HTTP_COOKIE=cookies).url.startswith("/sign-in")
+    assert client.get("/sign-in", HTTP_COOKIE=cookies).status_code == 200
