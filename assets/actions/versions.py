@@ -220,7 +220,8 @@ def read_version(actor: Actor, asset: Asset, number: int | None = None) -> Query
     """A version that the actor may read holds nothing purged, and nothing from before sharing."""
     require(actor, "read", asset)
     found = asset.revisions.for_display()
-    found = found.without_documents() if asset.kind == Asset.Kind.CHAT else found
+    if asset.kind == Asset.Kind.CHAT:  # by their few ids, so that counting atoms takes no join
+        found = found.exclude(entry__in=asset.entries.filter(kind__in=DOCUMENTS))
     found = found if actor.in_person else found.filter(entry__withdrawn_at=None)
     if number is None:
         return found.current()

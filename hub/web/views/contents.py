@@ -34,7 +34,7 @@ def _filtered(atoms: QuerySet[Revision], filters: dict[str, Any]) -> QuerySet[Re
 
 
 def _atoms(request: HttpRequest, actor: Actor, asset: Asset, number: int | None) -> HttpResponse:
-    atoms = read_version(actor, asset, number).exclude(entry__in=asset.documents.values("entry"))
+    atoms = read_version(actor, asset, number)
     filters = read(AtomFilterIn, request.GET)
     found = _filtered(atoms, filters).order_by("-added_in", "-pk")
     context: dict[str, Any] = {
