@@ -1,18 +1,17 @@
 """How fast the panel's pages are in a large team, and whether their queries grow with its rows.
 
-    python -m benchmarks.pages [HOME]
+    python -m benchmarks.pages [--home FOLDER]
 
-A HOME is seeded once, and can be measured again.
+A home is seeded once, and can be measured again.
 """
 
 import statistics
-import sys
 import time
 import urllib.request
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from benchmarks.harness import opened, running
+from benchmarks.harness import opened, parser, running
 
 if TYPE_CHECKING:
     from hub.accounts.models import Team
@@ -131,4 +130,4 @@ def measure(home: Path | None) -> None:
 
 
 if __name__ == "__main__":
-    measure(Path(sys.argv[1]) if sys.argv[1:] else None)
+    measure(parser(__doc__).parse_args().home)
