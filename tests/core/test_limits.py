@@ -14,7 +14,7 @@ def limits(settings):
 
 
 def post(path, chunks, declared, *headers):
-    """The status and error of a keyless request to the real app, and how many chunks it left."""
+    """The status and error of a request to the real app, and how many chunks it left."""
     headers = [(b"host", b"localhost"), *headers]
     if declared:
         headers.append((b"content-length", str(sum(chunks)).encode()))
@@ -40,10 +40,11 @@ def post(path, chunks, declared, *headers):
     ("path", "limit", "setting"),
     [("/api/v1/capture", MB, "HUB_MAX_BODY_MB"), ("/api/v1/imports", 2 * MB, "HUB_MAX_UPLOAD_MB")],
 )
-def test_a_body_past_the_limit_is_refused_as_it_arrives(path, limit, setting, declared):
+def test_a_body_past_the_limit_is_refused_as_it_arrives(path, limit, setting, declared, owner):
     form = (b"content-type", b"multipart/form-data; boundary=b")
     assert post(path, [limit - 1, 1], declared, form)[0] == 401
-    status, error, left = post(path, [limit, 1, 1], declared, form)
+    key = (b"authorization", f"Bearer {owner.token}".encode())
+    status, error, left = post(path, [limit, 1, 1], declared, form, key)
     assert (status, error["code"], left) == (413, "too_large", 3 if declared else 1)
     assert setting in error["message"]
 

@@ -27,6 +27,7 @@ def work(owner, model, monkeypatch):
     from hub.jobs import runner
     from hub.jobs.models import Job
     from hub.llm.asking import ask
+    from tests.cast import run_job
     from tests.scripted import skip_waits
 
     stored = []
@@ -38,7 +39,7 @@ def work(owner, model, monkeypatch):
     monkeypatch.setattr(runner, "import_string", lambda _name: handler)
 
     def attempt(job):
-        runner.run_job(job.pk)
+        run_job(job.pk)
         job.refresh_from_db()
         return job
 
