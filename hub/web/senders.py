@@ -9,7 +9,6 @@ from django.core.handlers.asgi import ASGIRequest
 
 from hub.accounts.actions.keys import valid_key
 from hub.api.authentication import bearer_token
-from hub.db.outages import database_away, is_outage
 from hub.errors import Unauthorized
 from hub.serving.limits import UPLOADS_AT_ONCE
 from hub.serving.threads import Threads
@@ -31,9 +30,4 @@ def _check(scope: dict[str, Any]) -> None:
 
 async def require_sender(scope: dict[str, Any]) -> None:
     """A valid key for the API, or a person who is signed in for the panel."""
-    try:
-        await _threads.run(_check, scope)
-    except Exception as error:
-        if is_outage(error):
-            raise database_away() from None
-        raise
+    await _threads.run(_check, scope)
