@@ -1,9 +1,8 @@
-import asyncio
 import json
 
 import pytest
 
-from hub.asgi import application
+from tests.limits.posting import post_chunks
 
 MB = 1024 * 1024
 
@@ -13,25 +12,9 @@ def limits(settings):
     settings.HUB_MAX_BODY, settings.HUB_MAX_UPLOAD = MB, 2 * MB
 
 
-def post(path, chunks, declared, *headers):
-    """The status and error of a request to the real app, and how many chunks it left."""
-    headers = [(b"host", b"localhost"), *headers]
-    if declared:
-        headers.append((b"content-length", str(sum(chunks)).encode()))
-    scope = {"type": "http", "method": "POST", "path": path, "headers": headers}
-    left, sent = list(chunks), []
-
-    async def receive():
-        if not left:
-            await asyncio.Future()  # the client waits for the answer
-        return {"type": "http.request", "body": bytes(left.pop(0)), "more_body": bool(left)}
-
-    async def send(message):
-        sent.append(message)
-
-    asyncio.run(application(scope, receive, send))
-    start, body = sent
-    return start["status"], json.loads(body["body"])["error"], len(left)
+def post(*request):
+    status, body, left = post_chunks(*request)
+    return status, json.loads(body)["error"], left
 
 
 @pytest.mark.django_db(transaction=True)

@@ -1,14 +1,13 @@
 """An upload that is larger than any other request is stored only for someone whom the hub knows."""
 
-import asyncio
 import json
 
 import psycopg
 import pytest
 
 from hub.accounts.actions.keys import revoke_key
-from hub.asgi import application
 from hub.web import senders
+from tests.limits.posting import post_chunks
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -22,23 +21,12 @@ def _small_bodies(settings):
     settings.HUB_MAX_BODY = 2 * PIECE
 
 
-def upload(path, **headers):
+def upload(path, declared=False, **headers):
     """The answer's status and body, and the number of pieces that were read."""
-    waiting, sent = [bytes(PIECE)] * PIECES, []
-
-    async def receive():
-        if not waiting:
-            await asyncio.Event().wait()
-        return {"type": "http.request", "body": waiting.pop(), "more_body": bool(waiting)}
-
-    async def send(message):
-        sent.append(message)
-
-    headers |= {"host": "localhost", "content_type": "multipart/form-data; boundary=b"}
-    scope = {"type": "http", "method": "POST", "path": path, "raw_path": path.encode()}
-    scope["headers"] = [(k.replace("_", "-").encode(), v.encode()) for k, v in headers.items()]
-    asyncio.run(application(scope, receive, send))
-    return sent[0]["status"], sent[1]["body"], PIECES - len(waiting)
+    headers["content-type"] = "multipart/form-data; boundary=b"
+    sent = [(name.encode(), value.encode()) for name, value in headers.items()]
+    status, body, left = post_chunks(path, [PIECE] * PIECES, declared, *sent)
+    return status, body, PIECES - left
 
 
 def cookie(person):
@@ -50,8 +38,8 @@ def test_a_key_or_a_sign_in_has_all_of_it_read(owner):
     assert upload(PANEL, cookie=cookie(owner))[2] == PIECES
 
 
-@pytest.mark.parametrize(("size", "read"), [({}, 3), ({"content_length": "10000"}, 0)])
-def test_anyone_else_is_refused_early(owner, teammate, size, read):
+@pytest.mark.parametrize(("declared", "read"), [(False, 3), (True, 0)])
+def test_anyone_else_is_refused_early(owner, teammate, declared, read):
     revoke_key(teammate.actor, teammate.key)
     ended = cookie(teammate)
     teammate.user.set_password("another one")
@@ -66,7 +54,7 @@ def test_anyone_else_is_refused_early(owner, teammate, size, read):
         (PANEL, {"cookie": WITH_NUL}, "Sign in"),
         (PANEL, {"cookie": f"hub_session={'x' * 32}"}, "Sign in"),
     ]:
-        status, body, pieces = upload(path, **headers, **size)
+        status, body, pieces = upload(path, declared, **headers)
         assert (status, pieces) == (401, read)
         assert cause in json.loads(body)["error"]["message"]
 

@@ -17,6 +17,7 @@ from hub.operator.doctor.variables import SETTINGS
 from hub.proxy.routes import ROUTES
 from hub.tools import registry
 from tests.surface.commands import leaves, real_parser
+from tests.urls.walking import every_url
 
 NEEDS = " needs"
 ROOT_PATHS = ("/health", "/client/memory-hub.pyz", "/api/v1/openapi.json")
@@ -76,13 +77,7 @@ def _rest():
 
 def _other_routes():
     [adapters] = [one for one in get_resolver().url_patterns if "hub.compat" in repr(one)]
-
-    def paths(patterns):
-        for one in patterns:
-            for rest in paths(one.url_patterns) if hasattr(one, "url_patterns") else [""]:
-                yield f"{one.pattern}{rest}"
-
-    yield "adapters", paths(adapters.url_patterns)
+    yield "adapters", every_url(adapters.url_patterns)
     yield "root", [*monitoring.PATHS, *mcp.PATHS, *filter(is_valid_path, ROOT_PATHS)]
     yield "proxy", [route.path for route in ROUTES]
 

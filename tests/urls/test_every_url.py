@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver
 
 from assets.actions.assets import team_memory
 from assets.models import Session
@@ -17,6 +16,7 @@ from hub.accounts.actions.links import create_link
 from hub.jobs.models import Job
 from tests.cast import run_jobs, skill_file
 from tests.code.steps import make_graph
+from tests.urls.walking import every_url
 
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 CAST = ("owner", "teammate", "admin", "outsider", "agent", "anonymous")
@@ -28,15 +28,6 @@ OF_A_WIKI = re.compile(
 
 
 GATEWAY = ("recall", "capture", "search/", "session/", "seed")
-
-
-def every_url(patterns=None, prefix=""):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + re.sub(r"<\w+:", "<", str(pattern.pattern))
-        if isinstance(pattern, URLResolver):
-            yield from every_url(pattern.url_patterns, route)
-        else:
-            yield route or "/"
 
 
 def read_rules():
